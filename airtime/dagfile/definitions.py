@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, tzinfo
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from airtime.dagfile.code import TaskCode
 from airtime.timetables.base import Restriction, Timetable
 
 
@@ -87,8 +88,7 @@ class Task:
     max_active_tis_per_dag: int | None
     is_setup: bool
     decides_run: bool  # a leaf, teardowns aside
-    command: str | None
-    templates: tuple[str, ...]  # in its other arguments
+    code: TaskCode
     params: Mapping[str, Any]
     question: Question | None
     details: str  # its other arguments, so that an edit to one counts as an edit
@@ -124,6 +124,7 @@ class Dag:
     details: str
     file: str
     written: Written = field(compare=False)
+    unknown_tasks: tuple[Note, ...] = ()  # why `tasks` may not be the real ones
 
     @property
     def schedule_zone(self) -> tzinfo:

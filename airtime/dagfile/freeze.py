@@ -1,13 +1,11 @@
 """From the objects that a file built to the definitions that the scheduler uses."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from airtime.dagfile import spellings
 from airtime.dagfile.custom import Custom
 from airtime.dagfile.definitions import Dag, Kind, Task, Written, reachable
 from airtime.dagfile.parse import current
@@ -15,6 +13,7 @@ from airtime.dagfile.standins import timetables as airflow
 from airtime.dagfile.standins.dag import DAG, as_date
 from airtime.dagfile.standins.hitl import as_field, check_defaults
 from airtime.dagfile.standins.operators import BaseOperator
+from airtime.dagfile.taskcode import code_of
 from airtime.dagfile.unknown import Undecidable, known, mark_in
 from airtime.errors import AirtimeError, one_of
 from airtime.times import utc
@@ -223,7 +222,6 @@ def _task(
     waits = bool(given.take("wait_for_downstream"))
     backoff = given.take("retry_exponential_backoff", 0, int | float)
     params = made.params | dict(given.left.pop("params", None) or {})
-    command = given.left.pop("bash_command", None)
     if operator.kind is Kind.BRANCH:
         current().note(BRANCH, operator.place)
     return Task(
@@ -251,8 +249,7 @@ def _task(
         max_active_tis_per_dag=given.take("max_active_tis_per_dag", given.take("task_concurrency")),
         is_setup=operator.is_setup,
         decides_run=_counts(operator) and not any(map(_counts, children)),
-        command=None if command is None else str.__str__(str(command)),
-        templates=tuple(_templates(given.left)),
+        code=code_of(operator, made),
         params={name: _plain(as_field(value).value) for name, value in params.items()},
         question=vars(operator).get("question"),
         details=given.rest(),
@@ -265,17 +262,3 @@ def _counts(operator: BaseOperator) -> bool:
 
 def _plain(value: Any) -> Any:
     return mark_in(value) or value
-
-
-def _templates(arguments: dict[str, Any]) -> Iterator[str]:
-    """Which of an unknown operator's arguments are templates is taken from how they look."""
-
-    def search(value: Any) -> Iterator[str]:
-        if type(value) is str and ("{{" in value or "{%" in value):
-            yield value
-        elif isinstance(value, dict | list | tuple):
-            for item in value.values() if isinstance(value, dict) else value:
-                yield from search(item)
-
-    common = spellings.arguments_of(["BaseOperator"])
-    return search([value for name, value in arguments.items() if name not in common])

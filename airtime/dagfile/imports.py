@@ -97,6 +97,7 @@ class Importer:
             self._builtins["print"] = lambda *_, **__: None
 
     def run(self, file: DagFile, name: str) -> ModuleType:
+        current().files[file.name] = file
         module = self._modules[name] = ModuleType(name)
         package = name if file.name.endswith("__init__.py") else name.rpartition(".")[0]
         vars(module).update(__file__=file.location, __package__=package, **{FILE_KEY: file.name})

@@ -11,7 +11,7 @@ from airtime.dagfile.custom import Custom
 from airtime.dagfile.definitions import Dag, Note
 from airtime.dagfile.freeze import Invalid, freeze
 from airtime.dagfile.imports import Find, Importer
-from airtime.dagfile.parse import Parse, reading
+from airtime.dagfile.parse import Parse, Use, reading
 from airtime.dagfile.source import DagFile
 from airtime.dagfile.standins.timetables import AirflowPlugin
 from airtime.dagfile.unknown import MARK, Undecidable
@@ -20,7 +20,7 @@ from airtime.times import DAY, zone_named
 from airtime.versions import Version
 
 MAX_QUESTIONS = 60
-NOT_SCHEDULING = {"tasks", "details", "command", "templates", "params", "macros", "written"}
+NOT_SCHEDULING = {"tasks", "details", "code", "params", "macros", "written"}
 SUPPLY = "Supply it with variables={'NAME': 'value'}, or in a terminal with --var NAME=value."
 
 
@@ -45,6 +45,9 @@ class Loaded:
     start_date_moves: bool = False
     unregistered: tuple[Dag, ...] = ()  # the DAGs, if all that they lack is a plugin
     stood_in: frozenset[str] = frozenset()  # the packages
+    not_carried_out: tuple[Note, ...] = ()  # calls that would have had an effect
+    doubts: tuple[Note, ...] = ()  # what may well be an import error on Airflow
+    uses: tuple[Use, ...] = ()  # of Airflow's modules, names and arguments
     asked: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
@@ -112,6 +115,7 @@ class Loader:
             loaded,
             notes=tuple(parse.notes.values()),
             read_clock=parse.read_clock,
+            uses=tuple(parse.uses),
             stood_in=frozenset(parse.stood_in),
             asked=tuple(parse.asked),
         )

@@ -7,12 +7,22 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from airtime.dagfile.definitions import Note
+from airtime.dagfile.source import DagFile
 from airtime.versions import Version
 
 FILE_KEY = "__airtime_file__"  # in the globals of each of the user's files
+
+
+class Use(NamedTuple):
+    """One of Airflow's spellings in a file, such as the argument `timetable` of `DAG`."""
+
+    place: str
+    kind: str  # module, name, argument or attribute
+    owner: str
+    name: str
 
 
 @dataclass
@@ -30,6 +40,8 @@ class Parse:
     last_name: str | None = None  # of any kind
     stood_in: set[str] = field(default_factory=set)  # the packages
 
+    files: dict[str, DagFile] = field(default_factory=dict)  # the user's that have run, by name
+    uses: dict[Use, None] = field(default_factory=dict)
     read_clock: str | None = None  # the place that did
     turns: int = 0
     open_dags: list[Any] = field(default_factory=list)

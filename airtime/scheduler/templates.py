@@ -231,3 +231,11 @@ def render(text: str, db: Database, ti: TaskInstance, attempt: Try) -> str:
         return template.render({name: names.look_up(name) for name in used})
     except Exception as error:
         raise AirtimeError(f"its template could not be rendered: {error}") from None
+
+
+def render_task(db: Database, ti: TaskInstance, attempt: Try) -> str | None:
+    """Render all of a task's templates. Returns its bash command, if it has one."""
+    code = attempt.task.code
+    for template in code.templates:
+        render(template, db, ti, attempt)
+    return code.command and render(code.command, db, ti, attempt)

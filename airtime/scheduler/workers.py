@@ -106,13 +106,10 @@ def _may_still_run(db: Database, ti: TaskInstance, dag: Dag, task: Task, first: 
 def _play(db: Database, ti: TaskInstance, attempt: Try) -> None:
     """Work out now how the try will end, and when."""
     dag, task = attempt.dag, attempt.task
-    for template in task.templates:
-        templates.render(template, db, ti, attempt)
+    ti.rendered = templates.render_task(db, ti, attempt)
     if task.question:
         attempt.result = human.take_turn(db, ti, attempt, task.question)
         return
-    if task.command is not None:
-        ti.rendered = templates.render(task.command, db, ti, attempt)
     takes, fails, follows = db.behaviours.get((dag.dag_id, task.task_id), USUAL)
     if follows is not None:
         paths = [follows] if isinstance(follows, str) else follows

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import Any, Self
 
-from airtime.dagfile import spellings
+from airtime.dagfile import validation
 from airtime.dagfile.edits import SCHEDULE
 from airtime.dagfile.outside import aware, timezone
 from airtime.dagfile.parse import current
@@ -44,9 +44,7 @@ class DAG:
         if len(args) > 1 and not current().version.keeps_old_spellings:
             raise AirtimeError(f"On {current().version}, name each argument of DAG after its id.")
         given |= dict(zip(("dag_id", "description", "schedule"), args, strict=False))
-        spellings.check_arguments("DAG", ["DAG"], given)
-        if "dag_id" not in given:
-            raise AirtimeError('A DAG needs an id, as in DAG("sales", ...).')
+        validation.check_dag(given)
         vars(self).update(given)
         self.dag_id = valid_id("dag_id", given["dag_id"])
         self.default_args = dated(given.get("default_args") or {})

@@ -7,7 +7,7 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any, ClassVar, Self
 
-from airtime.dagfile import spellings
+from airtime.dagfile import spellings, validation
 from airtime.dagfile.definitions import Kind
 from airtime.dagfile.parse import current
 from airtime.dagfile.standins.dag import dated, surroundings, valid_id
@@ -35,7 +35,7 @@ class TakesDefaults(ABCMeta):
         dag, group = surroundings(given.get("dag"), given.get("task_group"))
         defaults = (dag.default_args if dag else {}) | (group.default_args if group else {})
         defaults |= dated(given.get("default_args") or {})
-        takes = getattr(cls, "takes", None) or ["BaseOperator"]
+        takes = ["BaseOperator", getattr(cls, "_airflows", None) or "BaseOperator"]
         wanted = _own_arguments(cls) | spellings.arguments_of(takes)
         made = super().__call__(**{k: v for k, v in defaults.items() if k in wanted} | given)
         templated = [vars(made).get(name) for name in made.template_fields]
@@ -51,20 +51,13 @@ def _own_arguments(cls: type) -> frozenset[str]:
 
 class BaseOperator(Node, metaclass=TakesDefaults):
     kind: ClassVar[Kind] = Kind.WORK
-    takes: ClassVar[list[str] | None] = ["BaseOperator"]  # whose arguments; None for any at all
-    needs: ClassVar[tuple[str, ...]] = ()
+    _airflows: ClassVar[str | None] = "BaseOperator"  # the real class; None if it is not known
     template_fields: ClassVar[Any] = ()
     template_ext: ClassVar[Any] = ()
     template_fields_renderers: ClassVar[Any] = {}
 
     def __init__(self, **given: Any) -> None:
-        name = type(self).__name__
-        if self.takes is not None:
-            spellings.check_arguments(name, self.takes, given)
-        if missing := [need for need in ("task_id", *self.needs) if need not in given]:
-            raise AirtimeError(f"{name} needs the argument {missing[0]}=.")
-        if not callable(given.get("python_callable", callable)):
-            raise AirtimeError("python_callable must be the function itself, without brackets.")
+        validation.check_operator(type(self).__name__, self._airflows, given)
         dag, group = surroundings(given.pop("dag", None), given.pop("task_group", None))
         vars(self).update(given)
         self.task_id: str = (group.prefix if group else "") + valid_id("task_id", given["task_id"])
@@ -210,13 +203,11 @@ class EmptyOperator(BaseOperator):
 
 
 class BashOperator(BaseOperator):
-    takes = ["BaseOperator", "BashOperator"]  # noqa: RUF012
-    needs = ("bash_command",)
+    _airflows = "BashOperator"
 
 
 class PythonOperator(BaseOperator):
-    takes = ["BaseOperator", "PythonOperator"]  # noqa: RUF012
-    needs = ("python_callable",)
+    _airflows = "PythonOperator"
 
 
 def like(name: str, kind: Kind | None = None, checked: bool = False) -> Any:
@@ -227,8 +218,8 @@ def like(name: str, kind: Kind | None = None, checked: bool = False) -> Any:
 
 @cache
 def _operator(name: str, kind: Kind, checked: bool) -> type:
-    takes = ["BaseOperator", name] if checked else None
-    return TakesDefaults(name, (BaseOperator,), {"takes": takes, "kind": kind})
+    airflows = name if checked else None
+    return TakesDefaults(name, (BaseOperator,), {"_airflows": airflows, "kind": kind})
 
 
 def _task_from_stand_in(name: str, /, **given: Any) -> Any:

@@ -3,9 +3,14 @@
 from collections.abc import Collection
 from difflib import get_close_matches
 
+from airtime.words import printable
+
 
 class AirtimeError(Exception):
     """Something that airtime was asked to do and cannot."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback."""

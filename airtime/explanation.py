@@ -1,9 +1,9 @@
 """An answer in words."""
 
 from dataclasses import dataclass
-from html import escape
 
-from airtime.markup import plain
+from airtime.markup import escape, plain
+from airtime.words import printable
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,7 +15,7 @@ class Explanation:
     runs: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return f"{self.version}: " + "\n".join(self.sentences)
+        return printable(f"{self.version}: " + "\n".join(self.sentences))
 
     def _repr_html_(self) -> str:
         first, *rest = map(escape, self.sentences)

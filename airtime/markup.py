@@ -1,8 +1,10 @@
 """Small pieces of HTML. Whatever is passed in as text stays text."""
 
 import base64
+import html
 from collections.abc import Collection, Iterable
-from html import escape
+
+from airtime.words import printable
 
 STYLE = """<style>
 .airtime p, .airtime li { line-height: 1.45; margin: 0.35em 0; max-width: 62em; }
@@ -31,13 +33,17 @@ STYLE = """<style>
 </style>"""
 
 
-def plain(html: str) -> str:
+def escape(text: object) -> str:
+    return html.escape(printable(text))
+
+
+def plain(body: str) -> str:
     """Inside this, JupyterLab does not take dollar signs for mathematics."""
-    return f'<div class="airtime tex2jax_ignore mathjax_ignore">{html}</div>'
+    return f'<div class="airtime tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
 def tag(name: str, text: object, kind: str = "") -> str:
-    return f'<{name} class="{kind}">{escape(str(text))}</{name}>'
+    return f'<{name} class="{kind}">{escape(text)}</{name}>'
 
 
 def para(text: object, kind: str = "") -> str:

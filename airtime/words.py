@@ -1,9 +1,20 @@
 """Dates, lengths of time, counts and lists, as a sentence would have them."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, tzinfo
 
 UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+# Control characters but tab and newline, those that reorder a line, and those that XML forbids.
+UNPRINTABLE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: object) -> str:
+    """Safe for a terminal, a page or a picture: a control character is spelt out, as in Python."""
+    lines = str(text).replace("\r\n", "\n")
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], lines)
 
 
 def day(when: datetime) -> str:

@@ -1,8 +1,8 @@
 """Paint shapes as SVG: quick enough for a slider, and it follows JupyterLab's theme."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
 
+from airtime.markup import escape
 from airtime.pictures.shapes import Box, Dot, Ink, Path, Shape
 
 FONTS = "var(--jp-ui-font-family,system-ui,sans-serif)"

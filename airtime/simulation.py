@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from airtime import tables, words
+from airtime.dagfile.folder import Memory
 from airtime.dagfile.source import AnySource, DagFile, as_file, file_name
 from airtime.errors import AirtimeError, Refused, one_of, suggest, whole_number
 from airtime.scheduler import actions, backfill, human
@@ -34,10 +35,11 @@ class Simulation(Views):
         config: Mapping[str, object] | None = None,
         variables: Mapping[str, Any] | None = None,
         say: Callable[[str], None] = print,
+        *,
+        memory: Memory | None = None,  # the kit's own: readings to share with other simulations
     ) -> None:
-        self._history = History(
-            version_named(airflow, config), to_utc(now), copy.deepcopy(dict(variables or {}))
-        )
+        known = copy.deepcopy(dict(variables or {}))
+        self._history = History(version_named(airflow, config), to_utc(now), known, memory)
         self.say = say
         self.watchers: list[Callable[[], None]] = []  # called after each change
 
@@ -51,7 +53,8 @@ class Simulation(Views):
 
     def deploy(self, source: AnySource, file: str | None = None) -> None:
         """Save a file in the DAGs folder. One with the same name is replaced: that is an edit."""
-        saved, edit = as_file(source, file), object()
+        saved = as_file(source, file)
+        edit = self._history.edit_token(saved)
         code = f"sim.deploy(source, file={saved.name!r})"
         self._take(code, lambda db: db.folder.save(saved, edit))
 

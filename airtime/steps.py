@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from airtime import words
 from airtime.checkpoint import Checkpoint
 from airtime.dagfile.folder import Folder, Memory
+from airtime.dagfile.source import DagFile
 from airtime.scheduler import limits, loop, processor
 from airtime.scheduler.rows import Database, Run
 from airtime.versions import Version
@@ -30,10 +31,17 @@ class Step(NamedTuple):
 
 
 class History:
-    def __init__(self, version: Version, start: datetime, variables: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        version: Version,
+        start: datetime,
+        variables: Mapping[str, Any],
+        memory: Memory | None = None,
+    ) -> None:
         self.version, self.start, self.variables = version, start, variables
         self.steps: list[Step] = []
-        self._memory = Memory()
+        self._shares_memory = memory is not None
+        self._memory = Memory() if memory is None else memory
         self._db: Database | None = None
         self._checkpoints: deque[Checkpoint] = deque(maxlen=QUICK_UNDOS)
         self._lock = threading.RLock()  # a widget's callback may run on another thread
@@ -43,6 +51,10 @@ class History:
         with self._lock:
             self._db = self._db or self._replay()
             return self._db
+
+    def edit_token(self, file: DagFile) -> object:
+        """Equal tokens share one reading. Without a shared memory, each deploy reads afresh."""
+        return (self.version.name, file) if self._shares_memory else object()
 
     def _replay(self) -> Database:
         folder = Folder(self.version, self.variables, self._memory)

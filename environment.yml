@@ -17,5 +17,4 @@ dependencies:
   - pip:
       # Older releases read some cron expressions differently from the recorded Airflow.
       - croniter>=8.0.1,<9
-      - cron-descriptor>=2.0,<3
       - pendulum>=3.1,<4

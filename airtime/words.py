@@ -51,6 +51,18 @@ def length(span: timedelta) -> str:
     return " ".join(filter(None, parts[:2])) or "0 seconds"
 
 
+def exact_length(span: timedelta) -> str:
+    """Every unit, such as "1 day 2 hours 30 minutes"."""
+    parts = []
+    for unit, seconds in UNITS[:-1]:
+        number, span = divmod(span, timedelta(seconds=seconds))
+        parts += [count(number, unit)] if number else []
+    if span or not parts:
+        left = f"{span.total_seconds():f}".rstrip("0").rstrip(".")
+        parts.append(f"{left} second{'s' * (left != '1')}")
+    return " ".join(parts)
+
+
 def listing(items: Iterable[str], last: str = "and") -> str:
     *others, final = list(items) or ["none"]
     return f"{', '.join(others)} {last} {final}" if others else final

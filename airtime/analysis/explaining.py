@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from airtime import words
@@ -15,7 +15,7 @@ from airtime.dagfile.definitions import Dag
 from airtime.dagfile.loader import Loaded
 from airtime.dagfile.source import AnySource, as_file
 from airtime.errors import one_of
-from airtime.times import DAY, When, to_utc
+from airtime.times import DAY, SECOND, When, to_utc
 from airtime.timetables.steps import Delta
 from airtime.versions import VERSIONS, version_named
 from airtime.views import remarks
@@ -122,8 +122,9 @@ def _in_words(dag: Dag, coming: list[Coming]) -> str:
     if dag.timetable.periodic:
         since = f", from {words.stamp(earliest, dag.zone)}" if earliest else ""
         text += f"{since}, with catchup {'on' if catchup else 'off'}"
-    if lag := max((it.start - it.info.interval.start for it in coming), default=None):
-        text += f". A run starts after the date that it carries, by up to {words.length(lag)}"
+    lag = max((run.start - run.info.interval.start for run in coming), default=timedelta())
+    if lag >= SECOND:
+        text += f". A run starts after the date that it carries, by up to {words.exact_length(lag)}"
     return f"{text}."
 
 

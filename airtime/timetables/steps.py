@@ -13,6 +13,7 @@ from airtime import words
 from airtime.errors import AirtimeError
 from airtime.times import DAY, SECOND, whole
 from airtime.timetables.base import NoAnswer
+from airtime.timetables.cronwords import in_words
 
 Length = timedelta | relativedelta
 PRESETS = {
@@ -24,6 +25,8 @@ PRESETS = {
     "@yearly": "0 0 1 1 *",
 }
 FIELDS = ("minute", "hour", "day of month", "month", "day of week")
+# These arguments of a relativedelta set a part of the date, where the plural ones add to it.
+PINNED = ("year", "month", "day", "weekday", "hour", "minute", "second")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -123,9 +126,16 @@ class Delta:
         return timedelta(days, it.seconds, hours=it.hours, minutes=it.minutes)
 
     def describe(self) -> str:
+        length = relativedelta() + self.length
+        rest = timedelta(
+            length.days, length.seconds, length.microseconds, 0, length.minutes, length.hours
+        )
+        pinned = any(getattr(length, name) is not None for name in PINNED)
+        if pinned or self.months < 0 or rest < timedelta():
+            return f"at steps of {self.length!r}"
         parts = [words.count(self.months, "month")] if self.months else []
-        if rest := self.after(EPOCH) - (EPOCH + relativedelta(months=self.months)):
-            parts.append(words.length(rest))
+        if rest:
+            parts.append(words.exact_length(rest))
         return "every " + re.sub(r"^1 (\w+)$", r"\1", " ".join(parts))
 
 
@@ -168,18 +178,4 @@ def _tick(expression: str, wall: datetime, forward: bool) -> datetime:
 
 @lru_cache(maxsize=256)
 def _in_words(expression: str) -> str:
-    from cron_descriptor import ExpressionDescriptor, FormatError, Options
-
-    fields = expression.split()
-    if len(fields) != 5:
-        return f"at the ticks of {expression}"
-    if not {fields[2], fields[4]} & {"*", "?"}:  # cron takes a day that matches either field
-        by_date, by_weekday = [*fields[:4], "*"], [*fields[:2], "*", *fields[3:]]
-        return f"{_in_words(' '.join(by_date))}, and also {_in_words(' '.join(by_weekday))}"
-    options = Options(use_24hour_time_format=True, locale_code="en_US")
-    try:
-        text = str(ExpressionDescriptor(expression, options).get_description())
-    except FormatError:
-        return f"at the ticks of {expression}"
-    daily = " every day" if fields[2:] == ["*"] * 3 and re.search(r"\d:\d\d$", text) else ""
-    return text[0].lower() + text[1:] + daily
+    return in_words(_parsed(expression))

@@ -1,4 +1,4 @@
-"""Which imports and arguments each version of Airflow has, and what to write for the others."""
+"""Which imports, arguments and attributes each Airflow has, and what to write for the others."""
 
 import json
 import re
@@ -8,8 +8,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from airtime.dagfile.parse import current
+from airtime.dagfile.parse import Use, current
 from airtime.errors import AirtimeError, suggest
+from airtime.versions import Version
 
 STANDARD = "airflow.providers.standard"
 EMPTY = "Use EmptyOperator, from airflow.operators.empty."
@@ -40,6 +41,13 @@ FIXES = {  # by module, imported name or argument
     "provide_context": "Remove it: the context is always provided.",
     "default_view": "Remove it.",
     "orientation": "Remove it.",
+    "execution_date": "Write logical_date= instead.",
+    "use_task_execution_day": "Write use_task_logical_date= instead.",
+    "use_task_execution_date": "Write use_task_logical_date= instead.",
+}
+ATTRIBUTE_FIXES = {
+    "schedule_interval": "Keep the schedule in a variable of your own, and use that.",
+    "concurrency": "Read max_active_tasks instead.",
 }
 
 
@@ -48,8 +56,18 @@ def _catalogue(version: str) -> Any:
     return json.loads((files(__package__) / "names" / f"{version}.json").read_bytes())
 
 
+def _part(name: str) -> Any:
+    return _catalogue(current().version.name)[name]
+
+
+@cache
+def _names(version: str, part: str, *owners: str) -> frozenset[str]:
+    listed = _catalogue(version)[part]
+    return frozenset(name for owner in owners for name in (listed.get(owner) or "").split())
+
+
 def modules() -> dict[str, str | None]:
-    modules: dict[str, str | None] = _catalogue(current().version.name)["modules"]
+    modules: dict[str, str | None] = _part("modules")
     return modules
 
 
@@ -59,40 +77,111 @@ def is_provider(module: str) -> bool:
     return elsewhere and not module.startswith(STANDARD)
 
 
-def check_module(module: str) -> None:
-    if not is_provider(module) and module not in modules():
-        parents = (module.rsplit(".", cut)[0] for cut in range(module.count(".") + 1))
-        near = get_close_matches(re.sub("_(operator|sensor|hook)$", "", module), modules(), 1, 0.93)
-        guess = f"Did you mean {near[0]!r}?" if near else FIXES["airflow.contrib"]
-        fix = next((FIXES[name] for name in parents if name in FIXES), guess)
-        raise ModuleNotFoundError(f"{current().version} has no module {module}. {fix}")
-
-
-def check_name(module: str, name: str) -> None:
-    names = (modules().get(module) or name).split()
-    if name not in names:
-        raise ImportError(
-            f"{current().version} has no {name} in {module}. "
-            f"{FIXES.get(name) or suggest(name, names)}"
-        )
-
-
 def knows_arguments_of(name: str) -> bool:
-    return name in _catalogue(current().version.name)["arguments"]
+    return name in _part("arguments")
+
+
+def is_operator(name: str) -> bool:
+    """Whether it is one of Airflow's own, as ExternalTaskMarker is."""
+    return name in _part("bases")
+
+
+def bases_of(name: str) -> tuple[str, ...]:
+    """One of Airflow's own operators, then its bases above BaseOperator. Empty for any other."""
+    return tuple(_part("bases").get(name, "").split())
 
 
 def arguments_of(classes: Iterable[str]) -> frozenset[str]:
-    return _arguments(current().version.name, tuple(classes))
+    return _names(current().version.name, "arguments", *classes)
 
 
-@cache
-def _arguments(version: str, classes: tuple[str, ...]) -> frozenset[str]:
-    return frozenset(" ".join(_catalogue(version)["arguments"][name] for name in classes).split())
+def required_arguments(name: str) -> frozenset[str]:
+    return _names(current().version.name, "required", name)
+
+
+def stored_arguments(name: str) -> frozenset[str]:
+    """Those that reach the serialized DAG: BaseOperator's fields, and the template fields.
+
+    The template fields are known only for Airflow's own operators.
+    """
+    return _names(current().version.name, "stored", "BaseOperator", name)
+
+
+def context_names() -> list[str]:
+    """The parameters of a @task function that Airflow fills in."""
+    return str(_part("context")).split()
+
+
+def refuses(mistake: str) -> bool:
+    return bool(_part("checks")[mistake])
+
+
+def refuses_type(owner: str, argument: str, value: object) -> bool:
+    """Only the built-in types were tried, so any other value passes."""
+    refused = _part("refused")[owner].get(argument)
+    if not refused or type(value).__module__ != "builtins":
+        return False
+    return type(value).__name__ + ("" if value else ":empty") in refused.split()
+
+
+def check_module(module: str) -> None:
+    _check(ModuleNotFoundError, "module", "", [module])
+
+
+def check_name(module: str, name: str) -> None:
+    _check(ImportError, "name", module, [name])
 
 
 def check_arguments(owner: str, classes: list[str], given: Iterable[str]) -> None:
-    version, taken = current().version, arguments_of(classes)
-    for name in given:
-        if name not in taken:
-            fix = FIXES.get(name) or suggest(name, sorted(taken))
-            raise AirtimeError(f"On {version}, {owner} has no argument {name}. {fix}")
+    """`owner` is the class as the file calls it, and the last of `classes` is the real one."""
+    _check(AirtimeError, "argument", classes[-1], given, owner)
+
+
+def check_attribute(owner: str, name: str) -> None:
+    """`owner` is "DAG", or the real class of an operator."""
+    _check(AttributeError, "attribute", owner, [name])
+
+
+def _check(
+    error: type[Exception], kind: str, owner: str, names: Iterable[str], called: str = ""
+) -> None:
+    parse = current()
+    place = parse.place()
+    for name in names:
+        use = Use(place, kind, owner, name)
+        parse.uses[use] = None
+        if message := fault(use, parse.version, called):
+            raise error(message)
+
+
+def fault(use: Use, version: Version, called: str = "") -> str | None:
+    """Why that version turns a spelling down, and what to write. None if it does not."""
+    catalogue, (_, kind, owner, name) = _catalogue(version.name), use
+    if kind == "module":
+        return _module_fault(name, version)
+    if kind == "name":
+        names = _names(version.name, "modules", owner)
+        if not names or name in names:
+            return None
+        fix = FIXES.get(name) or suggest(name, sorted(names))
+        return f"{version} has no {name} in {owner}. {fix}"
+    part = f"{kind}s"
+    inherited = ["BaseOperator"] if owner in catalogue["bases"] else []
+    names = _names(version.name, part, owner, *inherited)
+    if name in names or owner not in catalogue[part]:
+        return None
+    fixes = FIXES if kind == "argument" else ATTRIBUTE_FIXES
+    fix = fixes.get(name) or suggest(name, sorted(names))
+    return f"On {version}, {called or owner} has no {kind} {name}. {fix}"
+
+
+def _module_fault(module: str, version: Version) -> str | None:
+    known = _catalogue(version.name)["modules"]
+    if is_provider(module) or module in known:
+        return None
+    parents = (module.rsplit(".", cut)[0] for cut in range(module.count(".") + 1))
+    fix = next((FIXES[name] for name in parents if name in FIXES), None)
+    if not fix:
+        near = get_close_matches(re.sub("_(operator|sensor|hook)$", "", module), known, 1, 0.93)
+        fix = f"Did you mean {near[0]!r}?" if near else FIXES["airflow.contrib"]
+    return f"{version} has no module {module}. {fix}"

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from airtime.dagfile import validation
 from airtime.dagfile.definitions import Field, Kind, Question
 from airtime.dagfile.standins.operators import BaseOperator
 from airtime.dagfile.unknown import known, mark_in
@@ -15,6 +16,7 @@ class Param:
     def __init__(self, default: Any = ..., description: str | None = None, **schema: Any) -> None:
         self.required = default is ...
         value = None if self.required else default
+        validation.check_params({"this Param": value})
         self.field = Field(value, description, schema.get("schema", schema))
 
 

@@ -1,11 +1,12 @@
-"""List what a DAG file can import from this Airflow, and the arguments that its classes take.
+"""List what a DAG file can import from this Airflow, and what its classes take and have.
 
 Run with the Python of an environment that has apache-airflow:
 
     python names.py airtime/dagfile/names
 
 A module maps to its public names, or to null where DAG files so seldom use it that any name
-is let through.
+is let through. "refused" has the types of plain value that an argument was tried with and turned
+down, and "checks" says which of the other mistakes in MISTAKES this version turns down.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ import sys
 import tempfile
 import warnings
 from contextlib import suppress
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
@@ -39,7 +41,33 @@ OPERATORS = re.compile(r"airflow\.(providers\.standard\.)?(operators|sensors)\.\
 CLASSES = {
     "DAG": "airflow",
     "BaseOperator": "airflow.models.baseoperator",
+    "TaskGroup": "airflow.utils.task_group",
     "CronTriggerTimetable": "airflow.timetables.trigger",
+}
+SAMPLES = {  # by type. An empty value often takes another path than the rest
+    "NoneType:empty": [None],
+    "bool": [True],
+    "bool:empty": [False],
+    "int": [1, 60],
+    "int:empty": [0],
+    "float": [1.0, 1.5],
+    "str": ["x", "1", "2024-01-01"],
+    "list": [["x"], [print]],
+    "tuple": [("x",), (print,)],
+    "set": [{"x"}],
+    "dict": [{"x": "x"}],
+}
+JUDGED_BY_VALUE = {  # where a sample could fail for what it holds, and not for its type
+    *("schedule", "schedule_interval", "timetable", "deadline", "access_control", "resources"),
+    *("inlets", "outlets", "dag", "task_group", "parent_group", "allowed_run_types"),
+    *("start_date", "end_date", "dag_id", "task_id", "group_id", "trigger_rule", "weight_rule"),
+}
+MISTAKES = {
+    "params that are not JSON": "DAG('a', schedule=None, params={'x': datetime(2024, 1, 1)})",
+    "a naive pendulum date": "DAG('a', schedule='@daily', start_date=pendulum.naive(2024, 1, 1))",
+    "a parameter after a context name": (
+        "task(lambda ds, x: 0, task_id='t', dag=DAG('a', schedule=None))(1, 1).operator.dag"
+    ),
 }
 
 
@@ -73,17 +101,131 @@ def arguments_of(kind: type) -> list[str]:
     return [name for name in declared + picked if name != "kwargs"]
 
 
-def operators(modules: set[str], base: type) -> dict[str, str]:
-    """Airflow's own operators and sensors, with the arguments that they add to BaseOperator's."""
+def lineage(kind: type, base: type) -> tuple[type, ...]:
+    """The class, and those between it and BaseOperator."""
+    return tuple(each for each in kind.__mro__ if issubclass(each, base) and each is not base)
+
+
+def operators(modules: set[str], base: type) -> dict[str, type]:
+    """Airflow's own operators and sensors."""
     found = {}
     for module in sorted(filter(OPERATORS.fullmatch, modules)):
         with suppress(ImportError):
             for name, kind in vars(importlib.import_module(module)).items():
                 if isinstance(kind, type) and issubclass(kind, base) and kind is not base:
-                    own = kind.__mro__[: kind.__mro__.index(base)]
-                    names = {it for each in own for it in arguments_of(each)}
-                    found[name] = " ".join(sorted(names - {*arguments_of(base)}))
+                    found[name] = kind
     return found
+
+
+def required_by(kinds: tuple[type, ...]) -> set[str]:
+    """Those with no default, unless a class further down may supply them."""
+    found, below = set(), ""
+    for kind in kinds:
+        init = inspect.unwrap(kind.__init__)
+        if "__init__" in vars(kind) and not init.__qualname__.startswith("BaseOperator."):
+            for name, parameter in list(inspect.signature(init).parameters.items())[1:]:
+                named = parameter.kind not in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+                if named and parameter.default is parameter.empty and name not in below:
+                    found.add(name)
+            below += inspect.getsource(init)
+    return found
+
+
+def attributes_of(kind: type) -> set[str]:
+    """Those of the class, and those that any of its methods sets."""
+    found = set(dir(kind))
+    for each in kind.__mro__:
+        with suppress(OSError, TypeError):
+            found |= set(re.findall(r"\bself\.(\w+)(?::[^=\n]+)? = ", inspect.getsource(each)))
+    return found
+
+
+def stored_by(kind: type, base: type) -> set[str]:
+    """The arguments that reach the serialized DAG, some of them under another name."""
+    fields = {*kind.get_serialized_fields(), *kind.template_fields, "python_callable", "params"}
+    fields |= {name.removeprefix("_").removeprefix("has_") for name in fields}
+    fields |= {"mode"} if "reschedule" in fields else set()
+    return fields & {name for each in (*lineage(kind, base), base) for name in arguments_of(each)}
+
+
+def error_of(make, *args) -> Exception | None:
+    """What stops the DAG that `make` returns from reaching the database."""
+    from airflow.serialization import serialized_objects
+
+    codec = (
+        getattr(serialized_objects, "DagSerialization", None) or serialized_objects.SerializedDAG
+    )
+    try:
+        codec.to_dict(make(*args))
+    except Exception as error:
+        return error
+    return None
+
+
+def refused_by(classes: dict[str, type], owner: str) -> dict[str, str]:
+    """A type counts only if all its samples fail, and an error names the argument."""
+
+    def make(name: str, value: object) -> object:
+        given = {name: value}
+        own = given if owner == "DAG" else {}
+        with classes["DAG"]("a", schedule=None, start_date=datetime(2024, 1, 1), **own) as dag:
+            if owner != "DAG":
+                classes[owner](**{"group_id" if owner == "TaskGroup" else "task_id": "t"}, **given)
+        return dag
+
+    def refuses(name: str, values: list[object]) -> bool:
+        errors = [error_of(make, name, value) for value in values]
+        about_type = (e for e in errors if type(e).__name__ in ("TypeError", "ValidationError"))
+        return all(errors) and any(re.search(rf"\b{name}\b", str(error)) for error in about_type)
+
+    found = {
+        name: [kind for kind, values in SAMPLES.items() if refuses(name, values)]
+        for name in sorted(set(arguments_of(classes[owner])) - JUDGED_BY_VALUE)
+    }
+    return {name: " ".join(kinds) for name, kinds in found.items() if kinds}
+
+
+def spelt(names) -> str:
+    return " ".join(sorted(name for name in set(names) if not name.startswith("__")))
+
+
+def about_classes(modules: set[str]) -> dict[str, object]:
+    """An operator's arguments and attributes are those that it adds to BaseOperator's."""
+    import pendulum
+    from airflow.decorators import task
+
+    classes = {name: getattr(importlib.import_module(home), name) for name, home in CLASSES.items()}
+    base = classes["BaseOperator"]
+    own = operators(modules, base)
+    lines = {name: lineage(kind, base) for name, kind in own.items()}
+    common = attributes_of(base) | set(dir(base(task_id="t")))
+    scope = {**classes, "datetime": datetime, "pendulum": pendulum, "task": task}
+    decorated = task(lambda: 0).operator_class.__mro__
+    context = next(
+        sys.modules[k.__module__] for k in decorated if k.__name__ == "DecoratedOperator"
+    )
+    return {
+        "arguments": {
+            name: spelt(
+                {word for each in line for word in arguments_of(each)} - {*arguments_of(base)}
+            )
+            for name, line in lines.items()
+        }
+        | {name: spelt(arguments_of(kind)) for name, kind in classes.items()},
+        "required": {name: spelt(required_by(line)) for name, line in lines.items()},
+        "bases": {name: " ".join(each.__name__ for each in line) for name, line in lines.items()},
+        "attributes": {name: spelt(attributes_of(kind) - common) for name, kind in own.items()}
+        | {"BaseOperator": spelt(common), "DAG": spelt(dir(classes["DAG"]("a", schedule=None)))},
+        "stored": {
+            name: spelt(stored_by(k, base) - stored_by(base, base)) for name, k in own.items()
+        }
+        | {"BaseOperator": spelt(stored_by(base, base))},
+        "refused": {
+            name: refused_by(classes, name) for name in ("DAG", "TaskGroup", "BaseOperator")
+        },
+        "checks": {name: bool(error_of(eval, code, scope)) for name, code in MISTAKES.items()},
+        "context": spelt(context.KNOWN_CONTEXT_KEYS),
+    }
 
 
 def main() -> None:
@@ -98,11 +240,8 @@ def main() -> None:
     modules = dict.fromkeys(sorted(names))
     for name, module in listed.items():
         modules[name] = " ".join(word for word in words if offers(module, word))
-    classes = {name: getattr(importlib.import_module(home), name) for name, home in CLASSES.items()}
-    arguments = operators(names, classes["BaseOperator"])
-    arguments |= {name: " ".join(arguments_of(kind)) for name, kind in classes.items()}
     series = ".".join(version("apache-airflow").split(".")[:2])
-    text = json.dumps({"arguments": arguments, "modules": modules}, indent=0)
+    text = json.dumps(about_classes(names) | {"modules": modules}, indent=0)
     Path(sys.argv[1], f"{series}.json").write_text(text + "\n", encoding="utf-8")
 
 

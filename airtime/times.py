@@ -13,6 +13,8 @@ When = str | date
 SECOND = timedelta(seconds=1)
 DAY = timedelta(days=1)
 YEARS = range(1900, 3000)
+CALENDAR = "the years 1 to 9999"
+LAST_STORED = datetime(9999, 12, 31, 23, 59, 59, 999984, UTC)  # Airflow stores dates as floats
 EXAMPLE = 'Write it like "2024-01-10" or "2024-01-10 08:30".'
 
 
@@ -27,7 +29,16 @@ def to_utc(when: object) -> datetime:
 def utc(when: datetime) -> datetime:
     """As a plain datetime, whose arithmetic is far quicker than pendulum's."""
     plain = datetime(*when.timetuple()[:6], when.microsecond, UTC)
-    return plain - (when.utcoffset() or timedelta())
+    try:
+        found = plain - (when.utcoffset() or timedelta())
+    except OverflowError:
+        raise AirtimeError(f"In UTC, {when} lies outside {CALENDAR}. Give a nearer date.") from None
+    if found > LAST_STORED:
+        raise AirtimeError(
+            f"Airflow cannot read back a DAG with the date {when}, which it rounds up to the year "
+            "10000. Give a nearer date, or no end_date at all."
+        )
+    return found
 
 
 def whole(when: datetime) -> datetime:
@@ -42,6 +53,15 @@ def zone_named(name: str) -> tzinfo:
     except (KeyError, ValueError, OSError):
         fix = suggest(name, sorted(available_timezones()))
         raise AirtimeError(f"There is no time zone {name!r}. {fix}") from None
+
+
+def same_offset(first: datetime, last: datetime, zone: tzinfo) -> bool:
+    """Whether the clocks are set alike a day before `first` and a day after `last`."""
+    try:
+        before, after = (first - DAY).astimezone(zone), (last + DAY).astimezone(zone)
+    except OverflowError:  # no clock changes at either end of the calendar
+        return True
+    return before.utcoffset() == after.utcoffset()
 
 
 def clock_changes(start: datetime, end: datetime, zone: tzinfo) -> Iterator[tuple[datetime, str]]:

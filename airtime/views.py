@@ -24,6 +24,7 @@ from airtime.scheduler.actions import find_dag, find_run, find_task
 from airtime.scheduler.rows import DagRow, Database, Run
 from airtime.steps import History, waiting_until
 from airtime.times import When, to_utc, whole
+from airtime.versions import Version
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -119,7 +120,12 @@ class Views:
         if first and last and first >= last:
             raise AirtimeError(f"The start, {words.stamp(first)}, must be before the end.")
         row = self._only(dag_id)
-        return self._noted(row, timeline(self.db, row, first, last))
+        try:
+            return self._noted(row, timeline(self.db, row, first, last))
+        except OverflowError:
+            raise AirtimeError(
+                f"The dates of {row.dag_id} lie too near the year 1 or 9999 to be drawn."
+            ) from None
 
     def grid(
         self, dag_id: str | None = None, run: RunName | None = None, task_id: str | None = None
@@ -162,21 +168,28 @@ def remarks(db: Database) -> list[str]:
     found = []
     for name, loaded in db.parsed.items():
         if loaded.problem:
-            verdict = (
-                f"Import error on {db.version} in" if loaded.problem.certain else "Cannot load"
-            )
-            found.append(f"{verdict} {name}. {loaded.problem}{_quoted(db, name, loaded.problem)}")
+            file = db.folder.files.get(name) or DagFile("", name)
+            found.append(load_failure(db.version, file, loaded.problem))
         found += [f"Note on {name}, {note}" for note in loaded.notes]
     if not db.parsed and not any(map(might_hold_dags, db.folder.files.values())):
         skipped = (name for name in db.folder.files if not name.startswith("plugins/"))
-        found += [f'No DAG is read from {name}: it lacks "airflow" or "dag".' for name in skipped]
+        found += map(passed_over, skipped)
     found += [f"{r.dag_id} has no next run. {r.no_answer}" for r in db.dags.values() if r.no_answer]
     return found
 
 
-def _quoted(db: Database, name: str, problem: Problem) -> str:
+def passed_over(name: str) -> str:
+    return f'No DAG is read from {name}: it lacks "airflow" or "dag".'
+
+
+def load_failure(version: Version, file: DagFile, problem: Problem) -> str:
+    verdict = f"Import error on {version} in" if problem.certain else "Cannot load"
+    return f"{verdict} {file.name}. {problem}{_quoted(file, problem)}"
+
+
+def _quoted(file: DagFile, problem: Problem) -> str:
     """A notebook's cells show no line numbers."""
-    lines = enumerate(db.folder.files[name].text.split("\n") if name in db.folder.files else (), 1)
+    lines = enumerate(file.text.split("\n"), 1)
     code = next((line.strip() for n, line in lines if f"line {n}" == problem.place), "")
     return f" That line is: {textwrap.shorten(code, 70, placeholder=' …')}" if code else ""
 

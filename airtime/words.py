@@ -34,7 +34,7 @@ def moment(when: datetime, zone: tzinfo = UTC) -> str:
 def stamp(when: datetime, zone: tzinfo = UTC) -> str:
     """Such as "Thu 2024-01-04 09:00 UTC"."""
     when = when.astimezone(zone)
-    return f"{when:%a %Y-%m-%d} {clock(when)} {when.tzname()}"
+    return f"{when:%a} {when.date()} {clock(when)} {when.tzname()}"
 
 
 def count(number: int, noun: str) -> str:

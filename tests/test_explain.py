@@ -35,13 +35,9 @@ def test_the_forecast_is_what_a_whole_simulation_gives(airflow, schedule, catchu
     ]
 
 
-def test_a_file_is_not_read_again_for_each_forecast(tmp_path, capsys):
-    log = tmp_path / "readings"
-    top = f"print('hello')\nwith open({str(log)!r}, 'a') as log: log.write('.')"
-    source = dag("schedule=None", top=top)
-    airtime.explain(source, now=NOW, at=NOW)
-    assert capsys.readouterr().out == "hello\n"
-    assert len(log.read_text()) == 3  # to deploy it, and for each version
+def test_what_a_file_prints_goes_nowhere(capsys):
+    report = airtime.explain(dag("schedule=None", top="print('hel' + 'lo')"), now=NOW, at=NOW)
+    assert "hello" not in "".join([*capsys.readouterr(), str(report)])
 
 
 def test_a_dag_with_no_start_date_and_no_schedule_has_no_dates_to_keep():

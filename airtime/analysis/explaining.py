@@ -12,13 +12,14 @@ from airtime.analysis.subject import Subject
 from airtime.analysis.traps import Case, traps
 from airtime.analysis.upgrade import upgrade
 from airtime.dagfile.definitions import Dag
+from airtime.dagfile.folder import might_hold_dags
 from airtime.dagfile.loader import Loaded
 from airtime.dagfile.source import AnySource, as_file
 from airtime.errors import one_of
 from airtime.times import DAY, SECOND, When, to_utc
 from airtime.timetables.steps import Delta
-from airtime.versions import VERSIONS, version_named
-from airtime.views import remarks
+from airtime.versions import VERSIONS, Version, version_named
+from airtime.views import load_failure, passed_over
 
 SHOWN, LOOKED_AT, MAX_DAGS = 5, 8, 10
 
@@ -35,7 +36,10 @@ def explain(
     variables: Mapping[str, Any] | None = None,
     others: Sequence[AnySource] = (),
 ) -> Report:
-    """The file's top level runs, as it would under `python file.py`.
+    """Say when a file's DAGs will run, what is wrong with them, and what Airflow 3 changes.
+
+    The file's top level is read in a sandbox, with no effects: nothing is written, sent or
+    printed. That guards against ordinary files, not hostile ones.
 
     Without `airflow`, the newest version that can load the file is taken. Without `now`, this
     computer's clock is. `others` are files that it imports and that are not beside it on disk.
@@ -44,12 +48,17 @@ def explain(
     today = to_utc(datetime.now(UTC) if now is None else now)
     switched_on, asked = (None if it is None else to_utc(it) for it in (unpaused, at))
     version = subject.newest_version(today) if airflow is None else version_named(airflow)
-    db = subject.deployed(version, today).db
-    loaded = db.parsed.get(subject.file.name, Loaded())
+    loaded = subject.loaded(version, today)
     dags = loaded.defined
-    report = Report(subject.file.name, version, today)
-    if loaded.problem or not dags:
-        report.problem = next(iter(remarks(db)), subject.no_dag)
+    report = Report(
+        subject.file.name,
+        version,
+        today,
+        problem=_problem(subject, version, loaded),
+        other_problems=list(_other_problems(subject, version, loaded, today)),
+        doubts=loaded.doubts,
+        not_carried_out=loaded.not_carried_out,
+    )
     names = [one_of("DAG", dag_id, dags)] if dag_id and dags else list(dags)
     if airflow is None:
         newest = version.name == VERSIONS[-1].name
@@ -71,6 +80,30 @@ def explain(
     return report
 
 
+def _problem(subject: Subject, version: Version, loaded: Loaded) -> str | None:
+    if loaded.problem:
+        return load_failure(version, subject.file, loaded.problem)
+    if loaded.defined:
+        return None
+    if loaded.notes:
+        return f"Note on {subject.file.name}, {loaded.notes[0]}"
+    return subject.no_dag if might_hold_dags(subject.file) else passed_over(subject.file.name)
+
+
+def _other_problems(
+    subject: Subject, version: Version, loaded: Loaded, now: datetime
+) -> Iterator[str]:
+    """An older version's import error matters only if the file does not load on this one."""
+    for other in VERSIONS if loaded.problem else VERSIONS[-1:]:
+        problem = subject.loaded(other, now).problem
+        if other.name == version.name or not (problem and problem.certain):
+            continue
+        if problem == loaded.problem:
+            yield f"{other} gives the same import error."
+        else:
+            yield load_failure(other, subject.file, problem)
+
+
 def _report(
     dag: Dag,
     loaded: Loaded,
@@ -81,31 +114,37 @@ def _report(
 ) -> DagReport:
     subject, since = forecast.subject, max(now, forecast.unpaused)
     coming = forecast.after(since, LOOKED_AT)
-    ending = None
-    if len(coming) < SHOWN:
-        cause = forecast.no_answer or f"Its schedule gives no {'further ' * bool(coming)}run."
-        if forecast.lacks_start_date and not coming:
-            cause += " It has no start_date."
-        ending = (
-            f"Its end_date is {words.stamp(dag.limits.latest)}. {cause}"
-            if dag.limits.latest
-            else cause
-        )
     why = None
     if at:
         long_on = unpaused or _long_before(dag, loaded, min(at, now))
         why = Forecast(subject, forecast.version, long_on).why(at)
     return DagReport(
         dag_id=dag.dag_id,
-        schedule=_in_words(dag, coming),
+        schedule=_in_words(dag, loaded, coming),
         zone=dag.schedule_zone,
         next_runs=coming[:SHOWN],
-        no_more_runs=ending,
+        no_more_runs=_ending(dag, loaded, forecast, coming) if len(coming) < SHOWN else None,
         on_unpause=None if forecast.no_answer and not forecast.backlog.runs else forecast.backlog,
         at=why,
         traps=traps(Case(dag, loaded, forecast, since, coming)),
         upgrade=upgrade(subject, forecast.unpaused, since),
+        unknown_tasks=dag.unknown_tasks,
     )
+
+
+def _ending(dag: Dag, loaded: Loaded, forecast: Forecast, coming: list[Coming]) -> str:
+    """Why there are no more runs to show."""
+    if forecast.has_no_room:
+        return f"No run ever starts, because its max_active_runs is {dag.max_active_runs}."
+    further = "further " if coming else ""
+    cause = forecast.no_answer or f"Its schedule gives no {further}run."
+    if forecast.lacks_start_date and not coming:
+        cause += " It has no start_date."
+    if dag.limits.latest:
+        return f"Its end_date is {words.stamp(dag.limits.latest)}. {cause}"
+    if loaded.start_date_moves and dag.timetable.periodic and not forecast.no_answer:
+        return f"No {further}run starts, because its start_date moves with the clock."
+    return cause
 
 
 def _long_before(dag: Dag, loaded: Loaded, when: datetime) -> datetime:
@@ -113,14 +152,17 @@ def _long_before(dag: Dag, loaded: Loaded, when: datetime) -> datetime:
     if dag.limits.earliest and not loaded.start_date_moves:
         return min(dag.limits.earliest, when - DAY)
     gap = dag.timetable.shortest_gap()
-    return when - min(1000 * gap, 3 * max(gap, DAY))
+    ticks = 100 if loaded.start_date_moves else 1000  # each can mean reading the file again
+    return when - min(ticks * min(gap, 366 * DAY), 3 * max(gap, DAY))
 
 
-def _in_words(dag: Dag, coming: list[Coming]) -> str:
+def _in_words(dag: Dag, loaded: Loaded, coming: list[Coming]) -> str:
     earliest, _, catchup = dag.limits
-    text = f"It runs {dag.timetable.describe()}"
+    verb = "runs" if coming or not dag.timetable.periodic else "is set to run"
+    text = f"It {verb} {dag.timetable.describe()}"
     if dag.timetable.periodic:
         since = f", from {words.stamp(earliest, dag.zone)}" if earliest else ""
+        since += " for the moment" if since and loaded.start_date_moves else ""
         text += f"{since}, with catchup {'on' if catchup else 'off'}"
     lag = max((run.start - run.info.interval.start for run in coming), default=timedelta())
     if lag >= SECOND:
@@ -149,7 +191,7 @@ def _assumptions(
     yield f"airflow.cfg has its defaults{f', but for {words.listing(config)}' if config else ''}."
     yield "Every task succeeds at once, so no run waits for another."
     yield "Task code and template files, such as .sql, are not read."
-    if loaded.stood_in:
+    if loaded.stood_in and not any(dag.unknown_tasks for dag in dags):
         packages = words.listing(sorted(loaded.stood_in))
         yield f"No DAG or task is made by {packages}, for which there are only stand-ins."
     if waiting := [t.task_id for dag in dags for t in dag.tasks.values() if t.depends_on_past]:

@@ -17,14 +17,14 @@ from airtime.dagfile.loader import Loaded
 from airtime.errors import AirtimeError
 from airtime.explanation import Explanation
 from airtime.scheduler import limits, loop, runs, why
-from airtime.scheduler.ledger import Fate, ledger, upcoming
+from airtime.scheduler.ledger import owed, upcoming
 from airtime.scheduler.rows import DagRow, Database, RunType, State
 from airtime.steps import Step, play
 from airtime.times import SECOND, whole
 from airtime.timetables.base import RunInfo
 from airtime.versions import Version
 
-PATIENCE = 40  # events to wait for each run
+PATIENCE = 13  # events to wait for a run: enough for a monthly schedule to meet every month
 
 
 class Coming(NamedTuple):
@@ -62,19 +62,27 @@ class Forecast:
         row = self.subject.row_in(db)
         self.dag, self.no_answer = row.dag, row.no_answer
         self._moves = db.start_date_moves(row)
-        self._first = upcoming(db, row)
-        owed = [line for line in ledger(db, row) if line.fate is Fate.OWED]
-        count = sum(line.count for line in owed)
-        self.backlog = Backlog(count, count == len(owed), self._first if owed else None)
+        self._first = None if self.has_no_room else upcoming(db, row)
+        self._answers: dict[datetime, tuple[int, list[Coming]]] = {}
+        due = owed(db, row, self._first)
+        count = sum(line.count for line in due)
+        self.backlog = Backlog(count, count == len(due), self._first if due else None)
 
     def after(self, now: datetime, count: int) -> list[Coming]:
         """The next runs that fall due after `now`."""
+        asked, found = self._answers.get(now, (0, []))
+        if count > asked == len(found):
+            found = self._play(now, count)
+            self._answers[now] = count, found
+        return found[:count]
+
+    def _play(self, now: datetime, count: int) -> list[Coming]:
         db, row = self._at(now)
-        before = len(row.runs)
-        for _ in range(count * PATIENCE):
-            if len(row.runs) - before >= count or not (due := loop.next_event(db)):
-                break
+        before, waited = len(row.runs), 0
+        while len(row.runs) - before < count and waited < PATIENCE and (due := loop.next_event(db)):
+            made = len(row.runs)
             loop.advance(db, due, lambda _: None)
+            waited = 0 if len(row.runs) > made else waited + 1
         self.no_answer = row.no_answer
         return [
             Coming(RunInfo(run.interval, run.run_after), whole(run.first_start))
@@ -83,13 +91,17 @@ class Forecast:
         ]
 
     @property
+    def has_no_room(self) -> bool:
+        return self.dag.max_active_runs < 1
+
+    @property
     def lacks_start_date(self) -> bool:
         return self.dag.timetable.periodic and not self.dag.limits.earliest
 
     def is_stuck(self, now: datetime) -> bool:
         """It has no next run, and not because its schedule has ended."""
         return not self.after(now, 1) and bool(
-            self.no_answer or self._moves or self.lacks_start_date
+            self.no_answer or self._moves or self.lacks_start_date or self.has_no_room
         )
 
     def why(self, when: datetime) -> Explanation:

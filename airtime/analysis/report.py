@@ -1,7 +1,7 @@
 """What `explain` gives: as a page, as text for a terminal, and as JSON."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -10,11 +10,13 @@ from airtime import markup, words
 from airtime.analysis.forecast import Backlog, Coming
 from airtime.analysis.traps import Trap
 from airtime.analysis.upgrade import Upgrade
+from airtime.dagfile.definitions import Note
 from airtime.explanation import Explanation
 from airtime.timetables.base import Interval
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, Version
 
 Block = tuple[str, Any]  # a kind of block, and its content
+MAX_NOTES = 8  # of one kind, on the page: the JSON has them all
 
 
 @dataclass
@@ -28,8 +30,10 @@ class DagReport:
     at: Explanation | None
     traps: list[Trap]
     upgrade: Upgrade
+    unknown_tasks: tuple[Note, ...] = ()
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self, all_clear: bool) -> Iterator[Block]:
+        """`all_clear` says that nothing was found anywhere in the file."""
         yield "h4", f"When {self.dag_id} runs"
         yield "", self.schedule
         if backlog := self.on_unpause:
@@ -42,7 +46,11 @@ class DagReport:
         if self.at:
             yield "h4", "At the time that you asked about"
             yield "", " ".join(self.at.sentences)
-        yield "h4", "Traps" if self.traps else "No traps found"
+        if self.unknown_tasks:
+            yield "h4", "Its tasks are unknown"
+            yield "", "The dates above do not depend on them."
+            yield "list", _capped(self.unknown_tasks)
+        yield "h4", "Traps" if self.traps else all_clear and "No traps found"
         for trap in self.traps:
             yield "bad", f"{trap.place}: {trap.title}. {trap.effect} Fix: {trap.fix}"
         yield "h4", f"From {AIRFLOW_2} to {AIRFLOW_3.name}"
@@ -79,6 +87,7 @@ class DagReport:
             "on_unpause": backlog and {"runs": backlog.runs, "exact": backlog.exact},
             "at": self.at and {"started": list(self.at.runs), "why": " ".join(self.at.sentences)},
             "traps": [trap._asdict() for trap in self.traps],
+            "unknown_tasks": [note._asdict() for note in self.unknown_tasks],
             "upgrade": self.upgrade._asdict(),
         }
 
@@ -91,12 +100,26 @@ class Report:
     problem: str | None = None  # an import error, or why the answer is unknown
     dags: list[DagReport] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
+    other_problems: list[str] = field(default_factory=list)  # import errors on other versions
+    doubts: tuple[Note, ...] = ()
+    not_carried_out: tuple[Note, ...] = ()
+
+    def findings(self) -> list[str]:
+        """All that is wrong, the worst first."""
+        found = [*filter(None, [self.problem]), *map(str, self.doubts), *self.other_problems]
+        return found + [f"{trap.place}: {trap.title}." for dag in self.dags for trap in dag.traps]
 
     def blocks(self) -> Iterator[Block]:
         yield "h4", f"{self.file} on {self.version}, at {words.stamp(self.now)}"
-        yield "bad", self.problem
+        findings = self.findings()
+        for finding in findings:
+            yield "bad", finding
         for dag in self.dags:
-            yield from dag.blocks()
+            yield from dag.blocks(all_clear=not findings and not dag.unknown_tasks)
+        if self.not_carried_out:
+            yield "h4", "Calls that were not carried out"
+            yield "", "Airflow would make these calls at every parse, about twice a minute."
+            yield "list", _capped(self.not_carried_out)
         yield "h4", self.assumptions and "Assumptions"
         yield "list", self.assumptions
 
@@ -106,16 +129,26 @@ class Report:
             "airflow": self.version.name,
             "now": _iso(self.now, UTC),
             "problem": self.problem,
+            "other_problems": self.other_problems,
+            "doubts": [note._asdict() for note in self.doubts],
+            "findings": self.findings(),
+            "not_carried_out": [note._asdict() for note in self.not_carried_out],
             "dags": [dag.data() for dag in self.dags],
             "assumptions": self.assumptions,
         }
 
     def __repr__(self) -> str:
-        return "\n".join(_as_text(kind, it) for kind, it in self.blocks() if it).strip()
+        text = "\n".join(_as_text(kind, content) for kind, content in self.blocks() if content)
+        return words.printable(text.strip())
 
     def _repr_html_(self) -> str:
         page = "".join(_as_html(kind, it) for kind, it in self.blocks() if it)
         return markup.STYLE + markup.plain(page)
+
+
+def _capped(items: Sequence[object]) -> list[str]:
+    more = len(items) - MAX_NOTES
+    return [*map(str, items[:MAX_NOTES]), *([f"And {more:,} more."] if more > 0 else [])]
 
 
 def _span(interval: Interval, zone: tzinfo) -> str:
@@ -149,7 +182,7 @@ def _as_text(kind: str, content: Any) -> str:
         return f"\n{content}"
     bullet = {"-": "  - ", "bad": "  ! "}.get(kind, "  ")
     return textwrap.fill(
-        content,
+        words.printable(content),
         98,
         initial_indent=bullet,
         subsequent_indent=" " * len(bullet),

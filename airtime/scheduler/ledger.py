@@ -9,7 +9,7 @@ from itertools import takewhile
 from airtime.dagfile.definitions import Dag
 from airtime.scheduler.reasons import Reason, Why
 from airtime.scheduler.rows import DagRow, Database, Run, RunType
-from airtime.times import DAY, SECOND, whole
+from airtime.times import DAY, SECOND, same_offset, whole
 from airtime.timetables.base import Interval, NoAnswer, RunInfo, sample
 from airtime.timetables.simple import Events
 
@@ -64,7 +64,7 @@ def _missed(
     if last is None and dag.limits.earliest is None:
         return
     passed = takewhile(
-        lambda info: info.interval.start < before - SECOND and info.run_after <= db.now,
+        lambda info: before - info.interval.start > SECOND and info.run_after <= db.now,
         dag.timetable.runs(last, dag.limits, db.now),
     )
     for line in _lines(row, Fate.MISSED, passed, before):
@@ -91,8 +91,7 @@ def _why_missed(db: Database, row: DagRow, dag: Dag, line: Line) -> Why:
     if isinstance(dag.timetable, Events):
         return Why.EVENT_PASSED
     due = line.run_after
-    offsets = {(due + side).astimezone(dag.zone).utcoffset() for side in (-DAY, DAY)}
-    if len(offsets) > 1 and not held_at(db, row, due) and not full_at(row, due):
+    if not (same_offset(due, due, dag.zone) or held_at(db, row, due) or full_at(row, due)):
         return Why.CLOCK_CHANGE
     return Why.CATCHUP_OFF
 
@@ -100,11 +99,17 @@ def _why_missed(db: Database, row: DagRow, dag: Dag, line: Line) -> Why:
 def _to_come(db: Database, row: DagRow, last: Interval | None) -> list[Line]:
     dag, info = row.dag, upcoming(db, row)
     lines = list(_missed(db, row, dag, last, info.interval.start if info else db.now))
-    if info and info.run_after <= db.now:
-        due = takewhile(lambda it: it.run_after <= db.now, _from(db, dag, info))
-        why = held_at(db, row, db.now) or Why.MAX_ACTIVE_RUNS
-        return lines + _lines(row, Fate.OWED, due, db.now, why)
-    return lines + ([Line(Fate.NEXT, *info)] if info else [])
+    if info and info.run_after > db.now:
+        return [*lines, Line(Fate.NEXT, *info)]
+    return lines + owed(db, row, info)
+
+
+def owed(db: Database, row: DagRow, first: RunInfo | None) -> list[Line]:
+    """The runs that are due and not yet created, from the `upcoming` one."""
+    if first is None:
+        return []
+    due = takewhile(lambda info: info.run_after <= db.now, _from(db, row.dag, first))
+    return _lines(row, Fate.OWED, due, db.now, held_at(db, row, db.now) or Why.MAX_ACTIVE_RUNS)
 
 
 def _from(db: Database, dag: Dag, info: RunInfo) -> Iterator[RunInfo]:

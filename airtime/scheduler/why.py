@@ -27,6 +27,8 @@ def started_at(row: DagRow, when: datetime) -> list[Run]:
 
 def at(db: Database, row: DagRow, when: datetime) -> Iterator[str]:
     lines, started = ledger(db, row), started_at(row, when)
+    if db.start_date_moves(row):  # the next run may move away before it falls due
+        lines = [line for line in lines if line.fate is not Fate.NEXT]
     if started:
         yield f"{words.count(len(started), 'run')} of {row.dag_id} started at {stamp(when)}."
         for line in [line for line in lines if line.run in started][:AT_ONCE]:
@@ -42,6 +44,7 @@ def at(db: Database, row: DagRow, when: datetime) -> Iterator[str]:
     due = due or [it for line in lines if (it := _within(db, row, line, when))]
     if due:
         yield from _tell(db, row, due[0], when)
+        yield from _hindrances(db, row) if due[0].run is None else ()
     else:
         yield from _nothing_due(db, row, lines, when)
 
@@ -119,7 +122,8 @@ def _nothing_due(db: Database, row: DagRow, lines: list[Line], when: datetime) -
     elif latest and when > latest:
         yield f"That is after its end_date, {stamp(latest)}."
     else:
-        yield f"Nothing was due then: it runs {dag.timetable.describe()}."
+        verb = "is set to run" if db.start_date_moves(row) else "runs"
+        yield f"Nothing was due then: it {verb} {dag.timetable.describe()}."
     scheduled = (it for it in lines if not it.run or it.run.run_type is not RunType.MANUAL)
     ticks = sorted((line.run_after, line.date) for line in scheduled if line.count == 1)
     near = [it for it in ticks if it[0] < when][-1:] + [it for it in ticks if it[0] > when][:1]
@@ -137,6 +141,8 @@ def _hindrances(db: Database, row: DagRow) -> Iterator[str]:
             "Its start_date is taken from the clock, so it moves each time that Airflow reads "
             "the file, and the next run can move with it. Give it a fixed start_date."
         )
+    if row.dag.max_active_runs < 1:
+        yield f"Its max_active_runs is {row.dag.max_active_runs}, so no run can ever start."
     if row.no_answer:
         yield f"Its timetable gives no next run. {row.no_answer}"
 
@@ -156,8 +162,13 @@ def now(db: Database, row: DagRow) -> Iterator[str]:
         reason = "" if held_at(db, row, db.now) else f": {worded(row, Why.MAX_ACTIVE_RUNS)}"
         yield f"Due and not yet created: {count}{reason}."
     elif coming := next((line for line in lines if line.fate is Fate.NEXT), None):
-        due = "due, for the moment," if db.start_date_moves(row) else "due"
-        yield f"The next run is {due} at {stamp(coming.run_after)}: {_covering(coming)}."
+        if db.start_date_moves(row):
+            yield (
+                f"For the moment, Airflow plans a run for {stamp(coming.run_after)}. It starts "
+                f"only if start_date has not moved past {stamp(coming.date)} by then."
+            )
+        else:
+            yield f"The next run is due at {stamp(coming.run_after)}: {_covering(coming)}."
     elif row.listed:
         yield "Its schedule has no run to come."
     idle = [

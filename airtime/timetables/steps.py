@@ -11,7 +11,7 @@ from dateutil.relativedelta import relativedelta
 
 from airtime import words
 from airtime.errors import AirtimeError
-from airtime.times import DAY, SECOND, whole
+from airtime.times import CALENDAR, SECOND, same_offset, whole
 from airtime.timetables.base import NoAnswer
 from airtime.timetables.cronwords import in_words
 
@@ -44,13 +44,19 @@ class Cron:
         return cls(expression, zone, _covers_every_hour(expression))
 
     def after(self, when: datetime) -> datetime:
-        wall = when.astimezone(self.zone).replace(tzinfo=None)
-        return self._to_utc(_tick(self.expression, whole(wall), True), wall, when)
+        try:
+            wall = when.astimezone(self.zone).replace(tzinfo=None)
+            return self._to_utc(_tick(self.expression, whole(wall), True), wall, when)
+        except OverflowError:
+            raise _off_the_calendar(self, "after", when) from None
 
     def before(self, when: datetime) -> datetime:
-        wall = when.astimezone(self.zone).replace(tzinfo=None)
-        rounded_up = whole(wall) + SECOND if wall.microsecond else wall
-        return self._to_utc(_tick(self.expression, rounded_up, False), wall, when)
+        try:
+            wall = when.astimezone(self.zone).replace(tzinfo=None)
+            rounded_up = whole(wall) + SECOND if wall.microsecond else wall
+            return self._to_utc(_tick(self.expression, rounded_up, False), wall, when)
+        except OverflowError:
+            raise _off_the_calendar(self, "before", when) from None
 
     def _to_utc(self, tick: datetime, wall: datetime, when: datetime) -> datetime:
         """A cron that fires every hour goes by time elapsed. Any other goes by the wall clock,
@@ -73,8 +79,7 @@ class Cron:
 
     def is_steady(self, now: datetime, until: datetime) -> bool:
         """Near a clock change, the ticks that Airflow sees depend on when it looks."""
-        first, last = (now - DAY).astimezone(self.zone), (until + DAY).astimezone(self.zone)
-        return first.utcoffset() == last.utcoffset()
+        return same_offset(now, until, self.zone)
 
     def shortest_gap(self) -> timedelta:
         return SECOND if len(self.expression.split()) > 5 else 60 * SECOND
@@ -91,14 +96,27 @@ class Delta:
     length: Length
 
     def __post_init__(self) -> None:
-        if EPOCH + self.length <= EPOCH:
+        try:
+            moved = EPOCH + self.length
+        except (OverflowError, ValueError):
+            raise AirtimeError(
+                f"A schedule of {self.length!r} leads outside {CALENDAR}. "
+                'For a single run write schedule="@once", and for none schedule=None.'
+            ) from None
+        if moved <= EPOCH:
             raise AirtimeError(f"A schedule must be longer than zero, and {self.length!r} is not.")
 
     def after(self, when: datetime) -> datetime:
-        return when + self.length
+        try:
+            return when + self.length
+        except (OverflowError, ValueError):
+            raise _off_the_calendar(self, "after", when) from None
 
     def before(self, when: datetime) -> datetime:
-        return when - self.length
+        try:
+            return when - self.length
+        except (OverflowError, ValueError):
+            raise _off_the_calendar(self, "before", when) from None
 
     def at_or_after(self, when: datetime) -> datetime:
         return when
@@ -140,6 +158,13 @@ class Delta:
 
 
 Step = Cron | Delta
+
+
+def _off_the_calendar(step: Step, side: str, when: datetime) -> NoAnswer:
+    return NoAnswer(
+        f"It runs {step.describe()}, so the tick {side} {words.stamp(when)} "
+        f"lies outside {CALENDAR}."
+    )
 
 
 @lru_cache(maxsize=256)

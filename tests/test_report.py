@@ -1,0 +1,101 @@
+"""The report and `why` claim only what is known."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from helpers import dag, running
+
+import airtime
+from airtime.pictures import svg
+from airtime.pictures.shapes import Text
+
+NOW = "2024-01-10 08:30"
+DUMMY = "from airflow.operators.dummy import DummyOperator"
+DAYS_AGO = "from airflow.utils.dates import days_ago"
+CONTROL = "\x1b[2J\x07\x00\x9b\u202e"
+
+
+def said(source, airflow=None, now=NOW, **options):
+    return " ".join(str(airtime.explain(source, airflow, now, **options)).split())
+
+
+def under_the_title(source, airflow=None):
+    return str(airtime.explain(source, airflow, NOW)).splitlines()[1]
+
+
+def test_a_sound_file_is_told_so():
+    assert "No traps found" in said(dag())
+
+
+def test_a_run_that_starts_at_its_date_has_no_lag():
+    assert "by up to" not in said(dag(), "3.3")
+    assert "by up to 1 day." in said(dag(), "2.11")
+
+
+@pytest.mark.parametrize("airflow", [None, "2.11"])
+def test_not_loading_on_3_comes_first(airflow):
+    source = dag(top=DUMMY)
+    assert "Airflow 3.3" in under_the_title(source, airflow)
+    assert "No traps found" not in said(source, airflow)
+
+
+@pytest.mark.parametrize("airflow", [None, "2.11", "3.3"])
+def test_a_file_that_is_broken_on_both_versions_shows_both_errors(airflow):
+    tasks = 'a, b = DummyOperator(task_id="a"), DummyOperator(task_id="b")\na >> b >> a'
+    text = said(dag(tasks=tasks, top=DUMMY), airflow)
+    assert "Import error on Airflow 2.11" in text
+    assert "Import error on Airflow 3.3" in text
+
+
+def test_an_error_on_2_is_no_news_for_a_file_that_loads_on_3():
+    report = airtime.explain(dag(top="from airflow.sdk import task"), "3.3", NOW)
+    assert report.data()["findings"] == []
+
+
+def test_a_run_that_moves_away_is_never_called_due():
+    source = dag('schedule="12 14 * * 5"', start="days_ago(1)", top=DAYS_AGO)
+    text = said(source, "2.11", "2024-01-08", at="2024-01-05 14:12")
+    assert "No run starts, because its start_date moves" in text
+    assert "due at" not in text
+    assert " is due" not in str(running("2.11", source).why())
+
+
+def test_no_room_means_no_run(airflow):
+    source = dag('schedule="@daily", max_active_runs=0')
+    report = airtime.explain(source, airflow, NOW, at="2024-01-09").data()["dags"][0]
+    assert report["on_unpause"] == {"runs": 0, "exact": True}
+    assert "max_active_runs is 0" in report["no_more_runs"]
+    assert "max_active_runs is 0" in report["at"]["why"]
+    assert "max_active_runs is 0" in str(running(airflow, source).why())
+
+
+@pytest.mark.parametrize(
+    ("start", "arguments", "text"),
+    [
+        ("datetime.min", 'schedule="@daily", catchup=False', "Thu 2024-01-11 00:00"),
+        ("datetime.min", "schedule=timedelta(1), catchup=False", "Thu 2024-01-11"),
+        ("datetime.min", 'schedule="@daily", catchup=True', "about 740,000 runs"),
+        ("datetime.max", 'schedule="@daily"', "year 10000"),
+        ("datetime(2024, 1, 1)", 'schedule="@daily", end_date=datetime.max', "year 10000"),
+        ("datetime(2024, 1, 1)", "schedule=timedelta(2920000), catchup=True", "years 1 to 9999"),
+        ("datetime(2024, 1, 1)", "schedule=timedelta(9999999)", "years 1 to 9999"),
+    ],
+)
+def test_the_ends_of_the_calendar(airflow, start, arguments, text):
+    assert text in said(dag(arguments, start=start), airflow, at="2024-01-09")
+
+
+def test_control_characters_are_spelt_out():
+    report = airtime.explain(dag(top=f"raise ValueError({CONTROL!r})"), now=NOW)
+    answer = running(say=lambda _: None).why()
+    answer = type(answer)(answer.version, (CONTROL,))
+    error = airtime.AirtimeError(CONTROL)
+    for shown in (report, report._repr_html_(), answer, answer._repr_html_(), error):
+        assert r"\x1b[2J\x07\x00\x9b\u202e" in str(shown)
+    assert json.dumps(report.data()).isprintable()
+
+
+def test_a_picture_with_control_characters_is_still_xml():
+    picture = svg.paint([(0, [Text(0, 0, CONTROL + "\ud800\uffff")])], 10, 10, CONTROL)
+    assert r"\x1b" in "".join(ElementTree.fromstring(picture.encode()).itertext())

@@ -1,52 +1,98 @@
-"""The rows as they are before a step, so that undoing it need not replay all the others.
+"""Undo by construction: a row is saved when a step first changes it.
 
-A step changes few of a long history's runs: those that are live, and those that it names.
-Only these are saved. Everything is put back in place, so that every reference stays good.
+A check in every assignment would slow the whole scheduler. So before a step, each row is given a
+guarded subclass of its own class. The first time that the step assigns to the row, or takes out
+one of its lists, dicts or sets, the guard saves the row and gives it its plain class back.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
 from functools import cache
-from operator import attrgetter
-from typing import Any
+from typing import Any, get_origin
 
-from airtime import tables
-from airtime.scheduler.rows import FINISHED, Database, Run, RunType
+CONTAINERS = (dict, list, set)
 
 
 class Checkpoint:
-    def __init__(self, db: Database, named: Iterable[Run]) -> None:
-        self._rows = [(row, _reader(row.__slots__)(row)) for row in _changeable(db, named)]
-        held = (value for _, values in self._rows for value in values)
-        queues = (queue for row in db.dags.values() for queue in row.queues.values())
-        self._contents = [
-            (it, it.copy()) for it in (*held, *queues) if type(it) in (dict, list, set)
-        ]
+    """What one step changed, as it was before. It is put back in place, so references stay good."""
+
+    def __init__(self) -> None:
+        self._values: list[tuple[object, dict[str, Any]]] = []
+        self._contents: list[tuple[Any, Any]] = []
+
+    def save(self, row: Any, inner_containers: Iterable[Any] = ()) -> None:
+        """`row` is any object with __slots__."""
+        values = {name: getattr(row, name) for name in row.__slots__}
+        self._values.append((row, values))
+        containers = [value for value in values.values() if type(value) in CONTAINERS]
+        self._contents += [(each, each.copy()) for each in (*containers, *inner_containers)]
 
     def restore(self) -> None:
-        for row, values in self._rows:
-            for name, value in zip(row.__slots__, values, strict=True):
+        for row, values in self._values:
+            for name, value in values.items():
                 setattr(row, name, value)
         for container, content in self._contents:
             container.clear()
             (container.extend if isinstance(container, list) else container.update)(content)
 
 
+class Journal:
+    """Keeps watch over the rows of one database."""
+
+    def __init__(self) -> None:
+        self.unguarded: list[Row] = []  # made or saved since the last step began
+        self.checkpoint: Checkpoint | None = None  # only during a step
+
+    @contextmanager
+    def step(self, checkpoint: Checkpoint) -> Iterator[None]:
+        """Each row that changes inside the `with` is first saved in the checkpoint."""
+        while self.unguarded:
+            row = self.unguarded.pop()
+            plain: type = type(row)
+            object.__setattr__(row, "__class__", _guarded(plain))
+        self.checkpoint = checkpoint
+        try:
+            yield
+        finally:
+            self.checkpoint = None
+
+
+@dataclass(slots=True, eq=False)
+class Row:
+    """Anything that a step may change."""
+
+    journal: Journal = field(repr=False)
+
+    def __post_init__(self) -> None:
+        self.journal.unguarded.append(self)
+
+    def inner_containers(self) -> Iterable[Any]:
+        """The lists, dicts and sets that it keeps inside another one."""
+        return ()
+
+
 @cache
-def _reader(names: tuple[str, ...]) -> Callable[[Any], tuple[Any, ...]]:
-    return attrgetter(*names)
+def _guarded(plain: type[Row]) -> type[Row]:
+    def save(row: Row) -> None:
+        if checkpoint := row.journal.checkpoint:
+            object.__setattr__(row, "__class__", plain)
+            row.journal.unguarded.append(row)
+            checkpoint.save(row, row.inner_containers())
 
+    def assign(row: Row, name: str, value: object) -> None:
+        save(row)
+        object.__setattr__(row, name, value)
 
-def _changeable(db: Database, named: Iterable[Run]) -> Iterator[Any]:
-    yield from (db, db.folder, *db.holds, *db.commands)
-    for row in db.dags.values():
-        yield from (row, *row.versions, *filter(None, [row.backfill]))
-    at_work = (*db.tries, *db.scheduled, *db.awaiting, *db.restarting)
-    runs = {*named, *(ti.run for ti in at_work), *(run for it in db.commands for run in it.batch)}
-    for run in tables.all_runs(db):
-        if db.commands or run.state not in FINISHED:  # a backfill command may take over any run
-            runs.add(run)
-        elif run.run_type is RunType.MANUAL:  # it may yet take a scheduled run's turn
-            yield run
-    for run in runs:
-        yield from (run, *run.tasks.values())
-        yield from (ti.request for ti in run.tasks.values() if ti.request)
+    def container(name: str) -> property:
+        slot = getattr(plain, name)
+
+        def take_out(row: Row) -> object:
+            save(row)
+            return slot.__get__(row)
+
+        return property(take_out, slot.__set__)
+
+    names = [each.name for each in fields(plain) if get_origin(each.type) in CONTAINERS]
+    guards = {"__setattr__": assign} | {name: container(name) for name in names}
+    return type(plain.__name__, (plain,), {"__slots__": (), **guards})

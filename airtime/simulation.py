@@ -2,19 +2,21 @@
 
 import copy
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
 from airtime import tables, words
 from airtime.dagfile.folder import Memory
+from airtime.dagfile.loader import Loaded
 from airtime.dagfile.source import AnySource, DagFile, as_file, file_name
 from airtime.errors import AirtimeError, Refused, one_of, suggest, whole_number
-from airtime.scheduler import actions, backfill, human
+from airtime.scheduler import actions, backfill, human, processor
 from airtime.scheduler.actions import find_dag
 from airtime.scheduler.reasons import Why
-from airtime.scheduler.rows import Behaviour, Database, Run, State
-from airtime.steps import History, Named, Step, call, waiting_until
+from airtime.scheduler.rows import Behaviour, DagRow, Database, Run, State
+from airtime.steps import History, Step, call, waiting_until
 from airtime.times import When, to_utc
 from airtime.versions import version_named
 from airtime.views import RunName, Views, remarks
@@ -56,7 +58,7 @@ class Simulation(Views):
         saved = as_file(source, file)
         edit = self._history.edit_token(saved)
         code = f"sim.deploy(source, file={saved.name!r})"
-        self._take(code, lambda db: db.folder.save(saved, edit))
+        self._take(code, lambda db: db.folder.save(saved, edit), deploys=saved.name)
 
     def remove(self, file: str | DagFile) -> None:
         """Delete a file from the DAGs folder."""
@@ -138,7 +140,6 @@ class Simulation(Views):
         self._take(
             call("backfill", dag_id, first, last, reprocess=again, max_active_runs=limit),
             lambda db: backfill.backfill(db, find_dag(db, dag_id), first, last, again, limit),
-            tables.all_runs,
         )
         for entry in self.db.log[logged:]:
             if entry.reason.why is Why.BACKFILL_LEFT:
@@ -171,7 +172,7 @@ class Simulation(Views):
 
     def delete_dag(self, dag_id: str) -> None:
         code = call("delete_dag", dag_id)
-        self._take(code, lambda db: actions.delete_dag(db, find_dag(db, dag_id)), tables.all_runs)
+        self._take(code, lambda db: actions.delete_dag(db, find_dag(db, dag_id)))
 
     def respond(
         self,
@@ -218,28 +219,49 @@ class Simulation(Views):
         def find(db: Database) -> Run:
             return actions.find_run(find_dag(db, dag_id), run)
 
-        self._take(code, lambda db: act(db, find(db), *args), lambda db: [find(db)])
+        self._take(code, lambda db: act(db, find(db), *args))
 
     def _take(
-        self, code: str, act: Callable[[Database], object], names: Named = lambda _: ()
+        self, code: str, act: Callable[[Database], object], deploys: str | None = None
     ) -> None:
         def logged(db: Database) -> None:
             act(db)
             db.record(None, Why.PERSON, code)
 
-        self._record(Step(code, logged, names))
+        self._record(Step(code, logged, deploys))
 
     def _record(self, step: Step) -> None:
-        known = set() if step.code.startswith("sim.deploy") else set(remarks(self.db))
+        """Say what is new about the files, and all that there is about one that was deployed."""
+        before = self.db.parsed
+        known = _remarks(self.db, {}, (), _without_answer(self.db))
         self._history.take(step)
-        for remark in remarks(self.db):
-            if remark not in known:
-                self.say(remark)
+        db = self.db
+        changed, stuck = processor.changed_files(before, db.parsed), _without_answer(db)
+        old = {*known, *_remarks(db, before, changed, ())}
+        if step.deploys:
+            changed = sorted({*changed, step.deploys})
+            own = [row for row in stuck if row.dag.file == step.deploys]
+            old -= {*_remarks(db, db.parsed, [step.deploys], own)}
+        for remark in _remarks(db, db.parsed, changed, stuck):
+            if remark not in old:
+                self.say(words.printable(remark))
         self._changed()
 
     def _changed(self) -> None:
         for watcher in tuple(self.watchers):
             watcher()
+
+
+def _without_answer(db: Database) -> list[DagRow]:
+    return [row for row in db.dags.values() if row.no_answer]
+
+
+def _remarks(
+    db: Database, parsed: Mapping[str, Loaded], names: Iterable[str], rows: Iterable[DagRow]
+) -> list[str]:
+    """On those files and DAGs alone."""
+    files = {name: parsed[name] for name in names if name in parsed}
+    return remarks(replace(db, parsed=files, dags={row.dag_id: row for row in rows}))
 
 
 def _texts(what: str, value: Any) -> list[str]:

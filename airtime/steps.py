@@ -5,7 +5,7 @@ import json
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -14,20 +14,19 @@ from airtime.checkpoint import Checkpoint
 from airtime.dagfile.folder import Folder, Memory
 from airtime.dagfile.source import DagFile
 from airtime.scheduler import limits, loop, processor
-from airtime.scheduler.rows import Database, Run
+from airtime.scheduler.rows import Database
 from airtime.versions import Version
 
 HAIR = timedelta(microseconds=1)
 PATIENCE = 2.0  # seconds between reports of progress
 QUICK_UNDOS = 25
-Named = Callable[[Database], Iterable[Run]]
 USUAL = (("reprocess", "none"), ("user", "admin"))
 
 
 class Step(NamedTuple):
     code: str  # the line of Python that takes it
     act: Callable[[Database], object]
-    names: Named = lambda _: ()  # the finished runs that it may change
+    deploys: str | None = None  # the name of the file that it saves
 
 
 class History:
@@ -62,17 +61,19 @@ class History:
         self._checkpoints = deque(maxlen=QUICK_UNDOS)
         for left, step in enumerate(self.steps, -len(self.steps)):
             if -left <= QUICK_UNDOS:
-                self._checkpoints.append(Checkpoint(db, step.names(db)))
-            play(db, step)
+                self._checkpoints.append(before := Checkpoint())
+                _play_saving(db, step, before)
+            else:
+                play(db, step)
         return db
 
     def take(self, step: Step) -> None:
         """A step that fails or is interrupted leaves no trace."""
         with self._lock:
             db = self.db
-            before, self._db = Checkpoint(db, step.names(db)), None
+            before, self._db = Checkpoint(), None
             try:
-                play(db, step)
+                _play_saving(db, step, before)
             except BaseException:
                 before.restore()
                 self._db = db
@@ -97,15 +98,24 @@ class History:
                 self._db = db
 
 
+def _play_saving(db: Database, step: Step, before: Checkpoint) -> None:
+    before.save(db.folder)
+    with db.journal.step(before):
+        play(db, step)
+
+
 def play(db: Database, step: Step) -> None:
     db.now += 2 * HAIR
     step.act(db)
     db.now += HAIR
-    loop.wake_everything(db)
+    db.agenda.wake_due(db.now)
+    db.agenda.look_at_every_run()
     if not db.outage:
         processor.parse(db)
     limits.check_schedules(db, db.now)
     loop.settle(db)
+    if not db.outage:
+        db.agenda.let_idle_dags_rest(db.now)
 
 
 def waiting_until(to: datetime, say: Callable[[str], None]) -> Step:

@@ -1,6 +1,6 @@
 """Measure what docs/speed.md reports.
 
-python tests/benchmark.py [--airflow PYTHON_OF_A_REAL_AIRFLOW]
+python tests/benchmark.py [SECTION ...] [--cpu] [--airflow PYTHON_OF_A_REAL_AIRFLOW]
 """
 
 import argparse
@@ -9,15 +9,18 @@ import io
 import itertools
 import json
 import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
 from datetime import datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 from statistics import median
 
 import lab
 import psutil
+import pytest
 from helpers import CONFORMANCE, dag, running
 
 import airtime
@@ -25,6 +28,8 @@ from airtime.timetables.steps import _tick
 from airtime.widgets.explorer import SCHEDULES
 
 START = datetime(2024, 1, 1)
+VERSIONS = ("2.11", "3.3")
+CLOCK = time.process_time if "--cpu" in sys.argv else time.perf_counter
 PAINT = """async ([handle, key]) => {
   const widget = handle.closest(".airtime-widget"), start = performance.now();
   const label = () => widget.querySelector("svg[role=img]").getAttribute("aria-label");
@@ -41,9 +46,9 @@ def seconds(act, times=1):
     found = []
     for _ in range(times):
         gc.collect()
-        start = time.perf_counter()
+        start = CLOCK()
         act()
-        found.append(time.perf_counter() - start)
+        found.append(CLOCK() - start)
     return median(found)
 
 
@@ -70,24 +75,52 @@ def pyplot():
     plt.close(figure)
 
 
-def widgets():
-    usual, explorer = seconds(pyplot, 9), airtime.explore()
+@cache
+def baseline():
+    usual = seconds(pyplot, 9)
     print(f"interact + pyplot, 30 runs: {usual * 1000:.0f} ms")
+    return usual
 
-    def report(what, took):
-        print(f"{what}: {took * 1000:.1f} ms, {usual / took:.1f} times faster")
 
-    def moving(name, *values):
-        turns = itertools.cycle(values)
-        return seconds(lambda: setattr(explorer.controls[name], "value", next(turns)), 9)
+def report(what, took):
+    print(f"{what}: {took * 1000:.1f} ms, {baseline() / took:.1f} times faster")
 
-    report("a slider move, both versions", moving("now", 46, 45))
+
+def moving(explorer, name, *values):
+    turns = itertools.cycle(values)
+    return seconds(lambda: setattr(explorer.controls[name], "value", next(turns)), 9)
+
+
+def sliders():
+    explorer = airtime.explore()
+    report("a slider move, both versions", moving(explorer, "now", 46, 45))
     found = {}
     explorer.controls["now"].value = 64
     for place in itertools.product(SCHEDULES, ["False", "True"], [1, 63]):
         explorer.controls["schedule"].value, explorer.controls["catchup"].value, unpaused = place
-        found[place] = moving("unpaused", unpaused - 1, unpaused)
+        found[place] = moving(explorer, "unpaused", unpaused - 1, unpaused)
     report(f"the worst position, {max(found, key=found.get)}", max(found.values()))
+
+
+def reading():
+    """A file that reads the clock and has defaults for ten Variables, against a plain one."""
+    lookups = "".join(f'v{n} = Variable.get("v{n}", default_var="x")\n' for n in range(10))
+    top = f"from airflow.utils.dates import days_ago\n{lookups}"
+    plain = chain(20, 'schedule="@daily"')
+    hard = chain(20, 'schedule="@daily"', start="days_ago(2)", top=top)
+    easy_took, took = (seconds(partial(explain, source), 5) for source in (plain, hard))
+    print(
+        f"explain, with days_ago and ten Variables: {took * 1000:.0f} ms, "
+        f"{took / easy_took:.1f} times a plain file"
+    )
+    report("a slider move for that file", moving(airtime.explore(hard), "now", 46, 45))
+
+
+def explain(source):
+    return str(airtime.explain(source))
+
+
+def console():
     sim = hourly(1000, 30)
     console = airtime.console(sim)
     for number, name in enumerate(console.panels):
@@ -99,14 +132,51 @@ def widgets():
     report("Undo there", seconds(sim.undo, 3))
 
 
-def chain(tasks):
-    made = (
-        f't = [BashOperator(task_id=f"t{{n}}", bash_command="load {{{{ ds }}}}") for n in '
-        f"range({tasks})]"
-    )
-    return dag(
-        'schedule="@hourly", catchup=True', f"{made}\nfor a, b in zip(t, t[1:]):\n    a >> b"
-    )
+def bash_tasks(count):
+    task = 'BashOperator(task_id=f"t{n}", bash_command="load {{ ds }}")'
+    return f"t = [{task} for n in range({count})]"
+
+
+def chain(tasks, arguments='schedule="@hourly", catchup=True', **options):
+    arrows = "for a, b in zip(t, t[1:]):\n    a >> b"
+    return dag(arguments, f"{bash_tasks(tasks)}\n{arrows}", **options)
+
+
+def fan_in(tasks, arguments):
+    return dag(arguments, f"{bash_tasks(tasks)}\nt[1:] >> t[0]")
+
+
+def one_run(shape, airflow, tasks):
+    source = shape(tasks, 'schedule="@once"')
+    sim = running(airflow, source, START, START + timedelta(days=3), say=lambda _: None)
+    (run,) = sim.db.dags["sales"].runs.values()
+    assert (run.state, len(run.tasks)) == ("success", tasks)
+
+
+def deploy_one_by_one(airflow, files):
+    sim = airtime.Simulation(airflow, say=lambda _: None)
+    for number in range(files):
+        sim.deploy(dag().replace("sales", f"sales{number}"), f"sales{number}.py")
+    assert len(sim.db.dags) == files
+
+
+def ten_times(act, size):
+    """How many times longer it takes, by the best of five."""
+    pairs = [[seconds(partial(act, n)) for n in (size, 10 * size)] for _ in range(5)]
+    small, large = map(min, zip(*pairs, strict=True))
+    return f"{size:,} to {10 * size:,}: {large / small:.1f} times the time ({large:.2f} s)"
+
+
+def tasks():
+    for shape, airflow in itertools.product((chain, fan_in), VERSIONS):
+        found = ten_times(partial(one_run, shape, airflow), 300)
+        print(f"tasks in a {shape.__name__.replace('_', '-')} on {airflow}, {found}")
+
+
+def files():
+    for size, airflow in itertools.product((10, 30), VERSIONS):
+        found = ten_times(partial(deploy_one_by_one, airflow), size)
+        print(f"files deployed on {airflow}, {found}")
 
 
 def hourly(runs, tasks=3, late=False, airflow="3.3"):
@@ -116,11 +186,14 @@ def hourly(runs, tasks=3, late=False, airflow="3.3"):
     return running(airflow, chain(tasks), end if late else START, until, say=lambda _: None)
 
 
-def scaling():
-    for airflow in ("2.11", "3.3"):
+def year():
+    for airflow in VERSIONS:
         took = seconds(lambda: hourly(8760, airflow=airflow), 3)  # noqa: B023
         size = megabytes(lambda: hourly(8760, airflow=airflow))  # noqa: B023
         print(f"a year on {airflow}: {took:.2f} s, {took / 8.76:.3f} ms a run, {size:.0f} MB")
+
+
+def scaling():
     cases = {"runs": lambda n: hourly(1000 * n), "tasks": lambda n: hourly(100, 5 * n)}
     for what, act in (cases | {"catchup": lambda n: hourly(1000 * n, late=True)}).items():
         small, large = (min(seconds(lambda: act(n)) for _ in range(5)) for n in (1, 10))  # noqa: B023
@@ -129,17 +202,24 @@ def scaling():
             f"ten times the {what}: {large / small:.1f} times the time, "
             f"{much / little:.1f} the memory"
         )
-    sim = airtime.Simulation(now=START)
-    sim.deploy(dag('schedule="* * * * *", catchup=True', start="datetime(2020, 1, 1)"))
-    start = time.perf_counter()
-    try:
-        sim.unpause("sales")
-    except airtime.AirtimeError:
-        print(f"refusing every minute since 2020: {time.perf_counter() - start:.2f} s")
-    return took / 8760
 
 
-def real_airflow(python, ours, folder):
+def refusals():
+    def refuse(what, source):
+        sim = airtime.Simulation(now=START, say=lambda _: None)
+        sim.deploy(source)
+        start = CLOCK()
+        with pytest.raises(airtime.AirtimeError, match="simulation holds up to"):
+            sim.unpause("sales")
+        print(f"refusing {what}: {CLOCK() - start:.2f} s")
+
+    minutely = dag('schedule="* * * * *", catchup=True', start="datetime(2020, 1, 1)")
+    refuse("every minute since 2020", minutely)
+    task = 'BashOperator(task_id="t", bash_command="{{ a.b }}", retries=10**9, retry_delay=0)'
+    refuse("endless retries", dag(tasks=task))
+
+
+def real_airflow(python, folder):
     """Two lengths of the same story, so that starting up cancels out."""
 
     def record(hours):
@@ -154,14 +234,24 @@ def real_airflow(python, ours, folder):
         end = f'[[steps]]\ndo = "advance"\nto = {START + timedelta(hours=hours, minutes=30)}Z\n'
         (folder / "a.toml").write_text(f'airflow = ["2.11", "3.3"]\nnow = {START}Z\n{text}{end}')
         command = [python, CONFORMANCE / "recorder" / "record.py", folder / "a.toml"]
-        return seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+        start = time.perf_counter()
+        subprocess.run(command, check=True, capture_output=True)
+        return time.perf_counter() - start
 
     theirs = (record(49) - record(1)) / 48
+    ours = seconds(lambda: hourly(8760)) / 8760
     print(f"real Airflow: {theirs:.2f} s a run, {theirs / ours:,.0f} times more")
 
 
-def in_chromium(folder):
-    with lab.server(folder) as info, lab.browser() as chromium:
+def browser():
+    if not lab.CHROMIUM:
+        print("key press to paint: not measured, as there is no Chromium")
+        return
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        lab.server(Path(folder)) as info,
+        lab.browser() as chromium,
+    ):
         page = lab.open_lesson(chromium, info)
         handle = page.get_by_role("slider").last
         handle.scroll_into_view_if_needed()
@@ -177,13 +267,17 @@ def in_chromium(folder):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+    every = (sliders, reading, console, year, scaling, tasks, files, refusals, browser)
+    sections = {section.__name__: section for section in every}
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; by default, all")
+    parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     parser.add_argument("--airflow", help="the Python of an environment made for the recorder")
-    real = parser.parse_args().airflow
-    widgets()
-    per_run = scaling()
-    with tempfile.TemporaryDirectory() as scratch:
-        if real:
-            real_airflow(real, per_run, Path(scratch))
-        if lab.CHROMIUM:
-            in_chromium(Path(scratch))
+    options = parser.parse_args()
+    if unknown := [name for name in options.sections if name not in sections]:
+        parser.error(f"there is no section {unknown[0]!r}: choose from {', '.join(sections)}")
+    for name in options.sections or sections:
+        sections[name]()
+    if options.airflow:
+        with tempfile.TemporaryDirectory() as scratch:
+            real_airflow(options.airflow, Path(scratch))

@@ -1,7 +1,7 @@
 """Random stories: nothing crashes, replay and undo are exact, and `why` agrees with the rows."""
 
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
+from dataclasses import fields
 from datetime import datetime, timedelta
 
 from helpers import LOAD, asking, dag
@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from airtime import Refused, Simulation, tables
+from airtime.checkpoint import Row
 
 SCHEDULES = ['"@daily"', '"30 2 * * *"', '"0 */5 * * *"', "timedelta(hours=7)", '"@once"', "None"]
 TASKS = ["load", "other", "review"]
@@ -84,7 +85,7 @@ def everything(value, seen):
         return everything(list(value.items()), seen)
     if isinstance(value, list | tuple):
         return [everything(it, seen) for it in value]
-    if not type(value).__module__.startswith("airtime.scheduler") or not is_dataclass(value):
+    if not isinstance(value, Row):
         return value if isinstance(value, str | int | set | datetime | None) else type(value)
     if id(value) in seen:
         return seen[id(value)]

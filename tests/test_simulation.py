@@ -153,3 +153,47 @@ def test_why_a_run_waits_for_a_human():
 def test_a_backfill_says_which_runs_it_left_alone(capsys):
     running().backfill("sales", "2024-01-01", "2024-01-02")
     assert 'left 2 existing runs alone, since reprocess is "none"' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("airflow", ["2.11", "3.3"])
+@pytest.mark.parametrize("command", ["load", "{{ nothing.here }}"])
+def test_endless_retries_are_refused_and_leave_no_trace(airflow, command):
+    task = f'BashOperator(task_id="load", bash_command="{command}", retries=10**9, retry_delay=0)'
+    sim = Simulation(airflow, "2024-01-02 12:00")
+    sim.deploy(dag(tasks=task))
+    sim.behave("sales", "load", takes=timedelta(), fails=10**9)
+    before = rows(sim)
+    with pytest.raises(AirtimeError, match=r"5,000 tries .* retries=1,000,000,000"):
+        sim.unpause("sales")
+    assert rows(sim) == before
+
+
+def test_retries_of_all_tasks_count_together(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_RETRIES", 5)
+    task = 'BashOperator(task_id="load", bash_command="{{ nothing.here }}", retries=2)'
+    sim = running(source=dag(tasks=task), until="2024-01-02 12:00")
+    with pytest.raises(AirtimeError, match="5 retries in all"):
+        sim.run_until("2024-01-03 12:00")
+
+
+def test_a_deploy_speaks_of_its_own_file_each_time_and_of_no_other():
+    said = []
+    sim = Simulation(say=said.append)
+    sim.deploy(dag(tasks="1 / 0"), "broken.py")
+    sim.deploy(dag(), "good.py")
+    sim.unpause("sales")
+    assert len(said) == 1
+    sim.deploy(dag(tasks="1 / 0"), "broken.py")
+    assert said == [said[0]] * 2
+
+
+def test_a_dag_id_falls_back_to_the_other_file_that_defines_it():
+    sim = Simulation()
+    for name in ("b.py", "a.py"):
+        sim.deploy(dag(), name)
+    row = sim.db.dags["sales"]
+    assert row.dag.file == "b.py"
+    sim.remove("b.py")
+    assert (row.dag.file, row.listed) == ("a.py", True)
+    sim.remove("a.py")
+    assert not row.listed

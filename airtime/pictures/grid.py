@@ -110,7 +110,7 @@ def grid(db: Database, row: DagRow, chosen: Run | None = None, task: str | None 
 
 def _column(db: Database, run: Run, names: list[str], x: float, top: float) -> Iterator[Shape]:
     yield from states.cell(run.state, x - 9, top, 18, f"{run}: {run.state}", f"{run.number}:")
-    if any(ti.state is State.AWAITING_INPUT for ti in run.under_way.values()):
+    if any(run.tasks[name].state is State.AWAITING_INPUT for name in run.agenda.under_way):
         yield from _flag(x - 11, top)
     if db.version.has_dag_versions:
         used = max((ti.version.number for ti in run.tasks.values()), default=run.version.number)

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import SupportsIndex
 
 from airtime import words
+from airtime.dagfile.loader import Loaded
 from airtime.errors import Refused, suggest
 from airtime.scheduler import runs, tasks
 from airtime.scheduler.reasons import Why
@@ -110,10 +111,10 @@ def reset(db: Database, run: Run, chosen: Iterable[TaskInstance], latest: bool =
         if ti.state is State.RUNNING:
             ti.become(State.RESTARTING, db.now)
             continue
+        ti.become(None, db.now)
         ti.task = row.dag.tasks.get(ti.task_id, ti.task)
         ti.max_tries, ti.resuming = ti.try_number + ti.task.retries, False
         ti.version = row.versions[-1] if latest else ti.version
-        ti.become(None, db.now)
     if chosen and latest:
         run.version = row.versions[-1]
         run.version.runs.append(run)
@@ -197,4 +198,7 @@ def delete_dag(db: Database, row: DagRow) -> None:
         db.move_run(run, None)
     del db.dags[row.dag_id]
     db.holds = [hold for hold in db.holds if hold.dag_id != row.dag_id]
-    db.parsed = {name: it for name, it in db.parsed.items() if name != row.dag.file}
+    db.open_holds = {key: hold for key, hold in db.open_holds.items() if hold.dag_id != row.dag_id}
+    db.agenda.forget(row)
+    unread = {row.dag.file: Loaded()} if row.dag.file in db.parsed else {}
+    db.parsed = {**db.parsed, **unread}

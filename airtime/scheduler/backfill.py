@@ -50,7 +50,8 @@ def _hand_to_scheduler(
         raise Refused(f"{row.dag_id} already has a backfill that is not finished.")
     if reprocess == "none" and any(task.depends_on_past for task in row.dag.tasks.values()):
         raise Refused('With depends_on_past, a backfill needs reprocess="failed" or "completed".')
-    row.backfill, left = Backfill(limit), 0
+    row.backfill, left = Backfill(db.journal, limit), 0
+    db.agenda.wake(row)
     for place, info in enumerate(infos, 1):
         run = row.run_on(info.interval.start)
         if run and run.state not in REPROCESS[reprocess]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from airtime import words
+from airtime.checkpoint import Row
 from airtime.dagfile.definitions import Dag
 from airtime.errors import Refused
 from airtime.scheduler import actions, dependencies, runs, tasks, workers
@@ -27,7 +28,7 @@ from airtime.timetables.base import Restriction, RunInfo
 
 
 @dataclass(slots=True, eq=False)
-class Command:
+class Command(Row):
     row: DagRow
     dag: Dag
     start: datetime | None
@@ -55,7 +56,8 @@ def launch(
         actions.reset(db, run, actions.clearable(db, run))
     if not busy:  # the command clears first, and only then notices a running run and gives up
         left = {info.interval.start: info for info in infos}
-        db.commands.append(command := Command(row, dag, first, reprocess == "failed", left))
+        command = Command(db.journal, row, dag, first, reprocess == "failed", left)
+        db.commands.append(command)
         take_turn(db, command)
 
 

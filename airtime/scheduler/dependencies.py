@@ -17,13 +17,13 @@ def trigger_rule(db: Database, run: Run, dag: Dag, task: Task) -> bool | State:
     """True if it is met, False if it still may be, or else the state that the task gets."""
     if not task.upstream or task.trigger_rule == "always":
         return True
-    states = [ti.state if (ti := run.tasks.get(name)) else None for name in task.upstream]
-    total, success = len(states), states.count(SUCCESS)
+    count = run.agenda.finished_upstream(run, dag, task)
+    total, success = len(task.upstream), count.get(SUCCESS, 0)
     if success == total and task.trigger_rule == "all_success":
         return True
-    skipped, failed = states.count(SKIPPED), sum(state in BAD for state in states)
-    done = all(state in FINISHED for state in states)
-    needed = total - (states.count(State.REMOVED) if db.version.removed_upstream_passes else 0)
+    skipped, failed = count.get(SKIPPED, 0), sum(count.get(state, 0) for state in BAD)
+    done = sum(count.values()) == total
+    needed = total - (count.get(State.REMOVED, 0) if db.version.removed_upstream_passes else 0)
     match task.trigger_rule:
         case "all_success":
             return UPSTREAM_FAILED if failed else SKIPPED if skipped else success >= needed
@@ -36,7 +36,7 @@ def trigger_rule(db: Database, run: Run, dag: Dag, task: Task) -> bool | State:
         case "one_failed":
             return bool(failed) or (done and SKIPPED)
         case "one_done":
-            return bool(success) or State.FAILED in states or (done and SKIPPED)
+            return bool(success or count.get(State.FAILED)) or (done and SKIPPED)
         case "none_failed":
             return UPSTREAM_FAILED if failed else success + skipped >= needed
         case "none_failed_min_one_success":
@@ -49,18 +49,16 @@ def trigger_rule(db: Database, run: Run, dag: Dag, task: Task) -> bool | State:
             return SKIPPED if skipped else done
         case "all_done_min_one_success":
             return SKIPPED if skipped else done and (bool(success) or UPSTREAM_FAILED)
-        case "all_done_setup_success":
-            setups = {
-                s for n, s in zip(task.upstream, states, strict=True) if dag.tasks[n].is_setup
-            }
-            if done and setups and SUCCESS not in setups:
+        case "all_done_setup_success" if done:
+            setups = {run.tasks[name].state for name in task.upstream if dag.tasks[name].is_setup}
+            if setups and SUCCESS not in setups:
                 return SKIPPED if setups == {SKIPPED} else UPSTREAM_FAILED
     return done
 
 
 def passed_over_by(run: Run, task: Task) -> str | None:
     """The parent whose choice left this task out. That still holds if the task is cleared."""
-    for name in task.upstream:
+    for name in task.upstream if run.agenda.has_choices else ():
         parent = run.tasks.get(name)
         if parent and (result := parent.result) and parent.state in FINISHED:
             unchosen = result.followed is not None and task.task_id not in result.followed

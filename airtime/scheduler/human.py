@@ -18,9 +18,9 @@ def take_turn(db: Database, ti: TaskInstance, attempt: Try, question: Question) 
     body = question.body and templates.render(question.body, db, ti, attempt)
     if ti.resuming and ti.request:
         return _use_answer(ti.request, attempt, question)
-    first = ti.request or Request(replace(question, subject=subject, body=body), db.now)
+    first = ti.request or Request(db.journal, replace(question, subject=subject, body=body), db.now)
     deadline = db.now + question.timeout if question.timeout else None
-    ti.request = Request(first.question, first.created_at, deadline)
+    ti.request = Request(db.journal, first.question, first.created_at, deadline)
     return None
 
 
@@ -73,7 +73,7 @@ def time_out_requests(db: Database) -> bool:
 
 def _resume(db: Database, ti: TaskInstance) -> None:
     ti.become(State.SCHEDULED, db.now)
-    ti.resuming, db.scheduled[ti] = True, None
+    ti.resuming = True
 
 
 def _use_answer(request: Request, attempt: Try, question: Question) -> Result:

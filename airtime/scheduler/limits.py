@@ -5,11 +5,13 @@ from itertools import takewhile
 
 from airtime import words
 from airtime.errors import AirtimeError
-from airtime.scheduler.rows import DagRow, Database
+from airtime.scheduler.rows import DagRow, Database, TaskInstance
 from airtime.timetables.base import Restriction, sample
 
 MAX_RUNS = 100_000
 MAX_TASK_INSTANCES = 1_000_000
+MAX_RETRIES = 100_000
+MAX_TRIES_OF_ONE_TASK = 5_000
 
 
 def check_counts(db: Database) -> None:
@@ -20,9 +22,21 @@ def check_counts(db: Database) -> None:
         )
 
 
+def check_retries(db: Database, ti: TaskInstance) -> None:
+    """With no retry_delay, a task that always fails would retry without the clock ever moving."""
+    if db.retries_made > MAX_RETRIES or ti.try_number >= MAX_TRIES_OF_ONE_TASK:
+        raise AirtimeError(
+            f"A simulation holds up to {MAX_TRIES_OF_ONE_TASK:,} tries of one task instance and "
+            f"{MAX_RETRIES:,} retries in all, and this would be more: {ti.task_id} in "
+            f"{ti.run.owner.dag_id} has failed try {ti.try_number:,}, with "
+            f"retries={ti.task.retries:,}. Give it fewer retries, or take a shorter time."
+        )
+
+
 def check_schedules(db: Database, until: datetime) -> None:
     """Refuse at once what would pass a limit, and say by how much."""
-    for row in () if db.outage else db.dags.values():
+    db.agenda.wake_due(until, paused_too=False)
+    for row in () if db.outage else db.agenda.awake:
         if row.listed and not row.is_paused and row.next_run:
             start = row.next_run.interval.start
             check_range(db, row, row.dag.limits._replace(earliest=start), until)

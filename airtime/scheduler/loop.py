@@ -9,11 +9,11 @@ A live clock is never exactly on a tick, and Airflow's comparisons rely on that.
 a hair past its second, and the hair grows with each step that a person takes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from airtime.scheduler import backfill_command, human, processor, runs, workers
-from airtime.scheduler.rows import DAWN, DagRow, Database
+from airtime.scheduler.rows import DagRow, Database
 from airtime.times import SECOND, whole
 
 
@@ -21,7 +21,7 @@ def one_pass(db: Database) -> bool:
     """One turn of the loop. Returns whether it changed anything."""
     changed = bool(db.tries) and workers.end_tries(db)
     if not db.outage:
-        for row in db.dags.values():
+        for row in db.agenda.awake:
             if row.is_paused:
                 changed |= runs.finish_paused_runs(db, row)
             elif row.listed:
@@ -30,7 +30,7 @@ def one_pass(db: Database) -> bool:
                 changed |= _examine_runs(db, row)
             if row.backfill and row.backfill.open:
                 runs.close_backfill(row, row.backfill)
-        changed |= bool(db.scheduled) and workers.hand_out_slots(db)
+        changed |= workers.hand_out_slots(db)
         changed |= bool(db.awaiting) and human.time_out_requests(db)
         changed |= bool(db.restarting) and workers.restart_cleared(db)
     for command in tuple(db.commands):
@@ -40,13 +40,13 @@ def one_pass(db: Database) -> bool:
 
 def _examine_runs(db: Database, row: DagRow) -> bool:
     now, before, changed = db.now, db.run_changes, False
-    due = [r for r in row.running if r.touched or r.looks_back or (r.wake_at and r.wake_at <= now)]
+    due = [run for run in row.running if run.agenda.needs_a_look(now)]
     if len(due) > 1:
         due.sort(key=lambda run: (run.examined_at is not None, db.turn(run)[2:]))
     for run in due:
         if runs.is_the_schedulers(db, run):
             runs.examine(db, run)
-            changed |= run.touched and not runs.is_early(db, run)
+            changed |= run.agenda.touched and not runs.is_early(db, run)
     return changed or db.run_changes != before
 
 
@@ -72,12 +72,13 @@ def settle(db: Database, at_rest: bool = False) -> None:
 
 
 def _summary(db: Database) -> list[object]:
-    return [db.run_changes, *((row.next_run, row.held) for row in db.dags.values())]
+    return [db.run_changes, *((row.next_run, row.held) for row in db.agenda.awake)]
 
 
 def advance(db: Database, to: datetime, on_progress: Callable[[datetime], None]) -> None:
     hair = db.now - whole(db.now)
-    while (due := min(_deadlines(db), default=None)) and due <= to + hair:
+    db.agenda.wake_due(to + hair, paused_too=False)
+    while (due := min(_deadlines(db, db.agenda.awake), default=None)) and due <= to + hair:
         if due.microsecond != hair.microseconds:
             due = whole(due) + hair + SECOND * (due.microsecond > hair.microseconds)
         if due - SECOND > db.now:
@@ -92,27 +93,20 @@ def advance(db: Database, to: datetime, on_progress: Callable[[datetime], None])
     db.now = to + hair
 
 
-def _deadlines(db: Database) -> list[datetime]:
+def _deadlines(db: Database, rows: Iterable[DagRow]) -> list[datetime]:
     """Each instant still to come at which something falls due."""
     found: list[datetime | None] = [attempt.ends for attempt in db.tries.values()]
     found += [command.wake_at for command in db.commands]
     if not db.outage:
         found += [ti.request.deadline for ti in db.awaiting if ti.request]
-        for row in db.dags.values():
+        for row in rows:
             if row.listed and not row.is_paused:
                 found.append(row.next_run.run_after if row.next_run and not row.held else None)
                 found += [run.logical_date for run in row.queues[None]]
-                found += [run.wake_at for run in row.running]
+                found += [run.agenda.wake_at for run in row.running]
     return [when for when in found if when and when > db.now]
 
 
-def wake_everything(db: Database) -> None:
-    """After a person's step, any run may have something new to do."""
-    for row in db.dags.values():
-        for run in row.running:
-            run.wake_at, run.to_check = DAWN, dict.fromkeys(run.tasks)
-
-
 def next_event(db: Database) -> datetime | None:
-    due = min(_deadlines(db), default=None)
+    due = min(_deadlines(db, db.dags.values()), default=None)
     return due and whole(due) + SECOND * (due.microsecond > db.now.microsecond)

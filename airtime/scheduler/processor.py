@@ -1,6 +1,9 @@
 """The DAG processor: it reads the files, and works out each DAG's next run."""
 
+from collections.abc import Mapping
+
 from airtime.dagfile.definitions import Dag
+from airtime.dagfile.loader import Loaded
 from airtime.scheduler.reasons import Why
 from airtime.scheduler.rows import DAWN, DagRow, DagVersion, Database, Hold
 from airtime.timetables.base import Interval, NoAnswer
@@ -14,7 +17,7 @@ def parse(db: Database) -> bool:
     changed = db.folder.read(db.now) is not db.parsed
     if changed:
         _store_files(db)
-    for row in db.dags.values():
+    for row in db.agenda.awake:
         if row.listed:
             before = row.next_run, row.held
             plan_if_room(db, row, row.last_automated())
@@ -30,41 +33,69 @@ def plan_if_room(db: Database, row: DagRow, last: Interval | None) -> None:
 
 def plan(db: Database, row: DagRow, last: Interval | None) -> None:
     """Ask the timetable for the run after `last`, unless its last answer still stands."""
-    dag, known = row.dag, row.planned_from
-    if known and known[0] is dag and known[1] is last and db.now < row.plan_stands_until:
+    dag = row.dag
+    if db.agenda.plan_stands(row, last, db.now):
         return
     try:
         row.next_run, row.no_answer = dag.timetable.next_run(last, dag.limits, db.now), None
     except NoAnswer as failure:
         row.next_run, row.no_answer = failure.again, str(failure)
-    due = row.next_run.run_after if row.next_run else DAWN
-    row.planned_from = dag, last
-    row.plan_stands_until = due if due > db.now and dag.timetable.is_steady(db.now, due) else DAWN
+    db.agenda.planned(row, last, db.now)
+
+
+def changed_files(before: Mapping[str, Loaded], after: Mapping[str, Loaded]) -> list[str]:
+    """Those that are new, or have been read again."""
+    return [name for name, loaded in after.items() if before.get(name) is not loaded]
 
 
 def _store_files(db: Database) -> None:
-    """A DAG that no file defines any more is unlisted, and its rows stay as they are."""
+    """Of two files that define one dag_id, the later by name wins.
+
+    A DAG that no file defines any more is unlisted, and its rows stay as they are.
+    """
     before, db.parsed = db.parsed, db.folder.read(db.now)
-    found = {dag.dag_id: dag for file in db.parsed.values() for dag in db.folder.dags_in(file)}
-    for name, loaded in db.parsed.items():
-        if loaded.problem and (name not in before or before[name].problem != loaded.problem):
-            db.record(None, Why.IMPORT_ERROR, name, loaded.problem)
-    for dag_id, dag in found.items():
-        if dag_id in db.dags:
-            _store_edit(db, db.dags[dag_id], dag)
-        else:
-            _store_new(db, dag)
-    for dag_id, row in db.dags.items():
-        if row.listed != (dag_id in found):
+    changed = changed_files(before, db.parsed)
+    for name in changed:
+        problem = db.parsed[name].problem
+        if problem and (name not in before or before[name].problem != problem):
+            db.record(None, Why.IMPORT_ERROR, name, problem)
+    outdated = {name for name in changed if name in before} | (before.keys() - db.parsed.keys())
+    dag_ids = _update_definitions(db, changed, outdated)
+    for dag_id in dag_ids:
+        if files := db.definitions[dag_id]:
+            if dag_id in db.dags:
+                _store_edit(db, db.dags[dag_id], files[max(files)])
+            else:
+                _store_new(db, files[max(files)])
+    for dag_id in sorted(dag_ids):
+        if (row := db.dags.get(dag_id)) and row.listed != bool(db.definitions[dag_id]):
             row.listed = not row.listed
+            db.agenda.wake(row)
             db.hold(Why.UNLISTED, dag_id, not row.listed)
             db.record(dag_id, Why.DAG_BACK if row.listed else Why.DAG_GONE, row.dag.file)
+    if (in_order := sorted(db.dags)) != list(db.dags):
+        db.dags = {dag_id: db.dags[dag_id] for dag_id in in_order}
+
+
+def _update_definitions(db: Database, changed: list[str], outdated: set[str]) -> list[str]:
+    """Forget what outdated files defined, and note what changed ones do. Returns those dag_ids."""
+    lost, found = [], []
+    for dag_id, files in db.definitions.items() if outdated else ():
+        if not outdated.isdisjoint(files):
+            db.definitions[dag_id] = {name: files[name] for name in files.keys() - outdated}
+            lost.append(dag_id)
+    for name in changed:
+        for dag in db.folder.dags_in(db.parsed[name]):
+            db.definitions[dag.dag_id] = {**db.definitions.get(dag.dag_id, {}), name: dag}
+            found.append(dag.dag_id)
+    return list(dict.fromkeys(found + lost))
 
 
 def _store_new(db: Database, dag: Dag) -> None:
-    row = DagRow(dag, dag.starts_paused, [DagVersion(1, dag, db.now)])
-    db.dags = dict(sorted({**db.dags, dag.dag_id: row}.items()))
-    db.holds.append(Hold(Why.UNLISTED, dag.dag_id, DAWN, db.now))
+    version = DagVersion(db.journal, 1, dag, db.now)
+    row = db.dags[dag.dag_id] = DagRow(db.journal, dag, dag.starts_paused, [version])
+    db.agenda.add(row)
+    db.holds.append(Hold(db.journal, Why.UNLISTED, dag.dag_id, DAWN, db.now))
     db.set_paused(row, dag.starts_paused)
     db.record(dag.dag_id, Why.NEW_DAG, dag.file, "paused" if row.is_paused else "unpaused")
 
@@ -75,15 +106,16 @@ def _store_edit(db: Database, row: DagRow, dag: Dag) -> None:
         return
     latest = row.versions[-1]
     row.dag = dag
+    db.agenda.wake(row)
     instances = (ti for run in latest.runs if run.state for ti in run.tasks.values())
     used = db.version.has_dag_versions and any(ti.version is latest for ti in instances)
     if used and dag.as_stored() != latest.dag.as_stored():
-        row.versions.append(DagVersion(latest.number + 1, dag, db.now))
+        row.versions.append(DagVersion(db.journal, latest.number + 1, dag, db.now))
     else:
         latest.dag = dag
     for run in row.running:
-        run.wake_at = DAWN
+        run.agenda.wake()
     if not db.parsed[dag.file].read_clock:  # or every parse would be in the log
         why = Why.DAG_CHANGED if row.versions[-1] is latest else Why.NEW_VERSION
         db.record(row.dag_id, why, dag.file, row.versions[-1].number)
-        db.holds.append(Hold(Why.EDITED, dag.dag_id, db.now, db.now))
+        db.holds.append(Hold(db.journal, Why.EDITED, dag.dag_id, db.now, db.now))

@@ -1,54 +1,37 @@
 """The metadata database. These rows are the scheduler's only state.
 
-A few fields only index the others, so that a pass looks at live work and not at history.
-The methods here keep those in step.
+Their methods tell the agenda what has changed, so that a pass looks at live work and not at
+history. Whatever derives from Row is saved for undo when a step first changes it.
 """
 
 from bisect import bisect_left, insort
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from airtime.checkpoint import Journal, Row
 from airtime.dagfile.definitions import Dag, Question, Task
 from airtime.dagfile.folder import Folder
 from airtime.dagfile.loader import Loaded
+from airtime.scheduler.agenda import DAWN as DAWN
+from airtime.scheduler.agenda import Agenda, RunAgenda
 from airtime.scheduler.reasons import Entry, Reason, Why
+from airtime.scheduler.states import BAD as BAD
+from airtime.scheduler.states import FINISHED as FINISHED
+from airtime.scheduler.states import GOOD as GOOD
+from airtime.scheduler.states import SCHEDULABLE as SCHEDULABLE
+from airtime.scheduler.states import State as State
 from airtime.timetables.base import Interval, RunInfo
 from airtime.versions import Version
-
-DAWN = datetime.min.replace(tzinfo=UTC)
-
-
-class State(StrEnum):
-    """Of a task instance, which may also have none. A run has only the first four."""
-
-    QUEUED = "queued"
-    RUNNING = "running"
-    SUCCESS = "success"
-    FAILED = "failed"
-    SCHEDULED = "scheduled"
-    RESTARTING = "restarting"
-    UP_FOR_RETRY = "up_for_retry"
-    UP_FOR_RESCHEDULE = "up_for_reschedule"
-    AWAITING_INPUT = "awaiting_input"
-    UPSTREAM_FAILED = "upstream_failed"
-    SKIPPED = "skipped"
-    REMOVED = "removed"
 
 
 class RunType(StrEnum):
     SCHEDULED = "scheduled"
     MANUAL = "manual"
     BACKFILL = "backfill"
-
-
-GOOD = frozenset({State.SUCCESS, State.SKIPPED})
-BAD = frozenset({State.FAILED, State.UPSTREAM_FAILED})
-FINISHED = GOOD | BAD | {State.REMOVED}
-SCHEDULABLE = frozenset({None, State.UP_FOR_RETRY, State.UP_FOR_RESCHEDULE})
 
 
 class Behaviour(NamedTuple):
@@ -77,7 +60,7 @@ class Spell(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class DagVersion:
+class DagVersion(Row):
     number: int
     dag: Dag
     created_at: datetime
@@ -85,7 +68,7 @@ class DagVersion:
 
 
 @dataclass(slots=True, eq=False)
-class Request:
+class Request(Row):
     """A Required Action."""
 
     question: Question  # as first asked, with its templates rendered
@@ -104,7 +87,7 @@ class Request:
 
 
 @dataclass(slots=True, eq=False)
-class TaskInstance:
+class TaskInstance(Row):
     run: "Run"
     task: Task  # as it was when the row was made or last cleared
     number: int
@@ -127,21 +110,16 @@ class TaskInstance:
     def task_id(self) -> str:
         return self.task.task_id
 
+    def turn(self) -> tuple[int, datetime, int]:
+        """The order in which slots are handed out: higher priority, then the older logical date."""
+        return -self.task.priority, self.run.logical_date or DAWN, self.number
+
     def become(self, state: State | None, now: datetime) -> None:
-        run, old, name = self.run, self.state, self.task.task_id
+        old = self.state
         if old is State.RUNNING or old is State.AWAITING_INPUT:
             self.spells += (Spell(old, self.since, now, state),)
-        self.state, self.since, self.reason, run.touched = state, now, None, True
-        run.unfinished += (old in FINISHED) - (state in FINISHED)
-        if state is None or state in FINISHED:
-            run.under_way.pop(name, None)
-        else:
-            run.under_way[name] = self
-        if state in SCHEDULABLE:
-            run.to_check[name] = None
-        seen = run.dag_seen
-        if (state in FINISHED or old in FINISHED) and seen and (task := seen.tasks.get(name)):
-            run.to_check.update(dict.fromkeys(task.downstream))
+        self.state, self.since, self.reason = state, now, None
+        self.run.agenda.task_changed(self, old)
 
     def decide(self, state: State, now: datetime) -> None:
         """Give it a state without running it. Dates that it already has are kept."""
@@ -152,7 +130,7 @@ class TaskInstance:
 
 
 @dataclass(slots=True, eq=False)
-class Run:
+class Run(Row):
     owner: "DagRow"
     number: int
     run_id: str
@@ -164,6 +142,7 @@ class Run:
     made_from: Dag
     version: DagVersion
     dag_seen: Dag | None  # the one that its task instances were last checked against
+    agenda: RunAgenda
     state: State | None = None  # None only before it is queued, and once it is deleted
     start_date: datetime | None = None
     end_date: datetime | None = None
@@ -174,26 +153,20 @@ class Run:
     place_in_backfill: int = 0
     tasks: dict[str, TaskInstance] = field(default_factory=dict)
     examined_at: datetime | None = None
-    touched: bool = True  # a task instance has changed since
-    wake_at: datetime | None = None  # examine it then, even if untouched
-    looks_back: bool = False  # it waits on another run, which may change in any pass
     verified: Dag | None = None  # the DAG that it was last given task instances for
-    unfinished: int = 0
-    under_way: dict[str, TaskInstance] = field(default_factory=dict)  # unfinished, with a state
-    to_check: dict[str, None] = field(default_factory=dict)  # tasks that may have become ready
 
     def __str__(self) -> str:
         return self.run_id
 
 
 @dataclass(slots=True, eq=False)
-class Backfill:
+class Backfill(Row):
     max_active_runs: int
     open: bool = True
 
 
 @dataclass(slots=True, eq=False)
-class DagRow:
+class DagRow(Row):
     dag: Dag  # as last parsed
     is_paused: bool
     versions: list[DagVersion]
@@ -201,8 +174,6 @@ class DagRow:
     next_run: RunInfo | None = None
     held: bool = False  # no next run until there is room for one
     no_answer: str | None = None  # from its timetable
-    planned_from: tuple[Dag, Interval | None] | None = None
-    plan_stands_until: datetime = DAWN
     backfill: Backfill | None = None
     deleted_dates: set[datetime | None] = field(default_factory=set)
     runs: dict[str, Run] = field(default_factory=dict)  # in order of creation
@@ -213,6 +184,9 @@ class DagRow:
     @property
     def dag_id(self) -> str:
         return self.dag.dag_id
+
+    def inner_containers(self) -> Iterable[Any]:
+        return self.queues.values()
 
     def run_on(self, logical_date: datetime) -> Run | None:
         place = bisect_left(self.by_date, logical_date, key=_BY_DATE)
@@ -245,7 +219,7 @@ _BY_DATE = attrgetter("logical_date")
 
 
 @dataclass(slots=True, eq=False)
-class Try:
+class Try(Row):
     """A task's process."""
 
     dag: Dag  # as the worker read it
@@ -257,8 +231,8 @@ class Try:
     result: Result | None = None
 
 
-@dataclass(slots=True)
-class Hold:
+@dataclass(slots=True, eq=False)
+class Hold(Row):
     """A time during which a DAG (or, with no dag_id, every DAG) could not run."""
 
     why: Why
@@ -268,25 +242,33 @@ class Hold:
 
 
 @dataclass(slots=True, eq=False)
-class Database:
+class Database(Row):
+    journal: Journal = field(default_factory=Journal, init=False, repr=False)
     version: Version
     folder: Folder
     now: datetime  # a hair past its second
     began: datetime
+    agenda: Agenda = field(init=False)
     outage: bool = False
     dags: dict[str, DagRow] = field(default_factory=dict)  # sorted
     parsed: Mapping[str, Loaded] = field(default_factory=dict)
+    definitions: dict[str, Mapping[str, Dag]] = field(default_factory=dict)  # by dag_id and file
     behaviours: dict[tuple[str, str], Behaviour] = field(default_factory=dict)
-    scheduled: dict[TaskInstance, None] = field(default_factory=dict)
     tries: dict[TaskInstance, Try] = field(default_factory=dict)
     awaiting: dict[TaskInstance, None] = field(default_factory=dict)
     restarting: list[TaskInstance] = field(default_factory=list)
     commands: list[Any] = field(default_factory=list)  # backfill commands that are running
     holds: list[Hold] = field(default_factory=list)
+    open_holds: dict[tuple[Why, str | None], Hold] = field(default_factory=dict)
     log: list[Entry] = field(default_factory=list)
     runs_made: int = 0
     tasks_made: int = 0
+    retries_made: int = 0
     run_changes: int = 0
+
+    def __post_init__(self) -> None:
+        Row.__post_init__(self)
+        self.agenda = Agenda(self.journal)
 
     def record(self, dag_id: str | None, why: Why, *facts: Any) -> Reason:
         reason = Reason(why, facts)
@@ -297,14 +279,17 @@ class Database:
         ti.reason = self.record(ti.run.owner.dag_id, why, ti.run.run_id, ti.task_id, *facts)
 
     def hold(self, why: Why, dag_id: str | None, on: bool) -> None:
-        current = (h for h in self.holds if (h.why, h.dag_id, h.end) == (why, dag_id, None))
-        if (hold := next(current, None)) and not on:
+        hold = self.open_holds.get((why, dag_id))
+        if hold and not on:
             hold.end = self.now
+            del self.open_holds[why, dag_id]
         elif on and not hold:
-            self.holds.append(Hold(why, dag_id, self.now))
+            hold = self.open_holds[why, dag_id] = Hold(self.journal, why, dag_id, self.now)
+            self.holds.append(hold)
 
     def set_paused(self, row: DagRow, paused: bool) -> None:
         row.is_paused = paused
+        self.agenda.wake(row)
         self.hold(Why.PAUSED, row.dag_id, paused)
 
     def set_outage(self, outage: bool) -> None:
@@ -326,7 +311,9 @@ class Database:
             row.running.remove(run)
         elif old is State.QUEUED:
             row.queues[run.backfill].remove(run)
-        run.state, run.reason, run.wake_at = state, None, DAWN
+        run.state, run.reason = state, None
+        self.agenda.wake(row)
+        run.agenda.wake()
         self.run_changes += 1
         if state is State.QUEUED:
             run.start_date = run.end_date = None
@@ -337,7 +324,7 @@ class Database:
             row.running.append(run)
         elif old not in FINISHED:
             run.end_date = self.now
-            run.to_check, run.under_way = dict(run.to_check), dict(run.under_way)  # shrinks them
+            run.agenda.run_ended()
 
     def start_date_moves(self, row: DagRow) -> bool:
         return row.dag.file in self.parsed and self.parsed[row.dag.file].start_date_moves

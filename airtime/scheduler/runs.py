@@ -6,10 +6,10 @@ from heapq import nlargest
 
 from airtime.dagfile.definitions import Dag
 from airtime.scheduler import limits, processor, tasks
+from airtime.scheduler.agenda import RunAgenda
 from airtime.scheduler.reasons import Why
 from airtime.scheduler.rows import (
     BAD,
-    DAWN,
     FINISHED,
     Backfill,
     DagRow,
@@ -39,8 +39,8 @@ def new_run(
     if run_id in row.runs:  # a second run in one second shows its fraction
         run_id = f"{run_type}__{named_for.replace(microsecond=db.now.microsecond).isoformat()}"
     run = Run(
-        *(row, db.runs_made + 1, run_id, run_type, logical_date, interval, run_after),
-        *(db.now, row.dag, row.versions[-1], row.dag),
+        *(db.journal, row, db.runs_made + 1, run_id, run_type, logical_date, interval, run_after),
+        *(db.now, row.dag, row.versions[-1], row.dag, RunAgenda(db.journal)),
     )
     db.add_run(run)
     tasks.verify_integrity(db, run, row.dag)
@@ -107,14 +107,14 @@ def examine(db: Database, run: Run) -> None:
     if deadline and deadline <= db.now:
         _time_out(db, run)
     elif is_early(db, run):
-        run.wake_at = run.logical_date
+        run.agenda.wait_until(run.logical_date)
     else:
         tasks.follow_edits(db, run)
         for ti in update_state(db, run, dag):
             tasks.schedule(db, ti, dag.tasks[ti.task_id])
     if run.state is State.RUNNING:
         if deadline:
-            run.wake_at = min(deadline, run.wake_at or deadline)
+            run.agenda.wake_by(deadline)
     elif db.version.rewinds_when_a_run_ends and run.run_type is not RunType.MANUAL:
         processor.plan_if_room(db, row, run.interval)
 
@@ -128,10 +128,11 @@ def _time_out(db: Database, run: Run) -> None:
 
 def update_state(db: Database, run: Run, dag: Dag) -> list[TaskInstance]:
     """End a run that is over. Returns the task instances that are ready."""
-    run.examined_at, run.touched = db.now, False
+    run.examined_at = db.now
+    run.agenda.examined()
     if run.dag_seen is not dag:
         tasks.mark_removed(db, run, dag)
-    if not run.unfinished:
+    if not run.agenda.unfinished:
         _judge_by_leaves(db, run, dag)
         return []
     ready, changed = tasks.find_ready(db, run, dag)
@@ -155,13 +156,13 @@ def _is_deadlocked(db: Database, run: Run, dag: Dag) -> bool:
 
     Looking for one applies the trigger rules again, even to a task that is already running.
     """
-    for name in sorted(run.under_way):
+    for name in run.agenda.under_way.copy():
         met = tasks.is_met(db, run, dag, dag.tasks[name])
         if met is True or (met and _waits_outside(run, dag)):
             return False
         if met:
             tasks.rule_out(db, run.tasks[name], dag.tasks[name], met)
-    return bool(run.unfinished) and not _waits_outside(run, dag)
+    return bool(run.agenda.unfinished) and not _waits_outside(run, dag)
 
 
 def _waits_outside(run: Run, dag: Dag) -> bool:
@@ -198,8 +199,9 @@ def finish_paused_runs(db: Database, row: DagRow) -> bool:
     """A paused DAG schedules nothing, yet a run whose last tasks have finished still ends."""
     if not row.listed and not db.version.has_dag_versions:
         return False
-    due = [r for r in row.running if r.touched and r.examined_at and is_the_schedulers(db, r)]
+    touched = (run for run in row.running if run.agenda.touched)
+    due = [run for run in touched if run.examined_at and is_the_schedulers(db, run)]
     for run in due:
         update_state(db, run, row.dag)
-        run.wake_at = DAWN
+        run.agenda.wake()
     return bool(due)

@@ -25,9 +25,9 @@ def verify_integrity(db: Database, run: Run, dag: Dag) -> None:
                 ti.become(None, db.now)
         elif run.run_type is RunType.BACKFILL or task.covers(run.logical_date):
             db.tasks_made += 1
-            run.tasks[name] = ti = TaskInstance(run, task, db.tasks_made, version, task.retries)
-            run.unfinished += 1
-            run.to_check[name] = None
+            ti = TaskInstance(db.journal, run, task, db.tasks_made, version, task.retries)
+            run.tasks[name] = ti
+            run.agenda.task_added(name)
             if not is_new:
                 db.explain(ti, Why.TASK_ADDED)
 
@@ -50,7 +50,8 @@ def follow_edits(db: Database, run: Run) -> None:
 
 def mark_removed(db: Database, run: Run, dag: Dag) -> None:
     """An instance of a task that the DAG no longer has is removed, even if it had succeeded."""
-    run.dag_seen, run.to_check = dag, dict.fromkeys(run.tasks)
+    run.dag_seen = dag
+    run.agenda.dag_changed(run)
     for name, ti in run.tasks.items():
         if name not in dag.tasks and ti.state is not State.REMOVED:
             ti.become(State.REMOVED, db.now)
@@ -63,25 +64,22 @@ def find_ready(db: Database, run: Run, dag: Dag) -> tuple[list[TaskInstance], bo
     Only those that may have become ready are looked at. What one finding means for the tasks
     below it is left to the next pass.
     """
-    ready, ruled_out, again = [], [], dict[str, None]()
-    run.wake_at, run.looks_back = None, False
-    for name in run.to_check:
-        ti = run.tasks.get(name)
-        if ti is None or ti.state not in SCHEDULABLE:
+    ready, ruled_out = [], []
+    for ti in run.agenda.take_tasks_to_check(run):
+        if ti.state not in SCHEDULABLE:
             continue
-        task = dag.tasks[name]
+        task = dag.tasks[ti.task_id]
         met = is_met(db, run, dag, task)
         if met is True:
-            again[name] = None
+            run.agenda.check_again(task.task_id)
             if task.depends_on_past and dependencies.waits_for_past(run, dag, task):
-                run.looks_back = True
+                run.agenda.watch_other_runs()
             elif ti.state and (due := dependencies.next_try_at(ti, task)) and due > db.now:
-                run.wake_at = min(due, run.wake_at or due)
+                run.agenda.wake_by(due)
             else:
                 ready.append(ti)
         elif met:
             ruled_out.append((ti, task, met))
-    run.to_check = again
     for ti, task, state in ruled_out:
         rule_out(db, ti, task, state)
     return ready, bool(ruled_out)
@@ -109,4 +107,3 @@ def schedule(db: Database, ti: TaskInstance, task: Task) -> None:
         ti.start_date = ti.end_date = db.now
     else:
         ti.become(State.SCHEDULED, db.now)
-        db.scheduled[ti] = None

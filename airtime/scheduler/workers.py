@@ -1,14 +1,16 @@
 """The executor: who gets a worker slot, and what happens to a try. No task's code is run."""
 
+import heapq
 from collections import Counter
+from collections.abc import Iterator
 from datetime import timedelta
 
 from airtime import words
 from airtime.dagfile.definitions import Dag, Kind, Task
 from airtime.errors import AirtimeError
-from airtime.scheduler import dependencies, human, runs, tasks, templates
+from airtime.scheduler import dependencies, human, limits, runs, tasks, templates
 from airtime.scheduler.reasons import Reason, Why
-from airtime.scheduler.rows import DAWN, Behaviour, Database, Result, State, TaskInstance, Try
+from airtime.scheduler.rows import Behaviour, Database, Result, Run, State, TaskInstance, Try
 
 USUAL = Behaviour()
 MINUTE = timedelta(seconds=60)
@@ -16,26 +18,30 @@ DEFAULT_POOL_SLOTS = 128
 
 
 def hand_out_slots(db: Database) -> bool:
-    """Higher priority goes first, then the older logical date."""
-    db.scheduled = {ti: None for ti in db.scheduled if ti.state is State.SCHEDULED and ti.run.state}
-    room = min(free_slots(db), db.version.settings.max_tis_per_query)
-    if room <= 0:
-        return False
+    """Scheduled tasks start in their turn, as far as the slots and their own limits allow."""
     waiting = [
-        ti
-        for ti in db.scheduled
-        if ti.run.state is State.RUNNING
-        and not ti.run.owner.is_paused
-        and runs.is_the_schedulers(db, ti.run)
+        run
+        for row in db.agenda.awake
+        for run in row.running
+        if run.agenda.scheduled and not row.is_paused and runs.is_the_schedulers(db, run)
     ]
-    waiting.sort(key=lambda ti: (-ti.task.priority, ti.run.logical_date or DAWN, ti.number))
+    if not waiting or (room := min(free_slots(db), db.version.settings.max_tis_per_query)) <= 0:
+        return False
     busy, started = Counter(_shares_limit_with(db, ti) for ti in db.tries), 0
-    for ti in waiting:
-        if started < room and not limit_reached(db, ti, busy[group := _shares_limit_with(db, ti)]):
+
+    def until_full(run: Run) -> Iterator[TaskInstance]:
+        for ti in run.agenda.scheduled.copy():
+            if busy[_shares_limit_with(db, ti)] >= run.owner.dag.max_active_tasks:
+                return
+            yield ti
+
+    for ti in heapq.merge(*map(until_full, waiting), key=TaskInstance.turn):
+        if not limit_reached(db, ti, busy[group := _shares_limit_with(db, ti)]):
             busy[group] += 1
             started += 1
-            del db.scheduled[ti]
             start_try(db, ti)
+            if started == room:
+                break
     return bool(started)
 
 
@@ -75,7 +81,8 @@ def start_try(db: Database, ti: TaskInstance, executor: object = None, first: bo
     ti.end_date = ti.rendered = None
     if not ti.resuming:
         ti.start_date, ti.result = db.now, None
-    attempt = db.tries[ti] = Try(dag, task, (ti.run.verified, ti.run.start_date), executor, db.now)
+    run_was = ti.run.verified, ti.run.start_date
+    attempt = db.tries[ti] = Try(db.journal, dag, task, run_was, executor, db.now)
     try:
         _play(db, ti, attempt)
     except AirtimeError as error:
@@ -174,6 +181,7 @@ def _finish(db: Database, ti: TaskInstance, attempt: Try) -> None:
         ti.become(State.SUCCESS, db.now)
         ti.end_date, ti.result = db.now, attempt.result
         if attempt.result:
+            ti.run.agenda.has_choices = True
             _skip_unchosen(db, ti, attempt.result)
     if db.version.settings.schedule_after_task_execution:
         _schedule_children(db, ti, attempt)
@@ -181,6 +189,9 @@ def _finish(db: Database, ti: TaskInstance, attempt: Try) -> None:
 
 def _fail(db: Database, ti: TaskInstance, task: Task, error: str) -> None:
     retries = ti.try_number <= ti.max_tries and (task.retries or not db.version.worker_checks_again)
+    if retries:
+        db.retries_made += 1
+        limits.check_retries(db, ti)
     ti.become(State.UP_FOR_RETRY if retries else State.FAILED, db.now)
     ti.end_date, ti.archived_try = db.now, ti.try_number
     db.explain(ti, Why.TASK_RETRIES if retries else Why.TASK_FAILED, error)
@@ -204,7 +215,7 @@ def _schedule_children(db: Database, parent: TaskInstance, attempt: Try) -> None
     run, dag = parent.run, attempt.dag
     if run.dag_seen is not dag:
         tasks.mark_removed(db, run, dag)
-    for ti in tasks.find_ready(db, run, dag)[0] if run.unfinished else ():
+    for ti in tasks.find_ready(db, run, dag)[0] if run.agenda.unfinished else ():
         task = dag.tasks[ti.task_id]
         if parent.task_id in task.upstream and task.kind is not Kind.EMPTY:
             tasks.schedule(db, ti, task)

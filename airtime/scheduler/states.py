@@ -1,0 +1,26 @@
+"""The states of runs and task instances."""
+
+from enum import StrEnum
+
+
+class State(StrEnum):
+    """Of a task instance, which may also have none. A run has only the first four."""
+
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCESS = "success"
+    FAILED = "failed"
+    SCHEDULED = "scheduled"
+    RESTARTING = "restarting"
+    UP_FOR_RETRY = "up_for_retry"
+    UP_FOR_RESCHEDULE = "up_for_reschedule"
+    AWAITING_INPUT = "awaiting_input"
+    UPSTREAM_FAILED = "upstream_failed"
+    SKIPPED = "skipped"
+    REMOVED = "removed"
+
+
+GOOD = frozenset({State.SUCCESS, State.SKIPPED})
+BAD = frozenset({State.FAILED, State.UPSTREAM_FAILED})
+FINISHED = GOOD | BAD | {State.REMOVED}
+SCHEDULABLE = frozenset({None, State.UP_FOR_RETRY, State.UP_FOR_RESCHEDULE})

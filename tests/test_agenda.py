@@ -1,0 +1,105 @@
+"""The agenda only saves work: a scheduler that looks at everything makes the same rows."""
+
+from datetime import timedelta
+
+import pytest
+from helpers import dag, running
+from hypothesis import given, settings
+from test_properties import STORIES, play
+
+from airtime import tables
+from airtime.scheduler import agenda
+from airtime.scheduler.agenda import Agenda, RunAgenda
+from airtime.scheduler.rows import FINISHED, State
+
+TABLES = (tables.DAGS, tables.DAG_RUNS, tables.TASK_INSTANCES, tables.HITL_REQUESTS)
+RULES = "all_success all_failed all_done one_success one_failed one_done none_failed none_skipped"
+
+
+def look_at_everything(patch):
+    take = RunAgenda.take_tasks_to_check
+
+    def every_task(self, run):
+        take(self, run)
+        return list(run.tasks.values())
+
+    def count_again(self, run, dag, task):
+        return agenda.count_finished(run, task.upstream)
+
+    patch.setattr(Agenda, "let_idle_dags_rest", lambda *_: None)
+    patch.setattr(Agenda, "plan_stands", lambda *_: False)
+    patch.setattr(RunAgenda, "needs_a_look", lambda *_: True)
+    patch.setattr(RunAgenda, "take_tasks_to_check", every_task)
+    patch.setattr(RunAgenda, "finished_upstream", count_again)
+
+
+def rows(sim):
+    """Once the lists that each run keeps have been checked against its task instances."""
+    for run in tables.all_runs(sim.db):
+        unfinished = [ti for ti in run.tasks.values() if ti.state not in FINISHED]
+        scheduled = [ti for ti in unfinished if ti.state is State.SCHEDULED]
+        assert run.agenda.unfinished == len(unfinished)
+        assert run.agenda.under_way == sorted(ti.task_id for ti in unfinished if ti.state)
+        assert run.agenda.scheduled == sorted(scheduled, key=lambda ti: ti.turn())
+    return [table.records(sim.db) for table in TABLES]
+
+
+def assert_same_either_way(story):
+    quick = [rows(sim) for sim in story()]
+    with pytest.MonkeyPatch.context() as patch:
+        look_at_everything(patch)
+        assert quick == [rows(sim) for sim in story()]
+
+
+@settings(max_examples=120)
+@given(*STORIES)
+def test_random_stories(airflow, file, steps):
+    assert_same_either_way(lambda: play(airflow, file, steps))
+
+
+@pytest.mark.parametrize("airflow", ["2.11", "3.3"])
+def test_a_wide_fan_in_through_failures_undo_and_an_edit(airflow):
+    def fan_in(width):
+        tasks = f"""
+            above = [BashOperator(task_id=f"t{{n}}", bash_command="x") for n in range({width})]
+            for rule in {RULES.split()}:
+                above >> BashOperator(task_id=rule, bash_command="x", trigger_rule=rule)
+        """
+        return dag('schedule="@once", max_active_tasks=7', tasks)
+
+    def story():
+        sim = running(airflow, fan_in(agenda.WIDE + 9), until="2024-01-01 00:01")
+        sim.mark_task("sales", 0, "t0", "failed")
+        sim.undo()
+        for act in (
+            lambda: sim.behave("sales", "t23", fails=1),
+            lambda: sim.clear("sales", 0, "t1", downstream=True),
+            lambda: sim.deploy(fan_in(agenda.WIDE + 8)),
+            lambda: sim.mark_task("sales", 0, "t23", "success"),
+            lambda: sim.clear("sales", 0),
+        ):
+            act()
+            for _ in range(2):
+                sim.run_until(sim.now + timedelta(minutes=1))
+                yield sim
+
+    assert_same_either_way(story)
+
+
+@pytest.mark.parametrize("airflow", ["2.11", "3.3"])
+def test_dags_that_rest_while_another_works(airflow):
+    def story():
+        sim = running(airflow, dag('schedule="0 */5 * * *"'), until="2024-01-01 01:00")
+        for number, schedule in enumerate(['"@daily"', "timedelta(hours=7)", "None"] * 2):
+            source = dag(f"schedule={schedule}, catchup=False").replace("sales", f"d{number}")
+            sim.deploy(source, f"d{number}.py")
+            if number < 3:
+                sim.unpause(f"d{number}")
+        for act in (sim.stop_scheduler, sim.start_scheduler, lambda: sim.unpause("d4")):
+            for minutes in (1, 2000):
+                sim.run_until(sim.now + timedelta(minutes=minutes))
+                yield sim
+            act()
+            yield sim
+
+    assert_same_either_way(story)

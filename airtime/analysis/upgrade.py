@@ -8,81 +8,111 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from airtime import words
-from airtime.analysis import mentions
+from airtime.analysis import mending, mentions, sensors
+from airtime.analysis.blockers import Blocker, blockers
 from airtime.analysis.forecast import Coming, Forecast
 from airtime.analysis.subject import Subject
 from airtime.dagfile import edits
 from airtime.dagfile.definitions import Dag
 from airtime.dagfile.source import DagFile
-from airtime.scheduler.templates import OLD_NAMES
 from airtime.timetables.interval import DataIntervals
-from airtime.timetables.steps import Cron
 from airtime.versions import AIRFLOW_2 as OLD
 from airtime.versions import AIRFLOW_3 as NEW
 from airtime.versions import Version
 
 COMPARED = 8  # runs
-SAME_NAMES = {  # in a scheduled run, each pair renders alike
-    **{old: new for old, new in OLD_NAMES.items() if new == "logical_date"},
-    "next_execution_date": "data_interval_end",
-    "next_ds": "(data_interval_end | ds)",
-    "next_ds_nodash": "(data_interval_end | ds_nodash)",
-    "yesterday_ds": "macros.ds_add(ds, -1)",
-    "tomorrow_ds": "macros.ds_add(ds, 1)",
-}
-RENAMED: dict[str | None, str] = {
-    "schedule_interval": "schedule",
-    "timetable": "schedule",
-    "concurrency": "max_active_tasks",
-}
-RESPELLINGS = {
-    r"from airflow\.utils\.dates import days_ago\n": "",
-    r"\btask_concurrency(?==)": "max_active_tis_per_dag",
-    r"airflow\.operators\.dummy(_operator)?\b": "airflow.operators.empty",
-    r"\bDummyOperator\b": "EmptyOperator",
-    r"(airflow\.operators\.(bash|python))_operator\b": r"\1",
-    r"(\n *)?\b(provide_context|default_view|orientation)=[\w'\"]+(, ?)?": "",
-}
+DEPLOY_FIRST = (
+    f"Deploy the timetable on {OLD}, before the upgrade. Once {NEW} has made a run without it, "
+    "some dates never get one."
+)
 
 
 class Upgrade(NamedTuple):
     changes: list[str]
     edit: str | None = None  # as a diff; checked by simulating it
     edited: str | None = None  # the whole file after it
+    blockers: list[str] = []  # noqa: RUF012  The changes that stop it loading, or fail a task.
 
 
-def upgrade(subject: Subject, unpaused: datetime, now: datetime) -> Upgrade:
+def upgrade(
+    subject: Subject, unpaused: datetime, now: datetime, known: Forecast | None = None
+) -> Upgrade:
+    """`known` is a forecast of the subject that has been made already, on either version."""
     if not (dag := subject.find(OLD, now)):
         return Upgrade([f"There is nothing to compare. {_trouble(subject, OLD, now)}"])
-    changes, loading = [], subject
-    if not subject.find(NEW, now):
-        changes.append(_trouble(subject, NEW, now))
-        loading = replace(subject, file=_respelt(subject.file, dag))
-        if not loading.find(NEW, now):
-            return Upgrade([*changes, "Mend what stops it loading, and then explain it again."])
-    old = Forecast(subject, OLD, unpaused)
-    changes += _differences(old, Forecast(loading, NEW, unpaused), now)
-    changes += _lost_names(dag)
+
+    def forecast(of: Subject, version: Version) -> Forecast:
+        same = known and (known.subject, known.version.name) == (of, version.name)
+        return known if known and same else Forecast(of, version, unpaused)
+
+    loading, stoppers, by_hand = _made_to_load(subject, dag, now)
+    lost = _lost_names(dag)
+    stoppers += [each.text for each in lost]
+    if by_hand or not loading.find(NEW, now):
+        return Upgrade([*stoppers, _cannot_compare(loading, by_hand, now)], blockers=stoppers)
+
+    old, new = forecast(subject, OLD), forecast(loading, NEW)
+    sides = (
+        sensors.Side(each.subject.loaded(each.version, now).defined, each.after(now, COMPARED))
+        for each in (old, new)
+    )
+    waits = list(sensors.findings(subject.file, dag, *sides))
+    stoppers += [each.text for each in waits if each.finds_no_run]
+    moves = list(_differences(old, new, now))
+    changes = [*stoppers, *moves, *(each.text for each in waits if not each.finds_no_run)]
     if old.is_stuck(now):
-        return Upgrade([*changes, f"It has no next run on {OLD}, so there are no dates to keep."])
+        changes.append(f"It has no next run on {OLD}, so there are no dates to keep.")
+        return Upgrade(changes, blockers=stoppers)
     if not changes:
         return Upgrade(["Its scheduled runs keep their dates."])
-    call, wanted = edits.call_number(subject.file, dag), _dates(old, now)
-    others = [it for it in subject.loaded(OLD, now).dags if it.dag_id != dag.dag_id]
-    siblings = [it for it in others if it.written.place == dag.written.place]
-    for file in _candidates(_with_new_names(loading.file, dag), call, dag):
-        edited = replace(subject, file=file)
-        found = edited.find(NEW, now)
-        if (
-            found
-            and not _lost_names(found)
-            and _dates(Forecast(edited, NEW, unpaused), now) == wanted
-            and _schedules(siblings) <= _schedules(edited.loaded(NEW, now).dags)
-        ):
-            if len(siblings) < len(others):
-                changes.append("The edit is for this DAG. Others in the file may need their own.")
-            return Upgrade(changes, edits.diff(subject.file, file), file.text)
-    return Upgrade([*changes, "airtime found no small edit that keeps all of this as it is."])
+
+    file = _with_new_names(loading.file, dag, lost)
+    if moves and (call := edits.call_number(subject.file, dag)) is not None:
+        file = mending.with_old_dates(file, call, old.dag, new.dag)
+    edited = replace(subject, file=file)
+    if file == subject.file and not moves:
+        changes.append("Its scheduled runs keep their dates, but the rest needs mending by hand.")
+    elif _keeps_dates(edited, old, new, now):
+        changes += _about_the_edit(edited, new.dag, now)
+        return Upgrade(changes, edits.diff(subject.file, file), file.text, stoppers)
+    else:
+        changes.append("airtime found no small edit that keeps all of this as it is.")
+    return Upgrade(changes, blockers=stoppers)
+
+
+def _made_to_load(
+    subject: Subject, dag: Dag, now: datetime
+) -> tuple[Subject, list[str], list[str]]:
+    """The subject respelt for Airflow 3, all that stopped it, and the places that still do."""
+    if subject.find(NEW, now):
+        return subject, [], []
+    found = blockers(subject, subject.loaded(OLD, now))
+    file, left = mending.respelt(subject.file, found, now, dag.zone)
+    loading, said, places = replace(subject, file=file), [*map(str, found)], _places(left)
+    problem = loading.loaded(NEW, now).problem
+    if problem and problem.certain:
+        place = problem.place
+        if line := re.fullmatch(r"line (\d+)", place):
+            place = f"line {edits.line_before(subject.file, file, int(line[1]))}"
+        if not any(place == each.place or each.message in problem.message for each in left):
+            said.append(f"{place}: {problem.message}")
+            places.append(place)
+    if said:
+        said[0] = f"It does not load on {NEW}. {said[0]}"
+    return loading, said, places
+
+
+def _places(found: list[Blocker]) -> list[str]:
+    return list(dict.fromkeys(each.place for each in found))
+
+
+def _cannot_compare(subject: Subject, by_hand: list[str], now: datetime) -> str:
+    if not by_hand:
+        return _trouble(subject, NEW, now)
+    return (
+        f"airtime has no edit for {words.listing(by_hand)}. Mend that by hand, and then explain "
+        "the file again to compare its dates."
+    )
 
 
 def _trouble(subject: Subject, version: Version, now: datetime) -> str:
@@ -92,9 +122,38 @@ def _trouble(subject: Subject, version: Version, now: datetime) -> str:
     return f"On {version}: {problem or 'the file makes no such DAG.'}"
 
 
+def _keeps_dates(edited: Subject, old: Forecast, new: Forecast, now: datetime) -> bool:
+    """Also those of the other DAGs that the same line makes."""
+    if not edited.find(NEW, now):
+        return False
+    same = edited.file == new.subject.file
+    after = new if same else Forecast(edited, NEW, old.unpaused)
+    siblings = [
+        dag
+        for dag in old.subject.loaded(OLD, now).dags
+        if dag.written.place == old.dag.written.place and dag.dag_id != old.dag.dag_id
+    ]
+    others_kept = _schedules(siblings) <= _schedules(edited.loaded(NEW, now).dags)
+    return others_kept and _dates(after, now) == _dates(old, now)
+
+
+def _about_the_edit(edited: Subject, new: Dag, now: datetime) -> Iterator[str]:
+    """`new` is the DAG as Airflow 3 would have it, if it were only made to load."""
+    loaded = edited.loaded(NEW, now).defined
+    dag = loaded[new.dag_id]
+    if left := dict.fromkeys(each.name for each in _lost_names(dag)):
+        yield f"The edit leaves {words.listing(left)}, to be mended by hand."
+    if isinstance(dag.timetable, DataIntervals) and not isinstance(new.timetable, DataIntervals):
+        yield DEPLOY_FIRST
+    if (problem := edited.loaded(OLD, now).problem) and problem.certain:
+        yield f"One part of the edit has to wait for the upgrade. {problem.message}"
+    if any(other.written.place != dag.written.place for other in loaded.values()):
+        yield "The edit is for this DAG. Others in the file may need their own."
+
+
 def _schedules(dags: Iterable[Dag]) -> set[object]:
     """For the other DAGs that the edited line makes, as in a loop."""
-    return {(it.dag_id, it.timetable.describe(), it.limits) for it in dags}
+    return {(dag.dag_id, dag.timetable.describe(), dag.limits) for dag in dags}
 
 
 def _dates(forecast: Forecast, now: datetime) -> object:
@@ -119,8 +178,8 @@ def _differences(old: Forecast, new: Forecast, now: datetime) -> Iterator[str]:
     if old.backlog.runs != new.backlog.runs:
         yield f"Unpausing starts {old.backlog} on {OLD}, and {new.backlog} on {NEW}."
     before, after = old.after(now, COMPARED), new.after(now, COMPARED)
-    if [it.start for it in before] != [it.start for it in after]:
-        pairs = zip_longest(*([words.stamp(it.start) for it in side] for side in (before, after)))
+    if [run.start for run in before] != [run.start for run in after]:
+        pairs = zip_longest(*([words.stamp(run.start) for run in side] for side in (before, after)))
         one, other = next(pair for pair in pairs if pair[0] != pair[1])
         yield f"Runs start at other times: {one or 'never'} on {OLD}, {other or 'never'} on {NEW}."
     same_start = ((a, b) for a in before for b in after if a.start == b.start and a.info != b.info)
@@ -139,47 +198,22 @@ def _covering(run: Coming) -> str:
     )
 
 
-def _lost_names(dag: Dag) -> list[str]:
+class Lost(NamedTuple):
+    name: str
+    text: str
+    new: str | None
+
+
+def _lost_names(dag: Dag) -> list[Lost]:
+    from airtime.scheduler.templates import OLD_NAMES
+
+    same = {old: new for old, new in OLD_NAMES.items() if new == "logical_date"} | {
+        "next_execution_date": "data_interval_end",
+        "next_ds": "(data_interval_end | ds)",
+    }
     lost = sorted(mentions.used(dag) & OLD_NAMES.keys())
-    return [f"{{{{ {name} }}}} fails the task on {NEW}." for name in lost]
+    return [Lost(n, f"{{{{ {n} }}}} fails the task on {NEW}.", same.get(n)) for n in lost]
 
 
-def _respelt(file: DagFile, dag: Dag) -> DagFile:
-    call = edits.call_number(file, dag)
-    if "days_ago" in file.text and call is not None and dag.limits.earliest:
-        file = edits.with_start_date(file, call, dag.limits.earliest, dag.zone)
-    for pattern, new in RESPELLINGS.items():
-        file = replace(file, text=re.sub(pattern, new, file.text))
-    keywords = (it for made in edits.dag_calls(file) for it in made.keywords)
-    renamed = [
-        (it, f"{RENAMED[it.arg]}={edits.source_of(file, it.value)}")
-        for it in keywords
-        if it.arg in RENAMED
-    ]
-    return edits.rewrite(file, renamed)
-
-
-def _with_new_names(file: DagFile, dag: Dag) -> DagFile:
-    names = {old: SAME_NAMES[old] for old in mentions.used(dag) & SAME_NAMES.keys()}
-    return replace(file, text=mentions.renamed(file.text, names))
-
-
-def _candidates(file: DagFile, call: int | None, dag: Dag) -> Iterator[DagFile]:
-    """The smallest first."""
-    yield file
-    if call is not None:
-        explicit = edits.with_argument(file, call, "catchup", str(dag.limits.catchup))
-        yield explicit
-        if isinstance(timetable := dag.timetable, DataIntervals):
-            yield from (_with_intervals(it, call, timetable) for it in (file, explicit))
-
-
-def _with_intervals(file: DagFile, call: int, timetable: DataIntervals) -> DagFile:
-    step, written = timetable.step, edits.argument(file, call, *edits.SCHEDULE)
-    code = edits.source_of(file, written.value) if written else "timedelta(days=1)"
-    if not written:
-        file = edits.with_import(file, "datetime", "timedelta")
-    name = f"{type(step).__name__}DataIntervalTimetable"
-    zone = f', timezone="{step.zone}"' if isinstance(step, Cron) else ""
-    file = edits.with_import(file, "airflow.timetables.interval", name)
-    return edits.with_argument(file, call, "schedule", f"{name}({code}{zone})")
+def _with_new_names(file: DagFile, dag: Dag, lost: list[Lost]) -> DagFile:
+    return mending.with_new_names(file, dag, {each.name: each.new for each in lost if each.new})

@@ -6,18 +6,42 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
 from itertools import takewhile
 from operator import eq
 
 from airtime.dagfile.definitions import Dag
 from airtime.dagfile.source import DagFile
 
-Change = tuple[ast.AST, str]
+Change = tuple[ast.AST, str | None]  # None takes out an argument, an element or a decorator
 SCHEDULE = ("schedule", "schedule_interval", "timetable")
 
 
 def nodes(file: DagFile) -> Iterator[ast.AST]:
-    return ast.walk(ast.parse(file.text))
+    return iter(_nodes(file.text))
+
+
+@lru_cache(maxsize=8)
+def _nodes(text: str) -> tuple[ast.AST, ...]:
+    return tuple(ast.walk(ast.parse(text)))
+
+
+def strings(file: DagFile) -> list[ast.AST]:
+    """Each whole string and f-string, except for those that only document something."""
+    skipped: set[ast.AST] = set()
+    for node in nodes(file):
+        if isinstance(node, ast.JoinedStr):
+            skipped |= set(ast.walk(node)) - {node}
+        elif isinstance(node, ast.Expr) or (
+            isinstance(node, ast.keyword) and re.fullmatch(r"doc(_\w+)?", node.arg or "")
+        ):
+            skipped.add(node.value)
+    return [
+        node
+        for node in nodes(file)
+        if node not in skipped
+        and (isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", None), str))
+    ]
 
 
 def span(text: str, node: ast.AST) -> tuple[int, int]:
@@ -45,20 +69,22 @@ def splice(file: DagFile, start: int, end: int, new: str) -> DagFile:
 
 
 def rewrite(file: DagFile, changes: Iterable[Change]) -> DagFile:
-    for (start, end), new in sorted(
-        ((span(file.text, n), new) for n, new in changes), reverse=True
-    ):
-        file = splice(file, start, end, new)
+    placed = [(span(file.text, node), new) for node, new in changes]
+    for (start, end), new in sorted(placed, key=lambda pair: pair[0], reverse=True):
+        file = _drop(file, start, end) if new is None else splice(file, start, end, new)
     return file
 
 
 def drop_item(file: DagFile, item: ast.AST) -> DagFile:
-    """Take an argument or an element out, with one of the commas beside it."""
-    start, end = span(file.text, item)
+    return rewrite(file, [(item, None)])
+
+
+def _drop(file: DagFile, start: int, end: int) -> DagFile:
+    """With one of the commas beside it, or with its @."""
     before, after = file.text[:start].rstrip(" "), file.text[end:]
     if after.startswith(","):
         end += len(after) - len(after[1:].lstrip(" "))
-    elif before.endswith(","):
+    elif before.endswith((",", "@")):
         start = len(before) - 1
     return splice(file, start, end, "")
 
@@ -70,10 +96,19 @@ def add_item(file: DagFile, last: ast.AST, new: str) -> DagFile:
     return splice(file, end, end, f", {new}" if indent.strip() else f",\n{indent}{new}")
 
 
-def dag_calls(file: DagFile) -> list[ast.Call]:
-    calls = (node for node in nodes(file) if isinstance(node, ast.Call))
-    found = (it for it in calls if ast.unparse(it.func).rpartition(".")[2] in ("DAG", "dag"))
+def calls(file: DagFile, *names: str) -> list[ast.Call]:
+    """Of a function or class by its last name, from the top of the file down."""
+    found = [
+        node
+        for node in nodes(file)
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "attr", getattr(node.func, "id", None)) in names
+    ]
     return sorted(found, key=lambda call: call.lineno)
+
+
+def dag_calls(file: DagFile) -> list[ast.Call]:
+    return calls(file, "DAG", "dag")
 
 
 def call_number(file: DagFile, dag: Dag) -> int | None:
@@ -155,14 +190,22 @@ def zone_code(zone: tzinfo) -> str:
     return f"{offset.total_seconds() / 3600:g}" if offset else f'"{zone}"'
 
 
-def with_start_date(file: DagFile, call: int, when: datetime, zone: tzinfo) -> DagFile:
-    """In default_args too, or the tasks would keep the old one."""
+def date_code(file: DagFile, when: datetime, zone: tzinfo) -> str:
+    """With the file's own datetime if that will do, and otherwise with pendulum."""
     parts = list(when.astimezone(zone).timetuple()[:6])
     while len(parts) > 3 and not parts[-1]:
         parts.pop()
-    code = f"datetime({', '.join(map(str, parts))})"
-    if zone is not UTC or not imports(file, "datetime", "datetime"):
-        file, code = with_import(file, "pendulum"), f"pendulum.{code[:-1]}, tz={zone_code(zone)})"
+    numbers = ", ".join(map(str, parts))
+    if zone is UTC and imports(file, "datetime", "datetime"):
+        return f"datetime({numbers})"
+    return f"pendulum.datetime({numbers}, tz={zone_code(zone)})"
+
+
+def with_start_date(file: DagFile, call: int, when: datetime, zone: tzinfo) -> DagFile:
+    """In default_args too, or the tasks would keep the old one."""
+    code = date_code(file, when, zone)
+    if code.startswith("pendulum."):
+        file = with_import(file, "pendulum")
     values = shared(file, "start_date")
     file = rewrite(file, [(value, code) for value in values])
     if argument(file, call, "start_date") or not values:
@@ -180,6 +223,15 @@ def replacement(old: DagFile, new: DagFile) -> tuple[str, str]:
         if not (head or tail) or (first and old.text.count(first) == 1):
             return first, second
         head, tail = max(0, head - 1), max(0, tail - 1)
+
+
+def line_before(old: DagFile, new: DagFile, line: int) -> int:
+    """Where a line of the edited file was before the edit."""
+    matcher = difflib.SequenceMatcher(None, old.text.split("\n"), new.text.split("\n"))
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        if new_start < line <= new_end:
+            return min(start + line - new_start, end)
+    return line
 
 
 def diff(old: DagFile, new: DagFile, context: int = 1) -> str:

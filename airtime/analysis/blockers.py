@@ -1,0 +1,97 @@
+"""Every spelling in a DAG file that Airflow 2 takes and Airflow 3 turns down."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from airtime.analysis.subject import Subject
+from airtime.dagfile import edits, source, spellings
+from airtime.dagfile.loader import Loaded
+from airtime.dagfile.parse import Use
+from airtime.dagfile.source import DagFile
+from airtime.versions import AIRFLOW_3 as NEW
+
+CATCHES = {"ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "BaseException"}
+VERSION_TEST = re.compile(r"version|airflow_?v?_?[23]|hasattr", re.IGNORECASE)
+ASKS_FIRST = re.compile(r"\b(hasattr|getattr)\(")
+
+
+class Blocker(NamedTuple):
+    file: str  # empty for the DAG file itself
+    line: int
+    use: Use
+    message: str
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line} of {self.file}" if self.file else f"line {self.line}"
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+def blockers(subject: Subject, old: Loaded) -> list[Blocker]:
+    """`old` is the file as Airflow 2 reads it, which is to its end."""
+    defaults = {name for dag in old.defined.values() for name in dag.written.default_args}
+    found: dict[tuple[str, int, str], Blocker] = {}
+    for use in old.uses:
+        place = re.fullmatch(r"line (\d+)(?: of (.+))?", use.place)
+        if not place or not (message := spellings.fault(use, NEW)):
+            continue
+        name = place[2] or ""
+        if file := _file_named(subject, name):
+            for line in _lines(file, int(place[1]), use, defaults):
+                found.setdefault((name, line, message), Blocker(name, line, use, message))
+    return [found[key] for key in sorted(found)]
+
+
+def _file_named(subject: Subject, name: str) -> DagFile | None:
+    if not name:
+        return subject.file
+    folders = subject.file.path.parents if subject.file.path else ()
+    paths = (folder / inner / name for folder in folders for inner in ("", "plugins"))
+    on_disk = (source.read(path) for path in paths if path.is_file())
+    return next((file for file in subject.others if file.name == name), None) or next(on_disk, None)
+
+
+def _lines(file: DagFile, line: int, use: Use, defaults: set[str]) -> list[int]:
+    """Where the spelling is written. Nowhere, if the file would get round it on Airflow 3."""
+    lines = [line]
+    if use.kind == "argument":
+        if written := _keywords(file, line, use):
+            lines = [keyword.lineno for keyword in written]
+        elif use.name in defaults:  # an operator takes from default_args only what it knows
+            return []
+    elif use.kind == "attribute" and ASKS_FIRST.search(file.text.split("\n")[line - 1]):
+        return []
+    guarded = list(_guarded(file))
+    return [each for each in lines if not any(each in block for block in guarded)]
+
+
+def _keywords(file: DagFile, line: int, use: Use) -> list[ast.keyword]:
+    """A decorator's arguments are used only later, on the line that calls its function."""
+    calls, decorators = [], []
+    for node in edits.nodes(file):
+        if isinstance(node, ast.Call) and node.lineno == line:
+            calls.append(node)
+        elif isinstance(node, ast.FunctionDef):
+            decorators += [each for each in node.decorator_list if isinstance(each, ast.Call)]
+    for group in (calls, decorators):
+        if found := [word for call in group for word in call.keywords if word.arg == use.name]:
+            return found
+    return []
+
+
+def _guarded(file: DagFile) -> Iterator[range]:
+    """The lines of each `try` that would catch the error, and of each test of the version."""
+    for node in edits.nodes(file):
+        if isinstance(node, ast.Try):
+            kinds = [ast.unparse(each.type) if each.type else "Exception" for each in node.handlers]
+            guards = not CATCHES.isdisjoint(re.findall(r"\w+", " ".join(kinds)))
+        elif isinstance(node, ast.If | ast.IfExp):
+            guards = bool(VERSION_TEST.search(ast.unparse(node.test)))
+        else:
+            continue
+        if guards:
+            yield range(node.lineno, (node.end_lineno or node.lineno) + 1)

@@ -1,0 +1,161 @@
+"""The edits that take a DAG file from Airflow 2 to 3 without anyone having to decide anything."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime, time, timedelta, tzinfo
+
+from airtime.analysis import mentions
+from airtime.analysis.blockers import Blocker
+from airtime.dagfile import edits, spellings
+from airtime.dagfile.definitions import Dag
+from airtime.dagfile.parse import Use
+from airtime.dagfile.source import DagFile
+from airtime.timetables.interval import DataIntervals
+from airtime.timetables.steps import Cron
+from airtime.versions import AIRFLOW_3 as NEW
+
+ARGUMENTS = {  # None for one that can simply go
+    "schedule_interval": "schedule",
+    "timetable": "schedule",
+    "concurrency": "max_active_tasks",
+    "task_concurrency": "max_active_tis_per_dag",
+    "fail_stop": "fail_fast",
+    "execution_date": "logical_date",
+    "use_task_execution_day": "use_task_logical_date",
+    "use_task_execution_date": "use_task_logical_date",
+    **dict.fromkeys(["provide_context", "default_view", "orientation"]),
+}
+MODULES = {
+    "airflow.operators.dummy": "airflow.operators.empty",
+    "airflow.operators.dagrun": "airflow.operators.trigger_dagrun",
+    "airflow.sensors.base_sensor": "airflow.sensors.base",
+}
+HOMES = dict.fromkeys(["chain", "cross_downstream"], "airflow.models.baseoperator")
+CLASSES = {"DummyOperator": "EmptyOperator"}
+
+
+def respelt(
+    file: DagFile, blockers: list[Blocker], today: datetime, zone: tzinfo
+) -> tuple[DagFile, list[Blocker]]:
+    """The file without the blockers that a rule can mend, and the blockers that are left."""
+    changes: dict[ast.AST, str | None] = {}
+    left, dates = [], _fixed_dates(file, today, zone)
+    gone = {"apply_defaults", *(["days_ago"] if dates is not None else [])}
+    for blocker in blockers:
+        found = {} if blocker.file else dict(_changes(file, blocker, gone))
+        changes |= found
+        if not found:
+            left.append(blocker)
+    if dates and any(each.use.name == "days_ago" and not each.file for each in blockers):
+        changes |= {call: edits.date_code(file, when, zone) for call, when in dates.items()}
+        left = [each for each in left if each.file or each.use.name != "days_ago"]
+    file = edits.rewrite(file, changes.items())
+    if any(new and new.startswith("pendulum.") for new in changes.values()):
+        file = edits.with_import(file, "pendulum")
+    return file, left
+
+
+def _changes(
+    file: DagFile, blocker: Blocker, gone: set[str]
+) -> Iterator[tuple[ast.AST, str | None]]:
+    use = blocker.use
+    for node in edits.nodes(file):
+        if isinstance(node, ast.keyword) and use.kind == "argument" and use.name in ARGUMENTS:
+            if (node.lineno, node.arg) == (blocker.line, use.name):
+                new = ARGUMENTS[use.name]
+                yield node, new and new + edits.source_of(file, node).removeprefix(use.name)
+        elif isinstance(node, ast.ImportFrom) and use.kind in ("module", "name"):
+            if node.lineno == blocker.line:
+                yield from _new_import(file, node, gone)
+
+
+def _new_import(
+    file: DagFile, statement: ast.ImportFrom, gone: set[str]
+) -> Iterator[tuple[ast.AST, str | None]]:
+    """Nothing, unless each of its names has a new home or is no longer needed."""
+    homes: dict[str, list[str]] = {}
+    changes: list[tuple[ast.AST, str | None]] = []
+    for alias in statement.names:
+        local, name = alias.asname or alias.name, CLASSES.get(alias.name, alias.name)
+        uses = [node for node in edits.nodes(file) if getattr(node, "id", None) == local]
+        if alias.name == "apply_defaults":
+            changes += [(node, None) for node in uses]
+        elif local not in gone:
+            if home := _home(statement.module or "", name):
+                renamed = f" as {alias.asname}" if alias.asname else ""
+                homes.setdefault(home, []).append(name + renamed)
+                changes += [(node, name) for node in uses if name != local and not renamed]
+            elif uses:
+                return
+    lines = [f"from {home} import {', '.join(names)}" for home, names in homes.items()]
+    if list(homes.values()) == [[ast.unparse(alias) for alias in statement.names]]:
+        written = edits.source_of(file, statement)  # with its layout and comments
+        lines = [written.replace(str(statement.module), next(iter(homes)), 1)]
+    indent = " " * statement.col_offset
+    yield statement, f"\n{indent}".join(lines) or ("pass" if indent else "")
+    yield from changes
+
+
+def _home(module: str, name: str) -> str | None:
+    """Many a module only lost the end of its name."""
+    short = re.sub(r"_(operator|sensor|hook)$", "", module)
+    for home in filter(None, (module, MODULES.get(short, short), HOMES.get(name))):
+        uses = Use("", "module", "", home), Use("", "name", home, name)
+        if not any(spellings.fault(use, NEW) for use in uses):
+            return home
+    return None
+
+
+def _fixed_dates(file: DagFile, today: datetime, zone: tzinfo) -> dict[ast.AST, datetime] | None:
+    """What each days_ago() gives today. None if one is not a start date, and so has to move."""
+    starts: list[ast.expr] = edits.shared(file, "start_date")
+    for node in edits.nodes(file):
+        if isinstance(node, ast.keyword) and node.arg == "start_date":
+            starts.append(node.value)
+        elif isinstance(node, ast.Assign) and "start" in ast.unparse(node.targets[0]).lower():
+            starts += [] if node.col_offset else [node.value]
+    midnight = datetime.combine(today.astimezone(zone).date(), time(), zone)
+    found: dict[ast.AST, datetime] = {}
+    for call in edits.calls(file, "days_ago"):
+        given = [*call.args, *(word.value for word in call.keywords)]
+        days = getattr(given[0], "value", None) if len(given) == 1 else None
+        if call not in starts or not isinstance(days, int):
+            return None
+        found[call] = midnight - timedelta(days)
+    return found
+
+
+def with_new_names(file: DagFile, dag: Dag, names: Mapping[str, str]) -> DagFile:
+    """In the strings that its tasks render, and in no other."""
+    templates = [each.text for task in dag.tasks.values() for each in task.code.templates]
+    changes = []
+    for node in edits.strings(file) if names else ():
+        parts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
+        tagged = [part.strip() for part in parts if isinstance(part, str) and "{" in part]
+        if any(part in template for part in tagged for template in templates):
+            text = edits.source_of(file, node)
+            quote = '"' if text.endswith("'") else "'"
+            quoted = {old: new.replace("'", quote) for old, new in names.items()}
+            changes.append((node, mentions.renamed(text, quoted)))
+    return edits.rewrite(file, changes)
+
+
+def with_old_dates(file: DagFile, call: int, old: Dag, new: Dag) -> DagFile:
+    """With what Airflow 2 assumed written out. `new` is the same DAG on Airflow 3."""
+    if old.limits.catchup != new.limits.catchup and old.timetable.periodic:
+        file = edits.with_argument(file, call, "catchup", str(old.limits.catchup))
+    if not isinstance(old.timetable, DataIntervals) or isinstance(new.timetable, DataIntervals):
+        return file
+    step, written = old.timetable.step, edits.argument(file, call, *edits.SCHEDULE)
+    code = edits.source_of(file, written.value) if written else "timedelta(days=1)"
+    if not written:
+        file = edits.with_import(file, "datetime", "timedelta")
+    if isinstance(step, Cron) and (offset := step.zone.utcoffset(None)):
+        file = edits.with_import(file, "pendulum")
+        code += f", timezone=pendulum.FixedTimezone({offset.total_seconds():.0f})"
+    elif isinstance(step, Cron):
+        code += f', timezone="{step.zone}"'
+    name = f"{type(step).__name__}DataIntervalTimetable"
+    file = edits.with_import(file, "airflow.timetables.interval", name)
+    return edits.with_argument(file, call, "schedule", f"{name}({code})")

@@ -128,7 +128,7 @@ def _fixed_dates(file: DagFile, today: datetime, zone: tzinfo) -> dict[ast.AST, 
 
 def with_new_names(file: DagFile, dag: Dag, names: Mapping[str, str]) -> DagFile:
     """In the strings that its tasks render, and in no other."""
-    templates = [each.text for task in dag.tasks.values() for each in task.code.templates]
+    templates = [each for task in dag.tasks.values() for each in (task.code.command or "", *task.code.templates)]
     changes = []
     for node in edits.strings(file) if names else ():
         parts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]

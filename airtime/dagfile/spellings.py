@@ -19,6 +19,7 @@ FIXES = {  # by module, imported name or argument
     "airflow.operators.dummy_operator": EMPTY,
     "airflow.operators.bash_operator": "Import from airflow.operators.bash.",
     "airflow.operators.python_operator": "Import from airflow.operators.python.",
+    "airflow.operators.dagrun_operator": "Import from airflow.operators.trigger_dagrun.",
     "airflow.operators.subdag": "Use a TaskGroup.",
     "airflow.operators.subdag_operator": "Use a TaskGroup.",
     "airflow.datasets": "Use Asset, from airflow.sdk.",

@@ -26,6 +26,7 @@ ARGUMENTS = {  # None for one that can simply go
     "use_task_execution_date": "use_task_logical_date",
     **dict.fromkeys(["provide_context", "default_view", "orientation"]),
 }
+OUTRANK_THE_NEW = {"concurrency", "execution_date"}
 MODULES = {
     "airflow.operators.dummy": "airflow.operators.empty",
     "airflow.operators.dagrun": "airflow.operators.trigger_dagrun",
@@ -56,26 +57,34 @@ def respelt(
     return file, left
 
 
-def _changes(
-    file: DagFile, blocker: Blocker, gone: set[str]
-) -> Iterator[tuple[ast.AST, str | None]]:
+def _changes(file: DagFile, blocker: Blocker, gone: set[str]) -> Iterator[edits.Change]:
     use = blocker.use
     for node in edits.nodes(file):
-        if isinstance(node, ast.keyword) and use.kind == "argument" and use.name in ARGUMENTS:
-            if (node.lineno, node.arg) == (blocker.line, use.name):
-                new = ARGUMENTS[use.name]
-                yield node, new and new + edits.source_of(file, node).removeprefix(use.name)
-        elif isinstance(node, ast.ImportFrom) and use.kind in ("module", "name"):
-            if node.lineno == blocker.line:
-                yield from _new_import(file, node, gone)
+        if isinstance(node, ast.Call) and use.kind == "argument" and use.name in ARGUMENTS:
+            given = {word.arg: word for word in node.keywords}
+            if use.name in given and given[use.name].lineno == blocker.line:
+                yield from _new_argument(file, given, use.name)
+        elif isinstance(node, ast.ImportFrom) and node.lineno == blocker.line:
+            yield from _new_import(file, node, gone)
 
 
-def _new_import(
-    file: DagFile, statement: ast.ImportFrom, gone: set[str]
-) -> Iterator[tuple[ast.AST, str | None]]:
+def _new_argument(
+    file: DagFile, given: Mapping[str | None, ast.keyword], old: str
+) -> Iterator[edits.Change]:
+    """Where a call has both spellings, the one that Airflow 2 obeys stays."""
+    new = ARGUMENTS[old]
+    if new is None or (new in given and old not in OUTRANK_THE_NEW):
+        yield given[old], None
+        return
+    yield given[old], new + edits.source_of(file, given[old]).removeprefix(old)
+    if new in given:
+        yield given[new], None
+
+
+def _new_import(file: DagFile, statement: ast.ImportFrom, gone: set[str]) -> Iterator[edits.Change]:
     """Nothing, unless each of its names has a new home or is no longer needed."""
     homes: dict[str, list[str]] = {}
-    changes: list[tuple[ast.AST, str | None]] = []
+    changes: list[edits.Change] = []
     for alias in statement.names:
         local, name = alias.asname or alias.name, CLASSES.get(alias.name, alias.name)
         uses = [node for node in edits.nodes(file) if getattr(node, "id", None) == local]
@@ -128,7 +137,11 @@ def _fixed_dates(file: DagFile, today: datetime, zone: tzinfo) -> dict[ast.AST, 
 
 def with_new_names(file: DagFile, dag: Dag, names: Mapping[str, str]) -> DagFile:
     """In the strings that its tasks render, and in no other."""
-    templates = [each for task in dag.tasks.values() for each in (task.code.command or "", *task.code.templates)]
+    templates = [
+        each
+        for task in dag.tasks.values()
+        for each in (task.code.command or "", *task.code.templates)
+    ]
     changes = []
     for node in edits.strings(file) if names else ():
         parts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]

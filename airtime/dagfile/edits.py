@@ -227,10 +227,13 @@ def replacement(old: DagFile, new: DagFile) -> tuple[str, str]:
 
 def line_before(old: DagFile, new: DagFile, line: int) -> int:
     """Where a line of the edited file was before the edit."""
-    matcher = difflib.SequenceMatcher(None, old.text.split("\n"), new.text.split("\n"))
-    for _, start, end, new_start, new_end in matcher.get_opcodes():
-        if new_start < line <= new_end:
-            return min(start + line - new_start, end)
+    before, after = old.text.split("\n"), new.text.split("\n")
+    for tag, start, end, first, last in difflib.SequenceMatcher(None, before, after).get_opcodes():
+        if first < line <= last and tag == "equal":
+            return start + line - first
+        if first < line <= last and start < end:
+            (nearest,) = difflib.get_close_matches(after[line - 1], before[start:end], 1, 0)
+            return before.index(nearest, start) + 1
     return line
 
 

@@ -15,9 +15,7 @@ GUARDS = ("defined", "undefined", "default", "d")
 
 def used(dag: Dag) -> set[str]:
     """Such as ds and dag_run.run_after. The DAG's own macros are not Airflow's names."""
-    texts = (
-        it for task in dag.tasks.values() for it in (task.code.command or "", *task.code.templates)
-    )
+    texts = (template.text for task in dag.tasks.values() for template in task.code.templates)
     return {it for text in texts for it in _needed(text) if it.partition(".")[0] not in dag.macros}
 
 

@@ -1,9 +1,49 @@
 """What the scheduler knows of a task's templates and callables."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+
+class Template(NamedTuple):
+    text: str
+    argument: str
+    certain: bool  # False if airtime only guesses that the operator renders this argument
+    file: str | None = None  # where the text was read from
+
+
+class Function(NamedTuple):
+    """A function that Airflow calls with a task's context. airtime reads it, and never runs it."""
+
+    name: str
+    file: str | None  # None for the DAG file itself
+    source: str  # of that whole file
+    line: int
+    by_keyword: bool  # it gets the context's names as keywords, and not the context as one value
+    positional: int = 0  # how many of its parameters are filled before that
+    keywords: frozenset[str] = frozenset()  # those that the DAG file gives it
+    is_callback: bool = False
+
+
+class Jinja(NamedTuple):
+    """How a DAG sets Jinja up."""
+
+    options: tuple[tuple[str, Any], ...] = ()
+    undefined: str = "StrictUndefined"
+    filters: tuple[str, ...] = ()  # its own
+    folders: tuple[str, ...] = ()  # where template files are looked for
+    complete: bool = True  # False if a part of the set-up is only a stand-in
 
 
 @dataclass(frozen=True, slots=True)
 class TaskCode:
     command: str | None
-    templates: tuple[str, ...]  # in its other arguments
+    templates: tuple[Template, ...]  # the command among them
+    place: str = field(default="", compare=False)
+    jinja: Jinja = field(default=Jinja(), compare=False)
+    macros: Mapping[str, Any] = field(default_factory=dict, compare=False)  # None for code
+    dag_attributes: Mapping[str, Any] = field(default_factory=dict, compare=False)  # likewise
+    names_a_timetable: bool = field(default=False, compare=False)  # as its DAG's schedule
+    functions: tuple[Function, ...] = field(default=(), compare=False)
+    missing_files: tuple[Template, ...] = field(default=(), compare=False)  # `text` is the name
+    unread_functions: tuple[str, ...] = field(default=(), compare=False)  # by argument

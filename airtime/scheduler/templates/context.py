@@ -1,0 +1,230 @@
+"""The names that Airflow gives a task's templates. Only those that are used are worked out."""
+
+import datetime as dt
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple, Self
+
+import jinja2
+import pendulum
+
+from airtime.dagfile.context import lacking, recorded
+from airtime.dagfile.definitions import Dag, Task
+from airtime.dagfile.unknown import mark_in
+from airtime.scheduler.rows import Run, RunType, State, TaskInstance
+from airtime.scheduler.templates.macros import macros
+from airtime.scheduler.templates.old_names import NEIGHBOURS, OLD_NAMES
+from airtime.scheduler.templates.values import FORMATS, AirflowObject, Blank, Lazy, shown
+from airtime.times import DAY
+from airtime.timetables.base import Interval, Restriction
+from airtime.timetables.interval import DataIntervals
+from airtime.versions import Version
+
+DATED = {*FORMATS, "logical_date", "data_interval_start", "data_interval_end"}
+CONSTANTS = {"partition_key": None, "partition_date": None, "test_mode": False}
+DagRunType = Enum("DagRunType", {kind.name: kind.value for kind in RunType}, type=str)  # type: ignore[misc]
+
+
+class RunFacts(NamedTuple):
+    run_id: str
+    run_type: RunType
+    logical_date: dt.datetime | None
+    interval: Interval | None
+    run_after: dt.datetime
+    start_date: dt.datetime | None
+    end_date: dt.datetime | None = None
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        dates = (run.logical_date, run.interval, run.run_after, run.start_date, run.end_date)
+        return cls(run.run_id, run.run_type, *dates)
+
+    def dates(self) -> dict[str, dt.datetime | None]:
+        start, end = self.interval or (None, None)
+        return {
+            "logical_date": self.logical_date,
+            "execution_date": self.logical_date,
+            "run_after": self.run_after,
+            "data_interval_start": start,
+            "data_interval_end": end,
+            "start_date": self.start_date,
+            "end_date": self.end_date,
+        }
+
+
+@dataclass(slots=True)
+class Context:
+    """Without a task instance it is that of a DAG's first run, of which less is known."""
+
+    version: Version
+    now: dt.datetime
+    dag: Dag
+    task: Task
+    run: RunFacts
+    ti: TaskInstance | None = None
+    used_a_blank: bool = False
+
+    def values(self, names: frozenset[str]) -> dict[str, Any]:
+        """Those of these names that a template gets. Airflow's own win over the DAG's macros."""
+        real, own = recorded(self.version.name), self.task.code.macros
+        found = {}
+        for name in names:
+            undated = name in real.only_with_a_date and not self.run.logical_date
+            if name in real.names and not undated:
+                found[name] = self._value(name)
+            elif name in own:
+                found[name] = self.blank(name) if own[name] is None else own[name]
+            elif undated:
+                found[name] = self._undefined(f"this run has no logical date, so it has no {name}")
+            elif name in lacking(self.version.name):
+                found[name] = self._undefined(f"{self.version} has no {name}")
+        return found
+
+    def blank(self, name: str) -> Blank:
+        self.used_a_blank = True
+        return Blank(name)
+
+    def _undefined(self, why: str) -> Any:
+        return getattr(jinja2, self.task.code.jinja.undefined)(why)
+
+    def _value(self, name: str) -> Any:
+        if name in DATED:
+            start, end = self.run.interval or (None, None)
+            ends = {"data_interval_start": start, "data_interval_end": end}
+            date = shown(ends.get(name, self.run.logical_date))
+            return FORMATS[name](date) if name in FORMATS else date
+        if name.startswith("prev_") and name.endswith("_success"):
+            return self._previous_success(name)
+        if name in OLD_NAMES:
+            return self._old(name)
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        make = getattr(self, f"the_{name}", None)
+        return make() if make else self.blank(name)
+
+    def _previous_success(self, name: str) -> Any:
+        earlier = self.ti.run.owner.runs_before(self.run.logical_date) if self.ti else ()
+        run = next((run for run in earlier if run.state is State.SUCCESS), None)
+        if run is None:
+            return Lazy(name) if name in recorded(self.version.name).lazy else None
+        return shown(RunFacts.of(run).dates()[name.removeprefix("prev_").removesuffix("_success")])
+
+    def _old(self, name: str) -> Any:
+        kind, _, form = name.partition("_")
+        date, timetable = self.run.logical_date, self.dag.timetable
+        if date and kind in ("yesterday", "tomorrow"):
+            date += DAY if kind == "tomorrow" else -DAY
+        elif date and name in NEIGHBOURS and self.run.run_type is not RunType.MANUAL:
+            if kind == "next":
+                info = timetable.next_run(
+                    self.run.interval, Restriction(None, None, True), self.now
+                )
+                date = info.interval.start if info else None
+            else:
+                date = timetable.step.before(date) if isinstance(timetable, DataIntervals) else None
+        return FORMATS[form](date) if date and form in FORMATS else shown(date)
+
+    def _object(self, owner: str, known: dict[str, Any]) -> AirflowObject:
+        """It has the attributes that the real one has, and no others."""
+        names = recorded(self.version.name).names
+        has = {name: value for name, value in known.items() if f"{owner}.{name}" in names}
+        return AirflowObject(owner, self._other_attribute, has)
+
+    def _other_attribute(self, dotted: str) -> Any:
+        owner, _, name = dotted.partition(".")
+        if dotted in recorded(self.version.name).names:
+            return self.blank(dotted)
+        may_be_its_own = owner == "task" or (
+            owner == "dag" and name in self.task.code.dag_attributes
+        )
+        if may_be_its_own and dotted not in lacking(self.version.name):
+            return self.blank(dotted)
+        return self._undefined(f"{self.version} has no {dotted}")
+
+    def the_run_id(self) -> str:
+        return self.run.run_id
+
+    def the_macros(self) -> AirflowObject:
+        return macros(self.now, self.blank)
+
+    def the_var(self) -> dict[str, Blank]:
+        return {kind: self.blank(f"var.{kind}") for kind in ("value", "json")}
+
+    def the_dag(self) -> AirflowObject:
+        dag, given = self.dag, self.task.code.dag_attributes
+        known = {name: value for name, value in given.items() if type(value) in (str, int, bool)}
+        if (start := given.get("start_date")) and isinstance(start, dt.datetime):
+            known["start_date"] = shown(
+                start.replace(tzinfo=start.tzinfo or dag.zone).astimezone(dt.UTC)
+            )
+        zone = pendulum.instance(self.now.astimezone(dag.zone)).timezone
+        known |= {"dag_id": dag.dag_id, "timezone": zone, "catchup": dag.limits.catchup}
+        return self._object("dag", known)
+
+    def the_task(self) -> AirflowObject:
+        task = self.task
+        known = {"task_id": task.task_id, "dag_id": self.dag.dag_id, "retries": task.retries}
+        return self._object("task", known)
+
+    def the_dag_run(self) -> AirflowObject:
+        """Its dates are plain datetimes, without pendulum's methods."""
+        run, as_enum = self.run, recorded(self.version.name).run_type_is_an_enum
+        known: dict[str, Any] = {
+            name: date and dt.datetime(*date.timetuple()[:6], tzinfo=dt.UTC)
+            for name, date in run.dates().items()
+        }
+        known |= {
+            "dag_id": self.dag.dag_id,
+            "run_id": run.run_id,
+            "run_type": DagRunType(run.run_type.value) if as_enum else run.run_type.value,
+            "external_trigger": run.run_type is RunType.MANUAL,
+            "conf": self.blank("dag_run.conf") if self._may_be_configured else {},
+        }
+        return self._object("dag_run", known)
+
+    @property
+    def _may_be_configured(self) -> bool:
+        """Whoever triggers a run may give it a conf, which also adds to its params."""
+        return self.ti is None and self.run.run_type is RunType.MANUAL
+
+    def the_params(self) -> dict[str, Any] | Blank:
+        if self._may_be_configured or mark_in(list(self.task.params)):
+            return self.blank("params")
+        return {
+            name: self.blank(f"params.{name}") if mark_in(value) else value
+            for name, value in self.task.params.items()
+        }
+
+    def the_task_instance_key_str(self) -> str:
+        last = self._value("ds_nodash") if self.run.logical_date else self.run.run_id
+        return f"{self.dag.dag_id}__{self.task.task_id}__{last}"
+
+    def the_ti(self) -> AirflowObject:
+        ti, date = self.ti, self.run.logical_date
+        plain_date = date and dt.datetime(*date.timetuple()[:6], tzinfo=dt.UTC)
+        known = {
+            "task_id": self.task.task_id,
+            "dag_id": self.dag.dag_id,
+            "run_id": self.run.run_id,
+            "try_number": ti.try_number if ti else 1,
+            "max_tries": ti.max_tries if ti else self.task.retries,
+            "map_index": -1,
+            "execution_date": plain_date,
+            "logical_date": plain_date,
+            "xcom_pull": self._xcom_pull,
+        }
+        return self._object("ti", known)
+
+    the_task_instance = the_ti
+
+    def _xcom_pull(self, task_ids: Any = None, *_: object, **__: object) -> Any:
+        """Only a human's answer, or a chosen path, is known."""
+        if isinstance(task_ids, list | tuple):
+            return [self._xcom_pull(name) for name in task_ids]
+        if self.ti is None or task_ids is None:
+            return self.blank(f"XCom of {task_ids}")
+        other = self.ti.run.tasks.get(task_ids)
+        if other and other.result:
+            return other.result.value
+        unknown = other and other.state is State.SUCCESS and not other.task.question
+        return self.blank(f"XCom of {task_ids}") if unknown else None

@@ -1,0 +1,102 @@
+"""The names that Airflow 3 took from templates, and what gives the same value there."""
+
+from datetime import UTC, datetime
+from itertools import pairwise
+
+from airtime.dagfile.definitions import Dag
+from airtime.times import DAY, SECOND
+from airtime.timetables.interval import DataIntervals
+from airtime.timetables.steps import Cron, Delta
+
+DAYS = ("ds", "ds_nodash")
+OLD_NAMES: dict[str, str | None] = {  # None where it depends on the schedule
+    "execution_date": "logical_date",
+    "dag_run.execution_date": "logical_date",
+    **{
+        f"{owner}.{name}": "logical_date"
+        for owner in ("ti", "task_instance")
+        for name in ("execution_date", "logical_date")
+    },
+    "dag_run.external_trigger": "(dag_run.run_type == 'manual')",
+    "next_execution_date": "data_interval_end",
+    "next_ds": "(data_interval_end | ds)",
+    "next_ds_nodash": "(data_interval_end | ds_nodash)",
+    "prev_execution_date_success": "prev_data_interval_start_success",
+    "yesterday_ds": "macros.ds_add(ds, -1)",
+    "tomorrow_ds": "macros.ds_add(ds, 1)",
+    "yesterday_ds_nodash": "((logical_date - macros.timedelta(days=1)) | ds_nodash)",
+    "tomorrow_ds_nodash": "((logical_date + macros.timedelta(days=1)) | ds_nodash)",
+    "prev_execution_date": None,
+    "prev_ds": None,
+    "prev_ds_nodash": None,
+}
+NEIGHBOURS = {  # the dates of the runs before and after, by the filter that each has
+    f"{side}_{form or 'execution_date'}": form
+    for side in ("prev", "next")
+    for form in (None, *DAYS)
+}
+SAMPLE = 400  # ticks: over a year of daily ones, and so both clock changes
+
+
+def same_value(name: str, dag: Dag) -> str | None:
+    """An expression that gives in this DAG's scheduled runs what the name gave on Airflow 2."""
+    if name not in NEIGHBOURS:
+        return OLD_NAMES.get(name)
+    step = getattr(dag.timetable, "step", None)
+    if name.startswith("next"):
+        if step is None:
+            return None
+        if isinstance(dag.timetable, DataIntervals) or not _names_its_timetable(dag):
+            return OLD_NAMES[name]
+        date = _one_step_away(step, "+")
+    elif step and (isinstance(dag.timetable, DataIntervals) or not _names_its_timetable(dag)):
+        date = _one_step_away(step, "-")
+    else:
+        return None
+    return f"({date} | {NEIGHBOURS[name]})" if date and NEIGHBOURS[name] else date
+
+
+def _names_its_timetable(dag: Dag) -> bool:
+    """A cron string or a timedelta had data intervals on Airflow 2, whatever it has now."""
+    return any(task.code.names_a_timetable for task in dag.tasks.values())
+
+
+def _one_step_away(step: Cron | Delta, sign: str) -> str | None:
+    """Only evenly spaced ticks can be reached from one another by arithmetic."""
+    ticks = [step.after(datetime(2024, 1, 1, tzinfo=UTC))]
+    while len(ticks) < SAMPLE and ticks[-1].year < 2029:
+        ticks.append(step.after(ticks[-1]))
+    if isinstance(step, Cron) and len(ticks) == SAMPLE and ticks[-1] - ticks[0] < 366 * DAY:
+        if step.expression.split()[2:5] != ["*"] * 3:
+            return None  # the sample may have missed the days that it leaves out
+        if not step.every_hour and _changes_clocks(step):
+            return None
+    if len(gaps := {later - earlier for earlier, later in pairwise(ticks)}) == 1:
+        gap = gaps.pop()
+        units = (("days", DAY), ("hours", DAY / 24), ("minutes", 60 * SECOND), ("seconds", SECOND))
+        unit, size = next((pair for pair in units if not gap % pair[1]), units[-1])
+        return f"(logical_date {sign} macros.timedelta({unit}={gap / size:.15g}))"
+    zone = getattr(step, "zone", UTC)
+    local = [tick.astimezone(zone).replace(tzinfo=None) for tick in ticks]
+    method = "add" if sign == "+" else "subtract"
+    if not (amount := _calendar_gap(local)):
+        return None
+    if local == [tick.replace(tzinfo=None) for tick in ticks]:
+        return f"logical_date.{method}({amount})"
+    return f"logical_date.in_timezone('{zone}').{method}({amount}).in_timezone('UTC')"
+
+
+def _changes_clocks(cron: Cron) -> bool:
+    return len({datetime(2024, month, 1, tzinfo=cron.zone).utcoffset() for month in (1, 7)}) > 1
+
+
+def _calendar_gap(ticks: list[datetime]) -> str | None:
+    """Such as days=7 or months=1, on the wall clock."""
+    if len({tick.time() for tick in ticks}) > 1:
+        return None
+    days = {(later - earlier).days for earlier, later in pairwise(ticks)}
+    months = {12 * (b.year - a.year) + b.month - a.month for a, b in pairwise(ticks)}
+    if len(days) == 1:
+        return f"days={days.pop()}"
+    same_day = len({tick.day for tick in ticks}) == 1
+    return f"months={months.pop()}" if same_day and len(months) == 1 else None

@@ -1,0 +1,125 @@
+"""Jinja, set up as Airflow and the DAG set it up. What is done with a blank gives a blank."""
+
+import traceback
+from collections.abc import Callable
+from functools import lru_cache, partial, wraps
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.sandbox import SandboxedEnvironment
+
+from airtime.dagfile.code import Jinja
+from airtime.dagfile.context import recorded
+from airtime.dagfile.unknown import mark_in
+from airtime.errors import AirtimeError
+from airtime.scheduler.templates.context import Context
+from airtime.scheduler.templates.values import FORMATS, Blank
+
+
+class RenderError(AirtimeError):
+    def __init__(self, cause: str, line: int) -> None:
+        super().__init__(f"its template could not be rendered: {cause}")
+        self.cause, self.line = cause, line
+
+
+def _blank_among(values: tuple[Any, ...]) -> Blank | None:
+    """What cannot be worked out with a blank cannot be with an undefined name either."""
+    blank = next((value for value in values if isinstance(value, Blank)), None)
+    for value in values if blank else ():
+        if isinstance(value, jinja2.StrictUndefined):
+            value._fail_with_undefined_error()
+    return blank
+
+
+class Sandbox(SandboxedEnvironment):
+    def call(self, context: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        blank = _blank_among((function, *args, *kwargs.values()))
+        return blank or super().call(context, function, *args, **kwargs)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        unknown = isinstance(argument, Blank) and not isinstance(obj, jinja2.Undefined)
+        return argument if unknown else super().getitem(obj, argument)
+
+
+def _passing_blanks(real: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(real)
+    def apply(*args: Any, **kwargs: Any) -> Any:
+        return _blank_among(args) or real(*args, **kwargs)
+
+    return apply
+
+
+def _own_filter(name: str, /, *args: Any, **_: Any) -> Blank | None:
+    return _blank_among((Blank(name), *args))
+
+
+@lru_cache(maxsize=64)
+def environment(version: str, setup: Jinja) -> Sandbox:
+    real = recorded(version)
+    options: dict[str, Any] = {
+        "undefined": getattr(jinja2, setup.undefined),
+        "extensions": real.extensions,
+        "loader": jinja2.FileSystemLoader(setup.folders),
+    }
+    sandbox = Sandbox(**options | dict(setup.options))
+    filters: dict[str, Any] = sandbox.filters
+    for name in real.filters:
+        filters[name] = lambda when, form=FORMATS[name]: None if when is None else form(when)
+    filters.update(
+        {
+            name: _passing_blanks(function)
+            for name, function in filters.items()
+            if name not in ("default", "d")
+        }
+    )
+    filters.update({name: partial(_own_filter, name) for name in setup.filters})
+    return sandbox
+
+
+@lru_cache(maxsize=4096)
+def _compiled(
+    text: str, version: str, setup: Jinja
+) -> tuple[jinja2.Template, frozenset[str] | None]:
+    """With the names that it uses, or None if it draws on another file, which may use any."""
+    sandbox = environment(version, setup)
+    tree = sandbox.parse(text)
+    names = frozenset(node.name for node in tree.find_all(nodes.Name))
+    draws = tree.find((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends))  # type: ignore[arg-type]
+    return sandbox.from_string(tree), None if draws else names
+
+
+def render_in(context: Context, text: str) -> str:
+    """Where it fails only for what airtime does not know, the text comes back as it is."""
+    code, version = context.task.code, context.version.name
+    try:
+        template, names = _compiled(text, version, code.jinja)
+        if names is None:
+            names = frozenset(
+                name for name in (*recorded(version).names, *code.macros) if "." not in name
+            )
+        return template.render(context.values(names))
+    except Exception as error:
+        if not _would_really_fail(error, context, text):
+            return text
+        raise RenderError(str(error) or type(error).__name__, _line_of(error)) from None
+
+
+def _would_really_fail(error: Exception, context: Context, text: str) -> bool:
+    setup = context.task.code.jinja
+    if not setup.complete or isinstance(error, jinja2.TemplateNotFound) or mark_in(str(error)):
+        return False
+    if isinstance(error, jinja2.UndefinedError):
+        return True
+    if isinstance(error, jinja2.TemplateSyntaxError):
+        return not mark_in(text)
+    return not (
+        context.used_a_blank or mark_in(text) or any(name in text for name in setup.filters)
+    )
+
+
+def _line_of(error: Exception) -> int:
+    if isinstance(error, jinja2.TemplateSyntaxError) and not error.filename:
+        return error.lineno
+    frames = traceback.walk_tb(error.__traceback__)
+    return next((line for frame, line in frames if frame.f_code.co_filename == "<template>"), 1)

@@ -1,0 +1,83 @@
+"""The kinds of value that a template gets: dates, and what stands for the unknown."""
+
+import datetime as dt
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pendulum
+
+FORMATS: dict[str, Callable[[Any], str]] = {
+    "ds": lambda when: when.strftime("%Y-%m-%d"),
+    "ds_nodash": lambda when: when.strftime("%Y%m%d"),
+    "ts": lambda when: when.isoformat(),
+    "ts_nodash": lambda when: when.strftime("%Y%m%dT%H%M%S"),
+    "ts_nodash_with_tz": lambda when: when.isoformat().replace("-", "").replace(":", ""),
+}
+JINJA_ASKS_FOR = ("_", "jinja_", "unsafe_", "alters_")  # of any object, before it uses it
+
+
+def shown(when: dt.datetime | None) -> Any:
+    """As pendulum, in whole seconds."""
+    return when and pendulum.DateTime(
+        when.year, when.month, when.day, when.hour, when.minute, when.second, 0, pendulum.UTC
+    )
+
+
+class Blank:
+    """Whatever only the real system knows. It renders as its name in angle brackets."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, name: str) -> "Blank":
+        if name.startswith(JINJA_ASKS_FOR):
+            raise AttributeError(name)
+        return Blank(f"{self._name}.{name}")
+
+    def _same(self, *_: object, **__: object) -> "Blank":
+        return self
+
+    __getitem__ = __call__ = __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _same
+    __truediv__ = __floordiv__ = __mod__ = __neg__ = __lt__ = __le__ = __gt__ = __ge__ = _same
+
+    def __iter__(self) -> Iterator["Blank"]:
+        return iter([self])
+
+    def __repr__(self) -> str:
+        return f"⟨{self._name}⟩"
+
+
+class AirflowObject:
+    """Such as `dag_run`. `others` gives the attributes whose values airtime does not know."""
+
+    def __init__(self, name: str, others: Callable[[str], Any], known: dict[str, Any]) -> None:
+        vars(self).update(known, _name=name, _others=others)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(JINJA_ASKS_FOR):
+            raise AttributeError(name)
+        return self._others(f"{self._name}.{name}")
+
+    def __repr__(self) -> str:
+        return f"⟨{self._name}⟩"
+
+
+class Lazy:
+    """A lazy proxy for None. It equals None and is false, but filters do not take it for None."""
+
+    __hash__ = object.__hash__
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"{self._name} is None until a run has succeeded")
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __eq__(self, other: object) -> bool:
+        return other is None
+
+    def __repr__(self) -> str:
+        return "None"

@@ -113,3 +113,9 @@ def test_a_sensor_between_dags_that_move_together_is_not_mentioned():
 
 def test_a_sensor_whose_other_dag_is_elsewhere():
     assert "the date that it looks for moves" in " ".join(advice("sensor_elsewhere.py").changes)
+
+
+def test_a_limit_that_airflow_3_would_ignore():
+    found = advice_for(dag("schedule=None, default_args={'task_concurrency': 1}"))
+    assert "ignores task_concurrency" in found.changes[0]
+    assert not found.blockers

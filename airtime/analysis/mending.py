@@ -31,9 +31,11 @@ MODULES = {
     "airflow.operators.dummy": "airflow.operators.empty",
     "airflow.operators.dagrun": "airflow.operators.trigger_dagrun",
     "airflow.sensors.base_sensor": "airflow.sensors.base",
+    "airflow.datasets": "airflow.sdk",
+    "airflow.utils.weekday": "airflow.providers.standard.utils.weekday",
 }
 HOMES = dict.fromkeys(["chain", "cross_downstream"], "airflow.models.baseoperator")
-CLASSES = {"DummyOperator": "EmptyOperator"}
+CLASSES = {"DummyOperator": "EmptyOperator", "Dataset": "Asset"}
 
 
 def respelt(

@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from airtime import words
 from airtime.analysis import mending, mentions, sensors
 from airtime.analysis.blockers import Blocker, blockers
-from airtime.analysis.forecast import Coming, Forecast
+from airtime.analysis.forecast import Forecast
 from airtime.analysis.subject import Subject
 from airtime.dagfile import edits
 from airtime.dagfile.definitions import Dag
 from airtime.dagfile.source import DagFile
+from airtime.dagfile.spellings import FIXES
+from airtime.timetables.base import RunInfo
 from airtime.timetables.interval import DataIntervals
 from airtime.versions import AIRFLOW_2 as OLD
 from airtime.versions import AIRFLOW_3 as NEW
@@ -60,6 +62,10 @@ def upgrade(
     stoppers += [each.text for each in waits if each.finds_no_run]
     moves = list(_differences(old, new, now))
     changes = [*stoppers, *moves, *(each.text for each in waits if not each.finds_no_run)]
+    if "task_concurrency" in dag.written.default_args:
+        changes.append(
+            f"{NEW} ignores task_concurrency in default_args. {FIXES['task_concurrency']}"
+        )
     if old.is_stuck(now):
         changes.append(f"It has no next run on {OLD}, so there are no dates to keep.")
         return Upgrade(changes, blockers=stoppers)
@@ -183,17 +189,23 @@ def _differences(old: Forecast, new: Forecast, now: datetime) -> Iterator[str]:
         one, other = next(pair for pair in pairs if pair[0] != pair[1])
         yield f"Runs start at other times: {one or 'never'} on {OLD}, {other or 'never'} on {NEW}."
     same_start = ((a, b) for a in before for b in after if a.start == b.start and a.info != b.info)
-    for one_run, other_run in islice(same_start, 1):
-        yield (
-            f"The run that starts at {words.stamp(one_run.start)} has {_covering(one_run)} on "
-            f"{OLD}, and {_covering(other_run)} on {NEW}."
+    first, other_first = old.backlog.first, new.backlog.first
+    if pair := next(same_start, None):
+        yield _other_dates(
+            f"The run that starts at {words.stamp(pair[0].start)}", pair[0].info, pair[1].info
         )
+    elif first and other_first and first != other_first:
+        yield _other_dates("The first run after unpausing", first, other_first)
 
 
-def _covering(run: Coming) -> str:
-    start, end = run.info.interval
+def _other_dates(run: str, old: RunInfo, new: RunInfo) -> str:
+    return f"{run} has {_covering(old)} on {OLD}, and {_covering(new)} on {NEW}."
+
+
+def _covering(run: RunInfo) -> str:
+    start, end = run.interval
     return (
-        f"ds {run.ds} and "
+        f"ds {start:%Y-%m-%d} and "
         f"{f'an interval of {words.length(end - start)}' if start < end else 'no interval'}"
     )
 

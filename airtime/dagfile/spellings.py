@@ -22,6 +22,7 @@ FIXES = {  # by module, imported name or argument
     "airflow.operators.dagrun_operator": "Import from airflow.operators.trigger_dagrun.",
     "airflow.operators.subdag": "Use a TaskGroup.",
     "airflow.operators.subdag_operator": "Use a TaskGroup.",
+    "airflow.utils.weekday": f"Import from {STANDARD}.utils.weekday.",
     "airflow.datasets": "Use Asset, from airflow.sdk.",
     "airflow.sdk": "It needs Airflow 3. `from airflow import DAG` works on both versions.",
     f"{STANDARD}.operators.hitl": "Human in the loop needs Airflow 3.1 or later.",

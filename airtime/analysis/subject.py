@@ -1,6 +1,7 @@
 """The DAG that a question is about, and all that is needed to load it."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -23,6 +24,7 @@ class Subject:
     config: Mapping[str, object] | None = None
     variables: Mapping[str, Any] | None = None
     others: tuple[DagFile, ...] = ()  # files that it imports
+    path: Sequence[str | os.PathLike[str]] = ()  # folders of the user's packages
     memory: Memory = field(default_factory=Memory, compare=False, repr=False)
 
     @property

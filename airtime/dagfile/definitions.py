@@ -92,6 +92,7 @@ class Task:
     params: Mapping[str, Any]
     question: Question | None
     details: str  # its other arguments, so that an edit to one counts as an edit
+    unsimulated: str | None = None  # why its outcome is not known, as a clause
 
     def covers(self, logical_date: datetime | None) -> bool:
         """Whether a run of that date gets an instance of this task."""
@@ -125,6 +126,7 @@ class Dag:
     file: str
     written: Written = field(compare=False)
     unknown_tasks: tuple[Note, ...] = ()  # why `tasks` may not be the real ones
+    unsimulated: str | None = None  # why its runs are not all known, as a clause
 
     @property
     def schedule_zone(self) -> tzinfo:

@@ -1,47 +1,138 @@
-"""Which of Airflow's names a DAG's templates use, found without rendering them."""
+"""Which of Airflow's names a DAG's templates and callables use, found without running them."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Mapping
+from enum import StrEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from jinja2 import Environment, TemplateSyntaxError, nodes
+from jinja2 import nodes
 
-from airtime.dagfile.definitions import Dag
+from airtime.analysis import callables, lines
+from airtime.dagfile.code import Function, Jinja, Template
+from airtime.dagfile.context import lacking
+from airtime.dagfile.definitions import Dag, Task
+from airtime.scheduler.templates.old_names import advice, same_value
+from airtime.scheduler.templates.sandbox import environment
+from airtime.versions import VERSIONS, Version
 
 TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
 STRING_OR_NAME = re.compile(r"""(\\?['"]).*?\1|(?<![\w.|])(?<!\| )[\w.]+\b(?!=[^=])""")
 GUARDS = ("defined", "undefined", "default", "d")
 
 
+class UsedIn(StrEnum):
+    TEMPLATE = "template"
+    TEMPLATE_FILE = "template file"
+    CALLABLE = "callable"
+
+
+class Use(NamedTuple):
+    name: str
+    place: str
+    task: Task
+    code: Template | Function
+    required: bool  # False where the code would go on with nothing, or with a default
+
+
+class Mention(NamedTuple):
+    """A name that a version lacks, at one place."""
+
+    name: str
+    place: str
+    used_in: UsedIn
+    replacement: str | None  # for a template: an expression with the same value in a scheduled run
+    advice: str
+    fails: bool  # False where the code goes on, with an empty value or a default
+    certain: bool  # False if airtime only guesses that the text is a template
+    use: Use
+
+
+def lost_names(dag: Dag, version: Version) -> list[Mention]:
+    """The names that the DAG uses and the version lacks, once for each place."""
+    same = cache(lambda name: same_value(name, dag))
+    found: dict[tuple[str, str], Mention] = {}
+    for use in uses(dag, lacking(version.name)):
+        if isinstance(use.code, Template):
+            used_in = UsedIn.TEMPLATE_FILE if use.code.file else UsedIn.TEMPLATE
+            replacement, certain = same(use.name), use.code.certain
+        else:
+            used_in, replacement, certain = UsedIn.CALLABLE, None, True
+        if (use.name, use.place) not in found:
+            fix = advice(use.name, same(use.name), dag, used_in is UsedIn.CALLABLE)
+            found[use.name, use.place] = Mention(
+                use.name, use.place, used_in, replacement, fix, use.required, certain, use
+            )
+    return list(found.values())
+
+
+def uses(dag: Dag, names: Collection[str]) -> Iterator[Use]:
+    """Each use of one of these names. The DAG's own macros are not Airflow's names."""
+    for task in dag.tasks.values():
+        code = task.code
+        strict = code.jinja.undefined == "StrictUndefined" and code.jinja.complete
+        for template in code.templates:
+            for name, line in needed(template.text, code.jinja):
+                if name in names and name.partition(".")[0] not in code.macros:
+                    yield Use(
+                        name, lines.place_of(code, template, line, name), task, template, strict
+                    )
+        for function in code.functions:
+            for name, line, required in callables.readings(function) or ():
+                if name in names:
+                    place = f"line {line} of {function.file}" if function.file else f"line {line}"
+                    yield Use(name, place, task, function, required)
+
+
 def used(dag: Dag) -> set[str]:
-    """Such as ds and dag_run.run_after. The DAG's own macros are not Airflow's names."""
-    texts = (template.text for task in dag.tasks.values() for template in task.code.templates)
-    return {it for text in texts for it in _needed(text) if it.partition(".")[0] not in dag.macros}
+    """The names in its templates, such as ds and dag_run.run_after."""
+    return {
+        name
+        for task in dag.tasks.values()
+        for template in task.code.templates
+        for name, _ in needed(template.text, task.code.jinja)
+        if name.partition(".")[0] not in task.code.macros
+    }
 
 
-@lru_cache(maxsize=1024)
-def _needed(text: str) -> set[str]:
-    """Not those that the template sets for itself, or can do without."""
+@lru_cache(maxsize=4096)
+def parsed(text: str, setup: Jinja) -> nodes.Template:
+    """Empty where Jinja cannot read the text, or refuses the DAG's set-up."""
     try:
-        tree = Environment().parse(text)
-    except TemplateSyntaxError:
-        return set()
-    own = {it.name for it in tree.find_all(nodes.Name) if it.ctx != "load"}
+        return environment(VERSIONS[-1].name, setup).parse(text)
+    except Exception:
+        return nodes.Template([])
+
+
+@lru_cache(maxsize=4096)
+def needed(text: str, setup: Jinja) -> tuple[tuple[str, int], ...]:
+    """Each name with its line, but for those that the template sets, or can do without."""
+    tree = parsed(text, setup)
+    own = {node.name for node in tree.find_all(nodes.Name) if node.ctx != "load"}
     guards = tree.find_all((nodes.Test, nodes.Filter))
-    optional = {_dotted(it.node) for it in guards if it.name in GUARDS}
-    names = map(_dotted, tree.find_all((nodes.Name, nodes.Getattr)))
-    return {it for it in names if it.partition(".")[0] not in own} - optional
+    optional = {_dotted(guard.node) for guard in guards if guard.name in GUARDS}
+    found = (
+        (_dotted(node), node.lineno)
+        for node in tree.find_all((nodes.Name, nodes.Getattr, nodes.Getitem))
+    )
+    return tuple(
+        (name, line)
+        for name, line in found
+        if name.partition(".")[0] not in own and name not in optional
+    )
 
 
 def _dotted(node: nodes.Node | None) -> str:
     if isinstance(node, nodes.Getattr):
         return f"{_dotted(node.node)}.{node.attr}"
+    if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const):
+        return f"{_dotted(node.node)}.{node.arg.value}"
     return node.name if isinstance(node, nodes.Name) else ""
 
 
 def places(text: str, name: str) -> Iterator[int]:
-    """Where a template in a file's text has the name, other than in a string or as a filter."""
-    for tag in TAG.finditer(text):
+    """Where a template in a file's text has the name: not in a comment, a string or as a filter."""
+    for tag in TAG.finditer(lines.without_comments(text)):
         for word in STRING_OR_NAME.finditer(tag[0]):
             if word[0] == name or word[0].startswith(f"{name}."):
                 yield tag.start() + word.start()

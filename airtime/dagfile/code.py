@@ -11,6 +11,11 @@ class Template(NamedTuple):
     certain: bool  # False if airtime only guesses that the operator renders this argument
     file: str | None = None  # where the text was read from
 
+    @property
+    def is_no_file_name(self) -> bool:
+        """Of one that Airflow takes for a file's name, such as `bash load.sh`."""
+        return self.certain and (" " in self.text or "{{" in self.text) and "⟨" not in self.text
+
 
 class Function(NamedTuple):
     """A function that Airflow calls with a task's context. airtime reads it, and never runs it."""
@@ -40,6 +45,7 @@ class TaskCode:
     command: str | None
     templates: tuple[Template, ...]  # the command among them
     place: str = field(default="", compare=False)
+    source: str = field(default="", compare=False, repr=False)  # of the DAG file
     jinja: Jinja = field(default=Jinja(), compare=False)
     macros: Mapping[str, Any] = field(default_factory=dict, compare=False)  # None for code
     dag_attributes: Mapping[str, Any] = field(default_factory=dict, compare=False)  # likewise

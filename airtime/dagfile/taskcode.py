@@ -43,6 +43,7 @@ def code_of(operator: Any, dag: Any) -> TaskCode:
         command=command,
         templates=tuple(templates),
         place=operator.place,
+        source=file.text if (file := current().files.get(current().file)) else "",
         jinja=jinja,
         macros=_plain_values(macros) if isinstance(macros, dict) else {},
         dag_attributes=_plain_values(vars(dag)),

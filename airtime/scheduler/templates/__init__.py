@@ -20,6 +20,9 @@ def render_task(db: Database, ti: TaskInstance, attempt: Try) -> str | None:
     """Render all of a task's templates. Returns its bash command, if it has one."""
     code = attempt.task.code
     command = code.command
+    for template in code.missing_files:
+        if template.is_no_file_name:
+            raise RenderError(f"it ends like a file's name, and there is no {template.text!r}", 1)
     for template in code.templates:
         try:
             text = render(template.text, db, ti, attempt)

@@ -25,6 +25,10 @@ CONSTANTS = {"partition_key": None, "partition_date": None, "test_mode": False}
 DagRunType = Enum("DagRunType", {kind.name: kind.value for kind in RunType}, type=str)  # type: ignore[misc]
 
 
+class LacksName(jinja2.UndefinedError):
+    """The name is one that another version of Airflow has."""
+
+
 class RunFacts(NamedTuple):
     run_id: str
     run_type: RunType
@@ -77,15 +81,20 @@ class Context:
             elif undated:
                 found[name] = self._undefined(f"this run has no logical date, so it has no {name}")
             elif name in lacking(self.version.name):
-                found[name] = self._undefined(f"{self.version} has no {name}")
+                found[name] = self._lacked(name)
         return found
 
     def blank(self, name: str) -> Blank:
         self.used_a_blank = True
         return Blank(name)
 
-    def _undefined(self, why: str) -> Any:
-        return getattr(jinja2, self.task.code.jinja.undefined)(why)
+    def _undefined(self, why: str, error: type = jinja2.UndefinedError) -> Any:
+        return getattr(jinja2, self.task.code.jinja.undefined)(why, exc=error)
+
+    def _lacked(self, name: str) -> Any:
+        instead = f"; use {OLD_NAMES[name]}" if OLD_NAMES.get(name) else ""
+        error = LacksName if name in lacking(self.version.name) else jinja2.UndefinedError
+        return self._undefined(f"{self.version} has no {name}{instead}", error)
 
     def _value(self, name: str) -> Any:
         if name in DATED:
@@ -139,7 +148,7 @@ class Context:
         )
         if may_be_its_own and dotted not in lacking(self.version.name):
             return self.blank(dotted)
-        return self._undefined(f"{self.version} has no {dotted}")
+        return self._lacked(dotted)
 
     def the_run_id(self) -> str:
         return self.run.run_id

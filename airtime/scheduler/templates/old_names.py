@@ -35,6 +35,19 @@ NEIGHBOURS = {  # the dates of the runs before and after, by the filter that eac
     for side in ("prev", "next")
     for form in (None, *DAYS)
 }
+INSTEAD = {  # where no expression gives the same value
+    "conf": "Tasks can no longer read it from the context. Keep the setting in a Variable.",
+    "triggering_dataset_events": "Use triggering_asset_events, whose keys are assets.",
+    "triggering_asset_events": "Use triggering_dataset_events, whose keys are URIs.",
+    "dag_run.id": "Use run_id, which with the dag_id also tells runs apart.",
+    "dag_run.run_after": "Use data_interval_end, which is the same in most scheduled runs.",
+    "dag.schedule_interval": "Keep the schedule in a constant, and pass that on in params.",
+    "dag.following_schedule": "Use data_interval_end for the tick that ends this run's interval.",
+}
+WITH_CRONITER = "Work it out from logical_date with croniter, in a macro or a function of your own."
+KEEP_INTERVALS = (
+    " That is the date that it had on Airflow 2 only if the DAG keeps its data intervals."
+)
 SAMPLE = 400  # ticks: over a year of daily ones, and so both clock changes
 
 
@@ -54,6 +67,23 @@ def same_value(name: str, dag: Dag) -> str | None:
     else:
         return None
     return f"({date} | {NEIGHBOURS[name]})" if date and NEIGHBOURS[name] else date
+
+
+def advice(name: str, same: str | None, dag: Dag, in_python: bool) -> str:
+    """What to do about a name that a version lacks. `same` is its same_value()."""
+    if not same:
+        how = INSTEAD.get(name, WITH_CRONITER if name in NEIGHBOURS else "Do without it.")
+        return f"Nothing gives the same value{' on this schedule' * (name in NEIGHBOURS)}. {how}"
+    if not in_python:
+        text = f"Write {same} in its place."
+    elif same.isidentifier():
+        text = f"Take {same} from the context instead."
+    else:
+        text = f"Work it out as a template does with {same}."
+    if name.endswith("_success"):
+        return f"{text} Like the old name, it has no date until a run has succeeded."
+    moves = hasattr(dag.timetable, "step") and not _names_its_timetable(dag)
+    return text + KEEP_INTERVALS * (moves and ("logical_date" in same or "(ds," in same))
 
 
 def _names_its_timetable(dag: Dag) -> bool:

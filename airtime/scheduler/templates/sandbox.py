@@ -18,9 +18,9 @@ from airtime.scheduler.templates.values import FORMATS, Blank
 
 
 class RenderError(AirtimeError):
-    def __init__(self, cause: str, line: int) -> None:
+    def __init__(self, cause: str, line: int, error: Exception | None = None) -> None:
         super().__init__(f"its template could not be rendered: {cause}")
-        self.cause, self.line = cause, line
+        self.cause, self.line, self.error = cause, line, error
 
 
 def _blank_among(values: tuple[Any, ...]) -> Blank | None:
@@ -77,6 +77,10 @@ def environment(version: str, setup: Jinja) -> Sandbox:
     return sandbox
 
 
+def draws_on_files(tree: nodes.Template) -> bool:
+    return any(tree.find_all((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends)))
+
+
 @lru_cache(maxsize=4096)
 def _compiled(
     text: str, version: str, setup: Jinja
@@ -85,8 +89,7 @@ def _compiled(
     sandbox = environment(version, setup)
     tree = sandbox.parse(text)
     names = frozenset(node.name for node in tree.find_all(nodes.Name))
-    draws = tree.find((nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends))  # type: ignore[arg-type]
-    return sandbox.from_string(tree), None if draws else names
+    return sandbox.from_string(tree), None if draws_on_files(tree) else names
 
 
 def render_in(context: Context, text: str) -> str:
@@ -102,7 +105,7 @@ def render_in(context: Context, text: str) -> str:
     except Exception as error:
         if not _would_really_fail(error, context, text):
             return text
-        raise RenderError(str(error) or type(error).__name__, _line_of(error)) from None
+        raise RenderError(str(error) or type(error).__name__, _line_of(error), error) from None
 
 
 def _would_really_fail(error: Exception, context: Context, text: str) -> bool:

@@ -1,0 +1,54 @@
+"""What a check is given, and what it finds."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from airtime.analysis import mentions
+from airtime.analysis.forecast import Coming, Forecast
+from airtime.dagfile import edits
+from airtime.dagfile.code import Template
+from airtime.dagfile.definitions import Dag
+from airtime.dagfile.loader import Loaded
+from airtime.timetables.steps import Cron, Delta
+
+Severity = Literal["error", "warning"]  # an error makes a task or a run fail, or never happen
+
+
+class Trap(NamedTuple):
+    place: str
+    title: str
+    effect: str
+    fix: str
+    severity: Severity
+    code: str  # names the kind of trap, and stays the same when its words change
+
+
+@dataclass
+class Case:
+    dag: Dag
+    loaded: Loaded
+    forecast: Forecast
+    now: datetime
+    coming: list[Coming]
+
+    def place(self, *names: str, shared: bool = False) -> str:
+        """The line of one of the DAG's arguments, or of that key of default_args."""
+        file = self.forecast.subject.file
+        own = None if shared else edits.argument(file, edits.call_number(file, self.dag), *names)
+        found = own or next(iter(edits.shared(file, names[0])), None)
+        return f"line {found.lineno}" if found else self.dag.written.place
+
+    @cached_property
+    def used(self) -> set[str]:
+        return mentions.used(self.dag)
+
+    def template(self, *names: str) -> str | None:
+        """The line of a template that uses one of these names."""
+        uses = mentions.uses(self.dag, names) if self.used.intersection(names) else ()
+        return next((use.place for use in uses if isinstance(use.code, Template)), None)
+
+    @property
+    def step(self) -> Cron | Delta | None:
+        return getattr(self.dag.timetable, "step", None)

@@ -1,0 +1,63 @@
+"""What the search for traps looked at, and what it could not."""
+
+from airtime import words
+from airtime.analysis import callables, mentions
+from airtime.analysis.traps.case import Case
+from airtime.analysis.traps.failures import first_run
+from airtime.scheduler.rows import RunType
+from airtime.scheduler.templates.sandbox import draws_on_files
+
+
+def checked(case: Case) -> list[str]:
+    """Phrases that can follow "Checked:"."""
+    codes = [task.code for task in case.dag.tasks.values()]
+    templates = [template for code in codes if code.jinja.complete for template in code.templates]
+    functions = {function for code in codes for function in code.functions}
+    counts = {
+        "template": sum(not template.file for template in templates),
+        "template file": len({template.file for template in templates if template.file}),
+    }
+    run = (
+        "the first scheduled run"
+        if first_run(case).run_type is RunType.SCHEDULED
+        else "a triggered run"
+    )
+    found = ["the schedule and its dates"]
+    if rendered := [words.count(count, noun) for noun, count in counts.items() if count]:
+        found.append(f"{' and '.join(rendered)} rendered for {run}")
+    read = {(each.file, each.line) for each in functions if callables.readings(each) is not None}
+    if read:
+        found.append(f"{words.count(len(read), 'callable')} read for the context's names (not run)")
+    return found
+
+
+def unchecked(case: Case) -> list[str]:
+    """Phrases that can follow "Not checked:"."""
+    found = [
+        f"the tasks, which may not be the real ones ({note.place})"
+        for note in case.dag.unknown_tasks
+    ]
+    for task in case.dag.tasks.values():
+        code = task.code
+        if code.templates and not code.jinja.complete:
+            found.append("the templates, since a part of the DAG's Jinja set-up is not known")
+        found += [
+            f"the template file {template.text}, which was not found here ({code.place})"
+            for template in code.missing_files
+            if not template.is_no_file_name
+        ]
+        found += [
+            f"{argument}, whose code could not be read ({code.place})"
+            for argument in code.unread_functions
+        ]
+        found += [
+            f"{function.name}(), whose code could not be read ({code.place})"
+            for function in code.functions
+            if callables.readings(function) is None
+        ]
+        found += [
+            f"any file that a template includes and that is not here ({code.place})"
+            for template in code.templates
+            if draws_on_files(mentions.parsed(template.text, code.jinja))
+        ]
+    return list(dict.fromkeys(found))

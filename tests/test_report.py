@@ -4,7 +4,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from helpers import dag, running
+from helpers import LOAD, dag, running
 
 import airtime
 from airtime.pictures import svg
@@ -46,6 +46,25 @@ def test_a_file_that_is_broken_on_both_versions_shows_both_errors(airflow):
     text = said(dag(tasks=tasks, top=DUMMY), airflow)
     assert "Import error on Airflow 2.11" in text
     assert "Import error on Airflow 3.3" in text
+
+
+def test_a_task_that_fails_comes_before_a_warning():
+    source = dag('schedule="@daily"', LOAD.replace("ds", "dss"))
+    report = airtime.explain(source, "2.11", NOW).data()
+    assert "dss" in under_the_title(source, "2.11")
+    assert "catchup is not set" in report["findings"][-1]
+
+
+def test_a_task_that_will_fail_on_3_is_no_all_clear_on_2():
+    source = dag(tasks=LOAD.replace("ds", "next_ds"))
+    assert "next_ds" in under_the_title(source, "2.11")
+    assert "No traps found" not in said(source, "2.11")
+
+
+def test_the_report_says_what_was_checked_and_what_was_not():
+    text = said(dag(tasks=f'{LOAD}\nBashOperator(task_id="b", bash_command="gone.sh")'))
+    assert "Checked: the schedule and its dates" in text
+    assert "gone.sh" in text.partition("Not checked:")[2]
 
 
 def test_an_error_on_2_is_no_news_for_a_file_that_loads_on_3():

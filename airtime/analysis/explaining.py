@@ -9,7 +9,7 @@ from airtime import words
 from airtime.analysis.forecast import Coming, Forecast
 from airtime.analysis.report import DagReport, Report
 from airtime.analysis.subject import Subject
-from airtime.analysis.traps import Case, traps
+from airtime.analysis.traps import Case, checked, traps, unchecked
 from airtime.analysis.upgrade import upgrade
 from airtime.dagfile.definitions import Dag
 from airtime.dagfile.folder import might_hold_dags
@@ -118,6 +118,7 @@ def _report(
     if at:
         long_on = unpaused or _long_before(dag, loaded, min(at, now))
         why = Forecast(subject, forecast.version, long_on).why(at)
+    case = Case(dag, loaded, forecast, since, coming)
     return DagReport(
         dag_id=dag.dag_id,
         schedule=_in_words(dag, loaded, coming),
@@ -126,8 +127,10 @@ def _report(
         no_more_runs=_ending(dag, loaded, forecast, coming) if len(coming) < SHOWN else None,
         on_unpause=None if forecast.no_answer and not forecast.backlog.runs else forecast.backlog,
         at=why,
-        traps=traps(Case(dag, loaded, forecast, since, coming)),
-        upgrade=upgrade(subject, forecast.unpaused, since),
+        traps=traps(case),
+        checked=checked(case),
+        unchecked=unchecked(case),
+        upgrade=upgrade(subject, forecast.unpaused, since, forecast),
         unknown_tasks=dag.unknown_tasks,
     )
 
@@ -190,7 +193,6 @@ def _assumptions(
         )
     yield f"airflow.cfg has its defaults{f', but for {words.listing(config)}' if config else ''}."
     yield "Every task succeeds at once, so no run waits for another."
-    yield "Task code and template files, such as .sql, are not read."
     if loaded.stood_in and not any(dag.unknown_tasks for dag in dags):
         packages = words.listing(sorted(loaded.stood_in))
         yield f"No DAG or task is made by {packages}, for which there are only stand-ins."

@@ -17,6 +17,7 @@ from airtime.versions import AIRFLOW_2, AIRFLOW_3, Version
 
 Block = tuple[str, Any]  # a kind of block, and its content
 MAX_NOTES = 8  # of one kind, on the page: the JSON has them all
+NEVER_CHECKED = "what the tasks do when they run"
 
 
 @dataclass
@@ -30,7 +31,9 @@ class DagReport:
     at: Explanation | None
     traps: list[Trap]
     upgrade: Upgrade
-    unknown_tasks: tuple[Note, ...] = ()
+    checked: list[str]
+    unchecked: list[str]
+    unknown_tasks: tuple[Note, ...]
 
     def blocks(self, all_clear: bool) -> Iterator[Block]:
         """`all_clear` says that nothing was found anywhere in the file."""
@@ -50,9 +53,16 @@ class DagReport:
             yield "h4", "Its tasks are unknown"
             yield "", "The dates above do not depend on them."
             yield "list", _capped(self.unknown_tasks)
-        yield "h4", "Traps" if self.traps else all_clear and "No traps found"
+        if self.traps:
+            yield "h4", "Traps"
+        elif all_clear:
+            yield "h4", f"No traps found{' in what could be checked' if self.unchecked else ''}"
+        else:
+            yield "h4", "What was checked"
         for trap in self.traps:
             yield "bad", f"{trap.place}: {trap.title}. {trap.effect} Fix: {trap.fix}"
+        yield "", f"Checked: {'; '.join(self.checked)}."
+        yield "", f"Not checked: {'; '.join([*_capped(self.unchecked), NEVER_CHECKED])}."
         yield "h4", f"From {AIRFLOW_2} to {AIRFLOW_3.name}"
         yield "list", self.upgrade.changes
         if self.upgrade.edit:
@@ -87,6 +97,8 @@ class DagReport:
             "on_unpause": backlog and {"runs": backlog.runs, "exact": backlog.exact},
             "at": self.at and {"started": list(self.at.runs), "why": " ".join(self.at.sentences)},
             "traps": [trap._asdict() for trap in self.traps],
+            "checked": self.checked,
+            "unchecked": [*self.unchecked, NEVER_CHECKED],
             "unknown_tasks": [note._asdict() for note in self.unknown_tasks],
             "upgrade": self.upgrade._asdict(),
         }
@@ -106,8 +118,28 @@ class Report:
 
     def findings(self) -> list[str]:
         """All that is wrong, the worst first."""
-        found = [*filter(None, [self.problem]), *map(str, self.doubts), *self.other_problems]
-        return found + [f"{trap.place}: {trap.title}." for dag in self.dags for trap in dag.traps]
+        found = [
+            *filter(None, [self.problem]),
+            *map(str, self.doubts),
+            *self._traps("error"),
+            *self.other_problems,
+            *self._blockers(),
+            *self._traps("warning"),
+        ]
+        return list(dict.fromkeys(found))
+
+    def _traps(self, severity: str) -> Iterator[str]:
+        for trap in (trap for dag in self.dags for trap in dag.traps if trap.severity == severity):
+            effect = f" {trap.effect}" if severity == "error" else ""
+            yield f"{trap.place}: {trap.title}.{effect}"
+
+    def _blockers(self) -> Iterator[str]:
+        """What stands in the way of Airflow 3, unless an error on that version is told already."""
+        told = self.other_problems or (
+            self.version.name == AIRFLOW_3.name and any(self._traps("error"))
+        )
+        for dag in () if told else self.dags:
+            yield from dag.upgrade.blockers
 
     def blocks(self) -> Iterator[Block]:
         yield "h4", f"{self.file} on {self.version}, at {words.stamp(self.now)}"
@@ -142,17 +174,17 @@ class Report:
         return words.printable(text.strip())
 
     def _repr_html_(self) -> str:
-        page = "".join(_as_html(kind, it) for kind, it in self.blocks() if it)
+        page = "".join(_as_html(kind, content) for kind, content in self.blocks() if content)
         return markup.STYLE + markup.plain(page)
 
 
 def _capped(items: Sequence[object]) -> list[str]:
     more = len(items) - MAX_NOTES
-    return [*map(str, items[:MAX_NOTES]), *([f"And {more:,} more."] if more > 0 else [])]
+    return [*map(str, items[:MAX_NOTES]), *([f"and {more:,} more"] if more > 0 else [])]
 
 
 def _span(interval: Interval, zone: tzinfo) -> str:
-    first, last = (words.moment(it, zone) for it in interval)
+    first, last = (words.moment(end, zone) for end in interval)
     return f"{first} to {last}" if interval.start < interval.end else f"just {first}"
 
 

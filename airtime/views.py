@@ -98,7 +98,8 @@ class Views:
         if run is not None or task_id is not None:
             found = find_run(row, -1 if run is None else run)
             if task_id is not None:
-                return explained(db, row, [stuck.task_status(db, find_task(found, task_id))])
+                status = stuck.task_status(db, find_task(found, task_id))
+                return explained(db, row, [*stuck.unknown_state(db, found, task_id), status])
             return explained(db, row, stuck.run_status(db, found))
         if at is None:
             return explained(db, row, why.now(db, row))

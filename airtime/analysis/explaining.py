@@ -1,5 +1,6 @@
 """Your own DAG: when it will run, why it did not, and what Airflow 3 will change."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -35,6 +36,7 @@ def explain(
     config: Mapping[str, object] | None = None,
     variables: Mapping[str, Any] | None = None,
     others: Sequence[AnySource] = (),
+    path: Sequence[str | os.PathLike[str]] = (),
 ) -> Report:
     """Say when a file's DAGs will run, what is wrong with them, and what Airflow 3 changes.
 
@@ -42,9 +44,12 @@ def explain(
     printed. That guards against ordinary files, not hostile ones.
 
     Without `airflow`, the newest version that can load the file is taken. Without `now`, this
-    computer's clock is. `others` are files that it imports and that are not beside it on disk.
+    computer's clock is. `others` are files that it imports and that are not beside it on disk,
+    and `path` has the folders of your own packages.
     """
-    subject = Subject(as_file(dag_file), dag_id, config, variables, tuple(map(as_file, others)))
+    folders = (path,) if isinstance(path, str | os.PathLike) else tuple(path)
+    imported = tuple(map(as_file, others))
+    subject = Subject(as_file(dag_file), dag_id, config, variables, imported, path=folders)
     today = to_utc(datetime.now(UTC) if now is None else now)
     switched_on, asked = (None if it is None else to_utc(it) for it in (unpaused, at))
     version = subject.newest_version(today) if airflow is None else version_named(airflow)
@@ -114,6 +119,7 @@ def _report(
 ) -> DagReport:
     subject, since = forecast.subject, max(now, forecast.unpaused)
     coming = forecast.after(since, LOOKED_AT)
+    in_doubt = forecast.no_answer or dag.unsimulated
     why = None
     if at:
         long_on = unpaused or _long_before(dag, loaded, min(at, now))
@@ -125,7 +131,7 @@ def _report(
         zone=dag.schedule_zone,
         next_runs=coming[:SHOWN],
         no_more_runs=_ending(dag, loaded, forecast, coming) if len(coming) < SHOWN else None,
-        on_unpause=None if forecast.no_answer and not forecast.backlog.runs else forecast.backlog,
+        on_unpause=None if in_doubt and not forecast.backlog.runs else forecast.backlog,
         at=why,
         traps=traps(case),
         checked=checked(case),
@@ -139,6 +145,8 @@ def _ending(dag: Dag, loaded: Loaded, forecast: Forecast, coming: list[Coming]) 
     """Why there are no more runs to show."""
     if forecast.has_no_room:
         return f"No run ever starts, because its max_active_runs is {dag.max_active_runs}."
+    if dag.unsimulated and not coming:
+        return f"When it runs is unknown: {dag.unsimulated}."
     further = "further " if coming else ""
     cause = forecast.no_answer or f"Its schedule gives no {further}run."
     if forecast.lacks_start_date and not coming:
@@ -170,6 +178,8 @@ def _in_words(dag: Dag, loaded: Loaded, coming: list[Coming]) -> str:
     lag = max((run.start - run.info.interval.start for run in coming), default=timedelta())
     if lag >= SECOND:
         text += f". A run starts after the date that it carries, by up to {words.exact_length(lag)}"
+    if dag.unsimulated and coming:
+        text += f". Its other runs are unknown: {dag.unsimulated}"
     return f"{text}."
 
 

@@ -92,7 +92,9 @@ def summary(db: Database, row: DagRow, lines: Sequence[Line]) -> str:
         if fates[fate]:
             alike = [line for line in lines if line.fate is fate]
             parts.append(f"{total(alike, 'run').rpartition(' ')[0]} {what}")
-    if db.start_date_moves(row):
+    if row.dag.unsimulated:
+        parts.append("and an unknown number that are not simulated")
+    elif db.start_date_moves(row):
         parts.append("and start_date keeps moving")
     elif row.no_answer or not row.listed:
         parts.append("and no next run")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from airtime import words
+from airtime.dagfile.definitions import Kind, reachable
 from airtime.scheduler import dependencies, runs, workers
 from airtime.scheduler.reasons import Reason, Why
 from airtime.scheduler.rows import BAD, FINISHED, Database, Run, State, TaskInstance
@@ -15,7 +16,36 @@ def ran_nothing(run: Run) -> bool:
     return not any(ti.try_number and ti.state is State.SUCCESS for ti in run.tasks.values())
 
 
+def unknown_state(db: Database, run: Run, task_id: str | None = None) -> list[str]:
+    """What to say first of a run, or of one of its tasks, that rests on what is not simulated."""
+    reason = (run.tasks[task_id] if task_id else run).reason
+    if run.state is State.QUEUED or (reason and reason.why in (Why.RUN_MARKED, Why.TASK_MARKED)):
+        return []
+    if not (cause := next(_unsimulated(db, run, task_id), None)):
+        return []
+    return [
+        f"The state of {task_id or run} is unknown: {cause.removesuffix('.')}.",
+        "What follows holds only in the simulation.",
+    ]
+
+
+def _unsimulated(db: Database, run: Run, task_id: str | None) -> Iterator[str]:
+    """Only a task that has been tried counts. A branch puts in doubt only what comes after it."""
+    yield from (f"the DAG's tasks are unknown. {note}" for note in run.made_from.unknown_tasks)
+    edges = {name: task.upstream for name, task in run.owner.dag.tasks.items()}
+    relevant = {task_id, *reachable(task_id, edges)} if task_id else set(run.tasks)
+    for name, ti in run.tasks.items():
+        if name in relevant and ti.task.unsimulated and ti.try_number:
+            behaviour = db.behaviours.get((run.owner.dag_id, name))
+            steered = behaviour and behaviour.follows is not None
+            if name == task_id and ti.task.kind is not Kind.BRANCH:
+                yield ti.task.unsimulated
+            elif name != task_id and not (steered and ti.task.kind is Kind.BRANCH):
+                yield f"it rests on {name}, and {ti.task.unsimulated}"
+
+
 def run_status(db: Database, run: Run) -> Iterator[str]:
+    yield from unknown_state(db, run)
     if run.state in FINISHED:
         yield from _finished(db, run)
     elif frozen := _frozen(db, run):

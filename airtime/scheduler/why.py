@@ -39,7 +39,16 @@ def at(db: Database, row: DagRow, when: datetime) -> Iterator[str]:
             if whole(line.date) == when < line.run_after and line.count == 1:
                 yield f"The run dated {stamp(when)} is due only at {stamp(line.run_after)}."
         return
-    yield f"No run of {row.dag_id} started at {stamp(when)}."
+    if (cause := row.dag.unsimulated) and (held := held_at(db, row, when)):
+        yield f"No run of {row.dag_id} started at {stamp(when)}: {worded(row, held)}."
+        return
+    if cause:
+        yield f"Whether a run of {row.dag_id} started at {stamp(when)} is unknown: {cause}."
+        if not row.dag.timetable.periodic:
+            return
+        yield "What follows is about its schedule alone."
+    else:
+        yield f"No run of {row.dag_id} started at {stamp(when)}."
     due = [line for line in lines if whole(line.run_after) == when and line.count == 1]
     due = due or [it for line in lines if (it := _within(db, row, line, when))]
     if due:
@@ -84,7 +93,9 @@ def _tell(db: Database, row: DagRow, line: Line, when: datetime) -> Iterator[str
         yield f"It first started at {stamp(run.first_start)}."
     if run.start_date and run.first_start and run.start_date - run.first_start >= SECOND:
         yield f"It was woken, and started again at {stamp(run.start_date)}."
-    if run.state is not State.SUCCESS or not any(ti.try_number for ti in run.tasks.values()):
+    if run.state is State.SUCCESS and (unknown := stuck.unknown_state(db, run)):
+        yield unknown[0]
+    elif run.state is not State.SUCCESS or not any(ti.try_number for ti in run.tasks.values()):
         yield from stuck.run_status(db, run)
 
 
@@ -150,6 +161,9 @@ def _hindrances(db: Database, row: DagRow) -> Iterator[str]:
 def now(db: Database, row: DagRow) -> Iterator[str]:
     """What the DAG is doing, and what it waits for."""
     made = words.count(len(row.runs), "run")
+    if row.dag.unsimulated:
+        yield f"When {row.dag_id} runs is unknown: {row.dag.unsimulated}."
+        made += " in the simulation"
     yield f"{row.dag_id} runs {row.dag.timetable.describe()}, and has {made} at {stamp(db.now)}."
     if not row.listed:
         yield "No file defines it any more, so the scheduler leaves it alone."
@@ -169,7 +183,7 @@ def now(db: Database, row: DagRow) -> Iterator[str]:
             )
         else:
             yield f"The next run is due at {stamp(coming.run_after)}: {_covering(coming)}."
-    elif row.listed:
+    elif row.listed and not row.dag.unsimulated:
         yield "Its schedule has no run to come."
     idle = [
         run for run in row.runs.values() if run.state is State.SUCCESS and stuck.ran_nothing(run)

@@ -119,3 +119,30 @@ def test_a_limit_that_airflow_3_would_ignore():
     found = advice_for(dag("schedule=None, default_args={'task_concurrency': 1}"))
     assert "ignores task_concurrency" in found.changes[0]
     assert not found.blockers
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("old_name_in_a_callable.py", "execution_date", 'context["logical_date"]'),
+        ("prev_ds.py", "prev_ds", "{{ ((logical_date - macros.timedelta(days=1)) | ds) }}"),
+    ],
+)
+def test_a_name_that_fails_a_task_is_a_blocker_and_is_mended(name, old, new):
+    (blocker,) = advice(name).blockers
+    assert f"uses {old}, which Airflow 3.3 lacks" in blocker
+    assert new in advice(name).edited
+
+
+def test_a_name_that_no_edit_mends_is_named():
+    found = advice("old_names_in_a_template.py")
+    assert len(found.blockers) == 2
+    assert "The edit leaves test_mode, to be mended by hand." in found.changes
+
+
+def test_the_dates_are_not_the_only_word_on_a_task_that_fails():
+    found = advice_for(
+        dag("schedule=None", 'BashOperator(task_id="a", bash_command="{{ test_mode }}")')
+    )
+    assert found.changes[0] in found.blockers
+    assert found.edit is None

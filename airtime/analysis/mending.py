@@ -8,9 +8,11 @@ from datetime import datetime, time, timedelta, tzinfo
 from airtime.analysis import mentions
 from airtime.analysis.blockers import Blocker
 from airtime.dagfile import edits, spellings
+from airtime.dagfile.code import Template
 from airtime.dagfile.definitions import Dag
 from airtime.dagfile.parse import Use
 from airtime.dagfile.source import DagFile
+from airtime.scheduler.templates.old_names import same_value
 from airtime.timetables.interval import DataIntervals
 from airtime.timetables.steps import Cron
 from airtime.versions import AIRFLOW_3 as NEW
@@ -137,23 +139,48 @@ def _fixed_dates(file: DagFile, today: datetime, zone: tzinfo) -> dict[ast.AST, 
     return found
 
 
-def with_new_names(file: DagFile, dag: Dag, names: Mapping[str, str]) -> DagFile:
-    """In the strings that its tasks render, and in no other."""
-    templates = [
-        each
-        for task in dag.tasks.values()
-        for each in (task.code.command or "", *task.code.templates)
-    ]
-    changes = []
+def with_new_names(file: DagFile, dag: Dag) -> DagFile:
+    """In the strings that its tasks render, and the keys by which they read their context."""
+    lost = mentions.lost_names(dag, NEW)
+    changes = dict(_new_keys(file, dag, lost)) | dict(_new_templates(file, lost))
+    return edits.rewrite(file, changes.items())
+
+
+def _new_templates(file: DagFile, lost: list[mentions.Mention]) -> Iterator[edits.Change]:
+    names = {each.name: each.replacement for each in lost if each.replacement}
+    texts = {each.use.code.text for each in lost if isinstance(each.use.code, Template)}
     for node in edits.strings(file) if names else ():
         parts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
         tagged = [part.strip() for part in parts if isinstance(part, str) and "{" in part]
-        if any(part in template for part in tagged for template in templates):
-            text = edits.source_of(file, node)
-            quote = '"' if text.endswith("'") else "'"
+        if any(part in text for part in tagged for text in texts):
+            written = edits.source_of(file, node)
+            quote = '"' if written.endswith("'") else "'"
             quoted = {old: new.replace("'", quote) for old, new in names.items()}
-            changes.append((node, mentions.renamed(text, quoted)))
-    return edits.rewrite(file, changes)
+            yield node, mentions.renamed(written, quoted)
+
+
+def _new_keys(file: DagFile, dag: Dag, lost: list[mentions.Mention]) -> Iterator[edits.Change]:
+    """Only a key that the context has under another name, and that is alone on its line."""
+    for each in lost:
+        new = same_value(each.name, dag) if each.used_in is mentions.UsedIn.CALLABLE else None
+        if new and new.isidentifier():
+            keys = [
+                key
+                for key in map(_key, edits.nodes(file))
+                if key and (key.value, f"line {key.lineno}") == (each.name, each.place)
+            ]
+            if len(keys) == 1:
+                yield keys[0], edits.source_of(file, keys[0]).replace(each.name, new)
+
+
+def _key(node: ast.AST) -> ast.Constant | None:
+    match node:
+        case (
+            ast.Subscript(slice=ast.Constant() as key, ctx=ast.Load())
+            | ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant() as key, *_])
+        ):
+            return key
+    return None
 
 
 def with_old_dates(file: DagFile, call: int, old: Dag, new: Dag) -> DagFile:

@@ -14,7 +14,6 @@ from airtime.analysis.forecast import Forecast
 from airtime.analysis.subject import Subject
 from airtime.dagfile import edits
 from airtime.dagfile.definitions import Dag
-from airtime.dagfile.source import DagFile
 from airtime.dagfile.spellings import FIXES
 from airtime.timetables.base import RunInfo
 from airtime.timetables.interval import DataIntervals
@@ -48,10 +47,11 @@ def upgrade(
         return known if known and same else Forecast(of, version, unpaused)
 
     loading, stoppers, by_hand = _made_to_load(subject, dag, now)
-    lost = _lost_names(dag)
-    stoppers += [each.text for each in lost]
+    lost = mentions.lost_names(dag, NEW)
+    stoppers += [_about(each) for each in lost if each.fails and each.certain]
+    doubts = [_about(each) for each in lost if not (each.fails and each.certain)]
     if by_hand or not loading.find(NEW, now):
-        return Upgrade([*stoppers, _cannot_compare(loading, by_hand, now)], blockers=stoppers)
+        return Upgrade([*stoppers, *doubts, _cannot_compare(loading, by_hand, now)], blockers=stoppers)
 
     old, new = forecast(subject, OLD), forecast(loading, NEW)
     sides = (
@@ -61,7 +61,7 @@ def upgrade(
     waits = list(sensors.findings(subject.file, dag, *sides))
     stoppers += [each.text for each in waits if each.finds_no_run]
     moves = list(_differences(old, new, now))
-    changes = [*stoppers, *moves, *(each.text for each in waits if not each.finds_no_run)]
+    changes = [*stoppers, *doubts, *moves, *(each.text for each in waits if not each.finds_no_run)]
     if "task_concurrency" in dag.written.default_args:
         changes.append(
             f"{NEW} ignores task_concurrency in default_args. {FIXES['task_concurrency']}"
@@ -72,7 +72,7 @@ def upgrade(
     if not changes:
         return Upgrade(["Its scheduled runs keep their dates."])
 
-    file = _with_new_names(loading.file, dag, lost)
+    file = mending.with_new_names(loading.file, new.dag) if lost else loading.file
     if moves and (call := edits.call_number(subject.file, dag)) is not None:
         file = mending.with_old_dates(file, call, old.dag, new.dag)
     edited = replace(subject, file=file)
@@ -147,7 +147,7 @@ def _about_the_edit(edited: Subject, new: Dag, now: datetime) -> Iterator[str]:
     """`new` is the DAG as Airflow 3 would have it, if it were only made to load."""
     loaded = edited.loaded(NEW, now).defined
     dag = loaded[new.dag_id]
-    if left := dict.fromkeys(each.name for each in _lost_names(dag)):
+    if left := dict.fromkeys(each.name for each in mentions.lost_names(dag, NEW)):
         yield f"The edit leaves {words.listing(left)}, to be mended by hand."
     if isinstance(dag.timetable, DataIntervals) and not isinstance(new.timetable, DataIntervals):
         yield DEPLOY_FIRST
@@ -210,22 +210,12 @@ def _covering(run: RunInfo) -> str:
     )
 
 
-class Lost(NamedTuple):
-    name: str
-    text: str
-    new: str | None
-
-
-def _lost_names(dag: Dag) -> list[Lost]:
-    from airtime.scheduler.templates import OLD_NAMES
-
-    same = {old: new for old, new in OLD_NAMES.items() if new == "logical_date"} | {
-        "next_execution_date": "data_interval_end",
-        "next_ds": "(data_interval_end | ds)",
-    }
-    lost = sorted(mentions.used(dag) & OLD_NAMES.keys())
-    return [Lost(n, f"{{{{ {n} }}}} fails the task on {NEW}.", same.get(n)) for n in lost]
-
-
-def _with_new_names(file: DagFile, dag: Dag, lost: list[Lost]) -> DagFile:
-    return mending.with_new_names(file, dag, {each.name: each.new for each in lost if each.new})
+def _about(lost: mentions.Mention) -> str:
+    if not lost.fails:
+        outcome = "so the code goes on without its value"
+    else:
+        outcome = "so it fails" if lost.certain else "so it fails if the operator renders it"
+    return (
+        f"{lost.place}: The {lost.used_in} uses {lost.name}, which {NEW} lacks, {outcome}. "
+        f"{lost.advice}"
+    )

@@ -51,7 +51,9 @@ def upgrade(
     stoppers += [_about(each) for each in lost if each.fails and each.certain]
     doubts = [_about(each) for each in lost if not (each.fails and each.certain)]
     if by_hand or not loading.find(NEW, now):
-        return Upgrade([*stoppers, *doubts, _cannot_compare(loading, by_hand, now)], blockers=stoppers)
+        return Upgrade(
+            [*stoppers, *doubts, _cannot_compare(loading, by_hand, now)], blockers=stoppers
+        )
 
     old, new = forecast(subject, OLD), forecast(loading, NEW)
     sides = (
@@ -72,7 +74,7 @@ def upgrade(
     if not changes:
         return Upgrade(["Its scheduled runs keep their dates."])
 
-    file = mending.with_new_names(loading.file, new.dag) if lost else loading.file
+    file = mending.with_new_names(loading.file, replace(new.dag, timetable=dag.timetable))
     if moves and (call := edits.call_number(subject.file, dag)) is not None:
         file = mending.with_old_dates(file, call, old.dag, new.dag)
     edited = replace(subject, file=file)

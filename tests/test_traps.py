@@ -234,3 +234,21 @@ def test_nothing_is_offered_for_the_previous_date_of_an_uneven_schedule():
 
 def test_a_command_that_ends_like_a_file_fails_in_a_simulation_too(airflow):
     assert set(running(airflow, bash("bash load.sh")).task_instances.state) == {"failed"}
+
+
+def test_rendering_calls_nothing_of_the_users(tmp_path):
+    marker = tmp_path / "called"
+    top = f"class Log:\n    def write(self): open({str(marker)!r}, 'w').close()"
+    task = 'BashOperator(task_id="a", bash_command="{{ params.a[0].write() }}", params=P)'
+    assert found(dag(DAILY, task, top=top + "\nP = {'a': [Log()]}"), "2.11") == []
+    assert not marker.exists()
+
+
+def test_loops_within_loops_end():
+    loop = "{% for n in range(90000) %}"
+    assert found(bash(3 * loop + 3 * "{% endfor %}")) == []
+
+
+def test_a_command_is_taken_for_a_file_only_where_the_endings_are_known():
+    top = f"{SQL}\nclass Own(Q):\n    template_fields = ('command',)"
+    assert found(dag(DAILY, 'Own(task_id="a", command="bash load.sh")', top=top)) == []

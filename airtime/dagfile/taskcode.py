@@ -28,8 +28,8 @@ def code_of(operator: Any, dag: Any) -> TaskCode:
     given, jinja = vars(operator), _jinja(vars(dag))
     command = None if given.get("bash_command") is None else str.__str__(str(given["bash_command"]))
     templates, missing = [], []
-    for template, endings in _texts(operator, given | {"bash_command": command}):
-        if _names_a_file(template, endings):
+    for template, is_file in _texts(operator, given | {"bash_command": command}):
+        if is_file:
             if not (read := _read(template, jinja.folders)):
                 missing.append(template)
                 continue
@@ -67,9 +67,10 @@ def _plain_values(values: dict[str, Any]) -> dict[str, Any]:
     return {name: plain(value) for name, value in values.items()}
 
 
-def _texts(operator: Any, given: dict[str, Any]) -> Iterator[tuple[Template, tuple[str, ...]]]:
-    """Each string that the operator renders, with the endings that make it a file's name.
+def _texts(operator: Any, given: dict[str, Any]) -> Iterator[tuple[Template, bool]]:
+    """Each string that the operator renders, and whether it takes it for a file's name.
 
+    Airflow goes by the ending alone, so to it `bash run.sh` is a file's name too.
     Of an operator that airtime does not know, any argument may be rendered.
     """
     kind = type(operator)
@@ -78,19 +79,24 @@ def _texts(operator: Any, given: dict[str, Any]) -> Iterator[tuple[Template, tup
     own = set(_strings(kind.template_fields))
     inherited = {"bash_command", *(real["fields"] if real else ())}
     sure = own or (set(real["fields"]) if real else set())
-    endings = tuple(_strings(kind.template_ext)) or tuple(
-        real["endings"] if real else USUAL_ENDINGS
-    )
+    endings = tuple(_strings(kind.template_ext)) or tuple(real["endings"] if real else ())
     maybe = inherited
     if not real:
         maybe = given.keys() - spellings.arguments_of(["BaseOperator"]) - {"question"}
     for name in sorted(sure | maybe):
         for text in _strings(given.get(name)):
-            yield Template(text, name, name in sure), endings
+            known = name in sure and (real or endings)
+            like_a_path = not re.search(r"[\s{:]", text)
+            is_file = (
+                text.endswith(endings)
+                if known
+                else like_a_path and text.endswith(endings or USUAL_ENDINGS)
+            )
+            yield Template(text, name, name in sure), is_file
     if question := given.get("question"):
         for name in ("subject", "body"):
             for text in _strings(getattr(question, name)):
-                yield Template(text, name, True), ()
+                yield Template(text, name, True), False
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -99,12 +105,6 @@ def _strings(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list | tuple | set):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _strings(item)
-
-
-def _names_a_file(template: Template, endings: tuple[str, ...]) -> bool:
-    """Airflow goes by the ending alone, so it takes `bash run.sh` for a file's name too."""
-    likely = template.certain or not re.search(r"[\s{:]", template.text)
-    return template.text.endswith(endings) and likely
 
 
 def _read(template: Template, folders: tuple[str, ...]) -> Template | None:

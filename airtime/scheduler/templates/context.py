@@ -3,10 +3,12 @@
 import datetime as dt
 from dataclasses import dataclass
 from enum import Enum
+from types import NoneType
 from typing import Any, NamedTuple, Self
 
 import jinja2
 import pendulum
+from jinja2.sandbox import safe_range
 
 from airtime.dagfile.context import lacking, recorded
 from airtime.dagfile.definitions import Dag, Task
@@ -21,6 +23,8 @@ from airtime.timetables.interval import DataIntervals
 from airtime.versions import Version
 
 DATED = {*FORMATS, "logical_date", "data_interval_start", "data_interval_end"}
+DATA = (str, int, float, bool, NoneType, dt.date, dt.timedelta, pendulum.DateTime)
+MAX_TURNS = 100_000
 CONSTANTS = {"partition_key": None, "partition_date": None, "test_mode": False}
 DagRunType = Enum("DagRunType", {kind.name: kind.value for kind in RunType}, type=str)  # type: ignore[misc]
 
@@ -67,6 +71,7 @@ class Context:
     run: RunFacts
     ti: TaskInstance | None = None
     used_a_blank: bool = False
+    turns: int = 0
 
     def values(self, names: frozenset[str]) -> dict[str, Any]:
         """Those of these names that a template gets. Airflow's own win over the DAG's macros."""
@@ -78,6 +83,8 @@ class Context:
                 found[name] = self._value(name)
             elif name in own:
                 found[name] = self.blank(name) if own[name] is None else own[name]
+            elif name == "range":
+                found[name] = self.range
             elif undated:
                 found[name] = self._undefined(f"this run has no logical date, so it has no {name}")
             elif name in lacking(self.version.name):
@@ -200,9 +207,24 @@ class Context:
         if self._may_be_configured or mark_in(list(self.task.params)):
             return self.blank("params")
         return {
-            name: self.blank(f"params.{name}") if mark_in(value) else value
-            for name, value in self.task.params.items()
+            name: self._data(f"params.{name}", value) for name, value in self.task.params.items()
         }
+
+    def _data(self, name: str, value: Any) -> Any:
+        """A copy of plain data. Any other object is the user's code, which is never run."""
+        if type(value) is dict:
+            return {key: self._data(f"{name}.{key}", item) for key, item in value.items()}
+        if type(value) in (list, tuple):
+            return type(value)(self._data(name, item) for item in value)
+        if isinstance(value, dt.datetime) and type(value) is not pendulum.DateTime:
+            return dt.datetime.combine(value.date(), value.timetz())
+        return value if type(value) in DATA and not mark_in(value) else self.blank(name)
+
+    def range(self, *limits: int) -> Any:
+        """Loops within loops could take hours, so past a limit their turns are unknown."""
+        turns = safe_range(*limits)
+        self.turns += len(turns)
+        return turns if self.turns <= MAX_TURNS else self.blank("range")
 
     def the_task_instance_key_str(self) -> str:
         last = self._value("ds_nodash") if self.run.logical_date else self.run.run_id

@@ -146,3 +146,9 @@ def test_the_dates_are_not_the_only_word_on_a_task_that_fails():
     )
     assert found.changes[0] in found.blockers
     assert found.edit is None
+
+
+def test_no_edit_is_offered_past_an_attribute_that_is_gone():
+    found = advice("old_attribute.py")
+    assert places(found.blockers) == ["line 6", "line 8"]
+    assert found.edit is None

@@ -10,6 +10,7 @@ from airtime.dagfile import edits, source, spellings
 from airtime.dagfile.loader import Loaded
 from airtime.dagfile.parse import Use
 from airtime.dagfile.source import DagFile
+from airtime.versions import AIRFLOW_2 as OLD
 from airtime.versions import AIRFLOW_3 as NEW
 
 CATCHES = {"ImportError", "ModuleNotFoundError", "AttributeError", "Exception", "BaseException"}
@@ -35,7 +36,7 @@ def blockers(subject: Subject, old: Loaded) -> list[Blocker]:
     """`old` is the file as Airflow 2 reads it, which is to its end."""
     defaults = {name for dag in old.defined.values() for name in dag.written.default_args}
     found: dict[tuple[str, int, str], Blocker] = {}
-    for use in old.uses:
+    for use in (*old.uses, *_dag_attributes(subject.file)):
         place = re.fullmatch(r"line (\d+)(?: of (.+))?", use.place)
         if not place or not (message := spellings.fault(use, NEW)):
             continue
@@ -44,6 +45,24 @@ def blockers(subject: Subject, old: Loaded) -> list[Blocker]:
             for line in _lines(file, int(place[1]), use, defaults):
                 found.setdefault((name, line, message), Blocker(name, line, use, message))
     return [found[key] for key in sorted(found)]
+
+
+def _dag_attributes(file: DagFile) -> Iterator[Use]:
+    """Those that are read outside any function. A reading misses those that were arguments too."""
+    calls, names, later = edits.dag_calls(file), set(), set()
+    for node in edits.nodes(file):
+        if isinstance(node, ast.Assign) and node.value in calls:
+            names.add(ast.unparse(node.targets[0]))
+        elif isinstance(node, ast.withitem) and node.context_expr in calls and node.optional_vars:
+            names.add(ast.unparse(node.optional_vars))
+        elif isinstance(node, ast.FunctionDef | ast.Lambda):
+            later |= set(ast.walk(node))
+    for node in edits.nodes(file):
+        match node:
+            case ast.Attribute(value=ast.Name(id=name), ctx=ast.Load()) if name in names:
+                use = Use(f"line {node.lineno}", "attribute", "DAG", node.attr)
+                if node not in later and not spellings.fault(use, OLD):
+                    yield use
 
 
 def _file_named(subject: Subject, name: str) -> DagFile | None:

@@ -154,7 +154,8 @@ def _about_the_edit(edited: Subject, new: Dag, now: datetime) -> Iterator[str]:
     if isinstance(dag.timetable, DataIntervals) and not isinstance(new.timetable, DataIntervals):
         yield DEPLOY_FIRST
     if (problem := edited.loaded(OLD, now).problem) and problem.certain:
-        yield f"One part of the edit has to wait for the upgrade. {problem.message}"
+        reason = problem.message.partition(". ")[0].removesuffix(".")
+        yield f"One part of the edit has to wait for the upgrade. {reason}."
     if any(other.written.place != dag.written.place for other in loaded.values()):
         yield "The edit is for this DAG. Others in the file may need their own."
 

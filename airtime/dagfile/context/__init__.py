@@ -12,7 +12,7 @@ from airtime.versions import VERSIONS
 @dataclass(frozen=True)
 class Recorded:
     names: frozenset[str]  # such as ds, and dag_run.run_id
-    objects: frozenset[str]  # the names whose attributes are listed
+    attributes: Mapping[str, frozenset[str]]  # of dag_run and the like
     only_with_a_date: frozenset[str]
     lazy: frozenset[str]  # looked up only when used, and so never `none` itself
     run_type_is_an_enum: bool
@@ -28,7 +28,7 @@ def recorded(version: str) -> Recorded:
     dotted = (f"{owner}.{name}" for owner, names in attributes.items() for name in names.split())
     return Recorded(
         names=frozenset([*found["names"].split(), *dotted]),
-        objects=frozenset(attributes),
+        attributes={owner: frozenset(names.split()) for owner, names in attributes.items()},
         only_with_a_date=frozenset(found["only_with_a_date"].split()),
         lazy=frozenset(found["lazy"].split()),
         run_type_is_an_enum=found["run_type_is_an_enum"],

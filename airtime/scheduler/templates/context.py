@@ -17,7 +17,7 @@ from airtime.scheduler.rows import Run, RunType, State, TaskInstance
 from airtime.scheduler.templates.macros import macros
 from airtime.scheduler.templates.old_names import NEIGHBOURS, OLD_NAMES
 from airtime.scheduler.templates.values import FORMATS, AirflowObject, Blank, Lazy, shown
-from airtime.times import DAY
+from airtime.times import DAY, whole
 from airtime.timetables.base import Interval, Restriction
 from airtime.timetables.interval import DataIntervals
 from airtime.versions import Version
@@ -142,8 +142,8 @@ class Context:
 
     def _object(self, owner: str, known: dict[str, Any]) -> AirflowObject:
         """It has the attributes that the real one has, and no others."""
-        names = recorded(self.version.name).names
-        has = {name: value for name, value in known.items() if f"{owner}.{name}" in names}
+        names = recorded(self.version.name).attributes[owner]
+        has = {name: value for name, value in known.items() if name in names}
         return AirflowObject(owner, self._other_attribute, has)
 
     def _other_attribute(self, dotted: str) -> Any:
@@ -185,10 +185,7 @@ class Context:
     def the_dag_run(self) -> AirflowObject:
         """Its dates are plain datetimes, without pendulum's methods."""
         run, as_enum = self.run, recorded(self.version.name).run_type_is_an_enum
-        known: dict[str, Any] = {
-            name: date and dt.datetime(*date.timetuple()[:6], tzinfo=dt.UTC)
-            for name, date in run.dates().items()
-        }
+        known: dict[str, Any] = {name: date and whole(date) for name, date in run.dates().items()}
         known |= {
             "dag_id": self.dag.dag_id,
             "run_id": run.run_id,
@@ -232,7 +229,7 @@ class Context:
 
     def the_ti(self) -> AirflowObject:
         ti, date = self.ti, self.run.logical_date
-        plain_date = date and dt.datetime(*date.timetuple()[:6], tzinfo=dt.UTC)
+        plain_date = date and whole(date)
         known = {
             "task_id": self.task.task_id,
             "dag_id": self.dag.dag_id,

@@ -9,13 +9,27 @@ import pendulum
 from dateutil import parser, relativedelta, tz
 
 from airtime.scheduler.templates.values import AirflowObject
-from airtime.times import DAY
+from airtime.times import DAY, whole
+
+MODULES: dict[str, dict[str, Any]] = {  # with those of their names that airtime knows
+    "macros.json": {"dumps": json.dumps, "loads": json.loads},
+    "macros.dateutil": {},
+    "macros.dateutil.parser": {"parse": parser.parse, "isoparse": parser.isoparse},
+    "macros.dateutil.relativedelta": {
+        name: getattr(relativedelta, name) for name in relativedelta.__all__
+    },
+    "macros.dateutil.tz": {
+        "UTC": tz.UTC,
+        "tzutc": tz.tzutc,
+        "gettz": lambda name=None: tz.gettz(name or "UTC"),
+    },
+}
 
 
 def ds_add(ds: str, days: int) -> str:
     if not days:
         return str(ds)
-    return f"{dt.datetime.strptime(str(ds), '%Y-%m-%d') + days * DAY:%Y-%m-%d}"
+    return (dt.datetime.strptime(str(ds), "%Y-%m-%d") + days * DAY).date().isoformat()
 
 
 def ds_format(ds: str, input_format: str, output_format: str) -> str:
@@ -23,33 +37,21 @@ def ds_format(ds: str, input_format: str, output_format: str) -> str:
 
 
 def macros(now: dt.datetime, unknown: Callable[[str], Any]) -> AirflowObject:
-    now = now.replace(microsecond=0)
+    """Each of those that cost something to make is made when a template asks for it."""
 
     def clock(tz: dt.tzinfo | None = None) -> dt.datetime:
-        return now.astimezone(tz) if tz else now.replace(tzinfo=None)
+        return whole(now).astimezone(tz) if tz else whole(now).replace(tzinfo=None)
 
     def for_humans(dt: dt.datetime, since: pendulum.DateTime | None = None) -> Any:
         if since is None:
             return unknown("macros.datetime_diff_for_humans")
         return pendulum.instance(dt).diff_for_humans(since)
 
-    def module(name: str, **known: Any) -> AirflowObject:
-        return AirflowObject(name, unknown, known)
+    def look_up(name: str) -> Any:
+        if name == "macros.datetime":
+            readers = dict.fromkeys(("now", "utcnow", "today"), staticmethod(clock))
+            return type("datetime", (dt.datetime,), readers)
+        return AirflowObject(name, look_up, MODULES[name]) if name in MODULES else unknown(name)
 
-    readers = dict.fromkeys(("now", "utcnow", "today"), staticmethod(clock))
-    deltas = {name: getattr(relativedelta, name) for name in relativedelta.__all__}
-    return module(
-        "macros",
-        ds_add=ds_add,
-        ds_format=ds_format,
-        datetime_diff_for_humans=for_humans,
-        timedelta=dt.timedelta,
-        datetime=type("datetime", (dt.datetime,), readers),
-        json=module("macros.json", dumps=json.dumps, loads=json.loads),
-        dateutil=module(
-            "macros.dateutil",
-            relativedelta=module("relativedelta", **deltas),
-            parser=module("parser", parse=parser.parse, isoparse=parser.isoparse),
-            tz=module("tz", UTC=tz.UTC, tzutc=tz.tzutc, gettz=lambda name: tz.gettz(name or "UTC")),
-        ),
-    )
+    known = {"ds_add": ds_add, "ds_format": ds_format, "timedelta": dt.timedelta}
+    return AirflowObject("macros", look_up, known | {"datetime_diff_for_humans": for_humans})

@@ -25,11 +25,13 @@ class RenderError(AirtimeError):
 
 def _blank_among(values: tuple[Any, ...]) -> Blank | None:
     """What cannot be worked out with a blank cannot be with an undefined name either."""
-    blank = next((value for value in values if isinstance(value, Blank)), None)
-    for value in values if blank else ():
+    blanks = [value for value in values if type(value) is Blank]
+    if not blanks:
+        return None
+    for value in values:
         if isinstance(value, jinja2.StrictUndefined):
             value._fail_with_undefined_error()
-    return blank
+    return blanks[0]
 
 
 class Sandbox(SandboxedEnvironment):

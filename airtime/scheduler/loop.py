@@ -27,7 +27,7 @@ def one_pass(db: Database) -> bool:
             elif row.listed:
                 changed |= runs.create_due_run(db, row)
                 changed |= runs.start_queued_runs(db, row)
-                changed |= _examine_runs(db, row)
+                changed |= bool(row.running) and _examine_runs(db, row)
             if row.backfill and row.backfill.open:
                 runs.close_backfill(row, row.backfill)
         changed |= workers.hand_out_slots(db)

@@ -1,8 +1,8 @@
 """The executor: who gets a worker slot, and what happens to a try. No task's code is run."""
 
 import heapq
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
 
 from airtime import words
@@ -19,24 +19,20 @@ DEFAULT_POOL_SLOTS = 128
 
 def hand_out_slots(db: Database) -> bool:
     """Scheduled tasks start in their turn, as far as the slots and their own limits allow."""
-    waiting = [
-        run
-        for row in db.agenda.awake
-        for run in row.running
-        if run.agenda.scheduled and not row.is_paused and runs.is_the_schedulers(db, run)
-    ]
+    waiting = []
+    for row in db.agenda.awake:
+        for run in row.running:
+            if run.agenda.scheduled and not row.is_paused and runs.is_the_schedulers(db, run):
+                waiting.append(run)
     if not waiting or (room := min(free_slots(db), db.version.settings.max_tis_per_query)) <= 0:
         return False
-    busy, started = Counter(_shares_limit_with(db, ti) for ti in db.tries), 0
-
-    def until_full(run: Run) -> Iterator[TaskInstance]:
-        for ti in run.agenda.scheduled.copy():
-            if busy[_shares_limit_with(db, ti)] >= run.owner.dag.max_active_tasks:
-                return
-            yield ti
-
-    for ti in heapq.merge(*map(until_full, waiting), key=TaskInstance.turn):
-        if not limit_reached(db, ti, busy[group := _shares_limit_with(db, ti)]):
+    busy: defaultdict[object, int] = defaultdict(int)
+    for ti in db.tries:
+        busy[_shares_limit_with(db, ti.run)] += 1
+    queues = [_until_full(run, busy, _shares_limit_with(db, run)) for run in waiting]
+    started = 0
+    for ti in heapq.merge(*queues, key=TaskInstance.turn) if len(queues) > 1 else queues[0]:
+        if not limit_reached(db, ti, busy[group := _shares_limit_with(db, ti.run)]):
             busy[group] += 1
             started += 1
             start_try(db, ti)
@@ -45,19 +41,28 @@ def hand_out_slots(db: Database) -> bool:
     return bool(started)
 
 
+def _until_full(run: Run, busy: Mapping[object, int], group: object) -> Iterator[TaskInstance]:
+    """A run's scheduled tasks, for as long as max_active_tasks leaves room for one."""
+    for ti in run.agenda.scheduled.copy():
+        if busy[group] >= run.owner.dag.max_active_tasks:
+            return
+        yield ti
+
+
 def free_slots(db: Database, executor: object = None) -> int:
     used = sum(attempt.executor is executor for attempt in db.tries.values())
     return min(db.version.settings.parallelism - used, DEFAULT_POOL_SLOTS - len(db.tries))
 
 
-def _shares_limit_with(db: Database, ti: TaskInstance) -> object:
-    return ti.run if db.version.max_active_tasks_is_per_run else ti.run.owner
+def _shares_limit_with(db: Database, run: Run) -> object:
+    return run if db.version.max_active_tasks_is_per_run else run.owner
 
 
 def limit_reached(db: Database, ti: TaskInstance, busy: int | None = None) -> Reason | None:
     row = ti.run.owner
     if busy is None:
-        busy = sum(_shares_limit_with(db, each) is _shares_limit_with(db, ti) for each in db.tries)
+        group = _shares_limit_with(db, ti.run)
+        busy = sum(_shares_limit_with(db, other.run) is group for other in db.tries)
     if busy >= row.dag.max_active_tasks:
         return Reason(Why.MAX_ACTIVE_TASKS, (row.dag.max_active_tasks,))
     if (limit := row.dag.tasks.get(ti.task_id, ti.task).max_active_tis_per_dag) is not None:

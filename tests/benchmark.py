@@ -17,6 +17,7 @@ from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 from statistics import median
+from uuid import uuid4
 
 import lab
 import psutil
@@ -155,8 +156,9 @@ def one_run(shape, airflow, tasks):
 
 def deploy_one_by_one(airflow, files):
     sim = airtime.Simulation(airflow, say=lambda _: None)
-    for number in range(files):
-        sim.deploy(dag().replace("sales", f"sales{number}"), f"sales{number}.py")
+    for _ in range(files):
+        name = f"sales_{uuid4().hex}"  # a text that was compiled before would be read sooner
+        sim.deploy(dag().replace("sales", name), f"{name}.py")
     assert len(sim.db.dags) == files
 
 

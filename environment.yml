@@ -13,6 +13,7 @@ dependencies:
   - pandas>=2.2,<4
   - python-dateutil>=2.9,<5
   - pytz>=2024.1
+  - pyyaml>=6,<7
   - pip
   - pip:
       # Older releases read some cron expressions differently from the recorded Airflow.

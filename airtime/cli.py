@@ -1,6 +1,5 @@
 """The `airtime` command."""
 
-import contextlib
 import io
 import json
 import runpy
@@ -10,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from airtime import launcher
+from airtime import launcher, options, words
 from airtime.analysis.explaining import explain
 from airtime.errors import AirtimeError, suggest
 from airtime.exercises.lessons import LESSONS, lesson_named
@@ -27,8 +26,8 @@ def open_lessons(argv: Sequence[str]) -> int:
     parser.add_argument("--folder", help=f"where to keep your copy ({launcher.USUAL_FOLDER})")
     if argv and not argv[0].startswith("-"):
         parser.error(f"there is no command {argv[0]!r}. {suggest(argv[0], COMMANDS)}")
-    ours, options = parser.parse_known_args(argv)
-    launcher.launch(launcher.lessons_in(ours.folder), options)
+    ours, for_jupyter = parser.parse_known_args(argv)
+    launcher.launch(launcher.lessons_in(ours.folder), for_jupyter)
     return 0
 
 
@@ -36,7 +35,7 @@ def explain_file(argv: Sequence[str]) -> int:
     parser = ArgumentParser(
         prog="airtime explain",
         description="Say when a DAG will run, and what Airflow 3 changes. "
-        "The file's top level runs, as it would under `python FILE`.",
+        "Reading the file changes nothing: what it would write, run or send is left out.",
     )
     add = parser.add_argument
     add("file", type=Path, metavar="FILE")
@@ -52,26 +51,37 @@ def explain_file(argv: Sequence[str]) -> int:
         metavar="NAME=VALUE",
         help="a Variable, or an environment variable",
     )
+    add("--variables", type=Path, metavar="FILE", help="as `airflow variables export` writes it")
     add(
         "--config",
         action="append",
         default=[],
-        metavar="SECTION.KEY=VALUE",
-        help="a value of airflow.cfg",
+        metavar="FILE_OR_VALUE",
+        help="an airflow.cfg, or one value as SECTION.KEY=VALUE",
+    )
+    add(
+        "--path",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="a folder that your own packages are imported from",
     )
     add("--json", action="store_true", help="print JSON")
-    it = parser.parse_args(argv)
-    given = {"dag_id": it.dag_id, "config": _pairs(it.config), "variables": _pairs(it.var)}
-    with contextlib.redirect_stdout(sys.stderr):  # the file may print
-        report = explain(it.file, it.airflow, it.now, it.unpaused, it.at, **given)
-    print(json.dumps(report.data(), indent=2) if it.json else report)
+    given = parser.parse_args(argv)
+    exported = options.exported_variables(given.variables) if given.variables else {}
+    report = explain(
+        given.file,
+        given.airflow,
+        given.now,
+        given.unpaused,
+        given.at,
+        dag_id=given.dag_id,
+        config=options.config(given.config),
+        variables=exported | options.pairs(given.var),
+        path=given.path,
+    )
+    print(json.dumps(report.data(), indent=2) if given.json else report)
     return 1 if report.problem else 0
-
-
-def _pairs(options: list[str]) -> dict[str, str]:
-    if bare := [option for option in options if "=" not in option]:
-        raise AirtimeError(f"Give {bare[0]} a value, as in {bare[0]}=something.")
-    return dict(option.split("=", 1) for option in options)
 
 
 def write_worksheet(argv: Sequence[str]) -> int:
@@ -126,5 +136,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return COMMANDS[argv[0]](argv[1:]) if argv and argv[0] in COMMANDS else open_lessons(argv)
     except (AirtimeError, OSError) as error:
-        print(f"airtime: {error}", file=sys.stderr)
+        print(words.printable(f"airtime: {error}"), file=sys.stderr)
         return 2

@@ -9,7 +9,7 @@ from typing import Any
 
 from airtime import tables, words
 from airtime.dagfile.folder import Memory
-from airtime.dagfile.loader import Loaded
+from airtime.dagfile.loaded import Loaded
 from airtime.dagfile.source import AnySource, DagFile, as_file, file_name
 from airtime.errors import AirtimeError, Refused, one_of, suggest, whole_number
 from airtime.scheduler import actions, backfill, human, processor

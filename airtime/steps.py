@@ -53,7 +53,7 @@ class History:
 
     def edit_token(self, file: DagFile) -> object:
         """Equal tokens share one reading. Without a shared memory, each deploy reads afresh."""
-        return (self.version.name, file) if self._shares_memory else object()
+        return file if self._shares_memory else object()
 
     def _replay(self) -> Database:
         folder = Folder(self.version, self.variables, self._memory)

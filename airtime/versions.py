@@ -55,6 +55,7 @@ class Version:
     default_args_date_the_dag: bool = False  # otherwise their start_date is only the tasks'
     timedelta_always_has_intervals: bool = False
     dag_decorator_needs_brackets: bool = False
+    freezes_dateutil_zones: bool = False  # at the offset that start_date has
     keeps_old_spellings: bool = False  # such as {{ execution_date }}
 
     # Timetables
@@ -110,6 +111,7 @@ AIRFLOW_2 = Version(
     worker_checks_again=True,
     worker_saves_the_run_as_it_was=True,
     dag_decorator_needs_brackets=True,
+    freezes_dateutil_zones=True,
     cleared_try_waits_to_retry=True,
     backfill_is_a_command=True,
     marking_success_covers_all_tasks=True,

@@ -9,7 +9,7 @@ from airtime import sql, tables, words
 from airtime.dagfile.definitions import Kind
 from airtime.dagfile.folder import might_hold_dags
 from airtime.dagfile.freeze import BRANCH
-from airtime.dagfile.loader import Problem
+from airtime.dagfile.loaded import Problem
 from airtime.dagfile.source import DagFile
 from airtime.errors import AirtimeError
 from airtime.explanation import Explanation

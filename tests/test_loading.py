@@ -74,22 +74,7 @@ def test_task_code_and_callbacks_never_run(tmp_path):
         (dag(start='pendulum.datetime(2024, 1, 1, tz=Variable.get("zone"))'), 8),
         (dag(start="dates.first()", top="from company import dates"), 8),
         (dag("schedule=None, default_args=shared.ARGS", top="import shared"), 8),
-        (
-            dag(
-                tasks='for t in Variable.get("tables", deserialize_json=True):\n    '
-                'BashOperator(task_id=f"sync_{t}", bash_command="x")'
-            ),
-            9,
-        ),
-        (dag(tasks='if os.getenv("EXTRA"):\n    ' + LOAD), 9),
-        (dag().replace('"sales"', "f\"sales_{os.environ['ENV']}\""), 8),
-        (
-            IMPORTS
-            + 'import yaml\nfor c in yaml.safe_load("x"):\n    globals()[c["id"]] = DAG(c["id"])',
-            8,
-        ),
         (dag("**shared.ARGS", top="import shared"), 8),
-        (dag(tasks=f"for name, sql in Variable.get('t').items():\n    {LOAD}"), 9),
         (dag('schedule=None if c.get("off") is True else "@daily"', top="import c"), 8),
         (dag('schedule="@daily" if isinstance(c.X, dict) else None', top="import c"), 8),
         (dag('schedule="@daily" if os.environ["ENV"] in "prod stage" else None'), 8),
@@ -97,7 +82,6 @@ def test_task_code_and_callbacks_never_run(tmp_path):
         (dag('schedule="@daily" if os.path.exists("/only/on/the/server") else None'), 8),
         (dag('schedule=open(os.environ["FILE"]).read()'), 8),
         (dag('schedule=Path("/only/on/the/server").read_text()', top=PATH), 8),
-        (dag(tasks=f"for sql in Path('/only/there').glob('*.sql'):\n    {LOAD}", top=PATH), 9),
         (dag('schedule=ini.get("a", "cron", fallback=None)', top=INI), 7),
         (dag('schedule=f"{random.randrange(60)} * * * *"', top="import random"), 8),
         (dag("schedule=f\"{hash('sales') % 60} * * * *\""), 8),

@@ -11,7 +11,7 @@ from airtime.analysis.subject import Subject
 from airtime.analysis.upgrade import DEPLOY_FIRST, upgrade
 from airtime.dagfile.source import as_file
 
-FOLDER = CONFORMANCE / "upgrade"
+FOLDER = CONFORMANCE / "edits"
 NOW = datetime(2024, 1, 10, 8, 30, tzinfo=UTC)
 OLD, NEW = (json.loads((FOLDER / f"{v}.json").read_text())["files"] for v in ("2.11", "3.3"))
 NAMES = sorted(path.name for path in FOLDER.glob("dags/*.py"))

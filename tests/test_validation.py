@@ -8,7 +8,8 @@ import pytest
 
 from airtime.analysis.subject import Subject
 from airtime.dagfile import spellings, validation
-from airtime.dagfile.parse import Parse, reading
+from airtime.dagfile.parse import Parse
+from airtime.dagfile.sandbox import reading
 from airtime.dagfile.source import DagFile
 from airtime.dagfile.unknown import Unknown
 from airtime.errors import AirtimeError
@@ -31,14 +32,13 @@ def is_refused(version, case):
 
 @pytest.mark.parametrize(("version", "case", "loads"), RECORDED)
 def test_an_argument_is_refused_where_airflow_refuses_it(version, case, loads):
-    if loads or (case.lower().startswith(("dag", "bash")) and " and " not in case):
-        assert is_refused(version, case) != loads
+    assert is_refused(version, case) != loads
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_a_stand_in_is_never_at_fault(version):
     with reading(Parse(version, NOW)):
-        value = Unknown("settings", result=True)
+        value = Unknown("settings")
         validation.check_dag({"dag_id": "a", "catchup": value, "tags": f"{value}!"})
         validation.check_dag({str.__str__(value): value})
         validation.check_operator("BashOperator", "BashOperator", {str.__str__(value): value})

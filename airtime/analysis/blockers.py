@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from airtime.analysis.subject import Subject
 from airtime.dagfile import edits, source, spellings
-from airtime.dagfile.loader import Loaded
+from airtime.dagfile.loaded import Loaded
 from airtime.dagfile.parse import Use
 from airtime.dagfile.source import DagFile
 from airtime.versions import AIRFLOW_2 as OLD

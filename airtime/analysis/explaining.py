@@ -14,7 +14,7 @@ from airtime.analysis.traps import Case, checked, traps, unchecked
 from airtime.analysis.upgrade import upgrade
 from airtime.dagfile.definitions import Dag
 from airtime.dagfile.folder import might_hold_dags
-from airtime.dagfile.loader import Loaded
+from airtime.dagfile.loaded import Loaded
 from airtime.dagfile.source import AnySource, as_file
 from airtime.errors import one_of
 from airtime.times import DAY, SECOND, When, to_utc

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from airtime import words
 from airtime.analysis.subject import Subject
 from airtime.dagfile.definitions import Dag, Kind
-from airtime.dagfile.loader import Loaded
+from airtime.dagfile.loaded import Loaded
 from airtime.errors import AirtimeError
 from airtime.explanation import Explanation
 from airtime.scheduler import limits, loop, runs, why

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from airtime.dagfile.definitions import Dag
 from airtime.dagfile.folder import Folder, Memory
-from airtime.dagfile.loader import Loaded
-from airtime.dagfile.source import DagFile
+from airtime.dagfile.loaded import Loaded
+from airtime.dagfile.source import DagFile, package_folder
 from airtime.errors import AirtimeError, one_of
 from airtime.scheduler.rows import DagRow, Database
 from airtime.simulation import Simulation
@@ -34,9 +34,16 @@ class Subject:
             "other DAG has to be in a `with`, or have a name at the top level."
         )
 
+    def _files(self) -> list[DagFile]:
+        packages = tuple(map(package_folder, self.path))
+        return [replace(file, packages=packages) for file in (*self.others, self.file)]
+
     def deployed(self, version: Version, now: datetime) -> Simulation:
-        sim = Simulation(version.name, now, self.config, self.variables, say=lambda _: None)
-        for file in (*self.others, self.file):
+        sim = Simulation(
+            version.name, now, self.config, self.variables, say=lambda _: None, memory=self.memory
+        )
+        sim.db.folder.may_print = False
+        for file in self._files():
             sim.deploy(file)
         return sim
 
@@ -44,8 +51,8 @@ class Subject:
         """One answer takes many forecasts, so they share what was read, and read it silently."""
         folder = Folder(version_named(version.name, self.config), self.variables or {}, self.memory)
         folder.may_print = False
-        for file in (*self.others, self.file):
-            folder.save(file, (version.name, file))
+        for file in self._files():
+            folder.save(file, file)
         return folder
 
     def loaded(self, version: Version, now: datetime) -> Loaded:
@@ -57,14 +64,15 @@ class Subject:
         return dags.get(self.dag_id or min(dags, default=""))
 
     def newest_version(self, now: datetime) -> Version:
-        """The newest that does not turn the file down."""
-        problems = ((it, self.loaded(it, now)) for it in reversed(VERSIONS))
-        taking = (
-            it
-            for it, load in problems
-            if load.unregistered or not (load.problem and load.problem.certain)
-        )
-        return next(taking, VERSIONS[-1])
+        """The newest that does not turn the file down, whatever its variables are."""
+
+        def trouble(version: Version) -> tuple[bool, int]:
+            loaded = self.loaded(version, now)
+            refused = loaded.problem and loaded.problem.certain and not loaded.unregistered
+            return bool(refused), len(loaded.doubts)
+
+        newest = VERSIONS[-1]
+        return newest if trouble(newest) == (False, 0) else min(reversed(VERSIONS), key=trouble)
 
     def row_in(self, db: Database) -> DagRow:
         names = [name for name, row in db.dags.items() if row.dag.file == self.file.name]

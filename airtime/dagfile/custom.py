@@ -6,7 +6,9 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from airtime import words
-from airtime.dagfile.parse import Parse, current, reading
+from airtime.dagfile.loops import Endless
+from airtime.dagfile.parse import Parse, current
+from airtime.dagfile.sandbox import reading
 from airtime.dagfile.standins import timetables as airflow
 from airtime.dagfile.standins.timetables import DataInterval, TimeRestriction, inward, outward
 from airtime.dagfile.unknown import Undecidable
@@ -26,6 +28,9 @@ class Custom(Timetable):
     version: Version
     theirs: Any = field(compare=False)
     variables: Any = field(compare=False)
+    description: str
+    periodic: bool = True
+    endless: dict[str, str] = field(default_factory=dict, compare=False)  # not called again
 
     @classmethod
     def wrap(cls, theirs: airflow.Timetable, place: str) -> "Custom":
@@ -43,11 +48,8 @@ class Custom(Timetable):
                 f"The scheduler cannot rebuild {kind.__name__} ({error}). "
                 "A timetable with arguments needs serialize and deserialize methods."
             ) from None
-        return cls(kind.__name__, repr(state), parse.version, copy, parse.variables)
-
-    @property
-    def periodic(self) -> bool:  # type: ignore[override]
-        return bool(self.theirs.periodic)
+        about = str(copy.description), bool(copy.periodic)
+        return cls(kind.__name__, repr(state), parse.version, copy, parse.variables, *about)
 
     def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> RunInfo | None:
         def ask() -> RunInfo | None:
@@ -76,14 +78,20 @@ class Custom(Timetable):
         return self._call("infer_manual_data_interval", ask, when)
 
     def _call(self, method: str, ask: Callable[[], T], now: datetime) -> T:
-        with reading(Parse(self.version, now, variables=self.variables)) as parse:
+        if method in self.endless:
+            raise NoAnswer(self.endless[method])
+        with reading(
+            Parse(self.version, now, variables=self.variables, has_stand_ins=True)
+        ) as parse:
             try:
                 answer = ask()
-                if parse.asked:
-                    raise Undecidable.from_mark("The next run", next(iter(parse.asked))[0])
+                for fork in parse.forks:
+                    raise Undecidable.from_mark("The next run", fork.stand_in)
             except Undecidable as unknown:
+                if isinstance(unknown, Endless):
+                    self.endless[method] = str(unknown)
                 raise NoAnswer(str(unknown)) from None
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 place = parse.place_of(error)
                 raise NoAnswer(
                     f"{self.name}.{method} raised {type(error).__name__}"
@@ -95,7 +103,7 @@ class Custom(Timetable):
         return False
 
     def describe(self) -> str:
-        about = f" ({self.theirs.description})" if self.theirs.description else ""
+        about = f" ({self.description})" if self.description else ""
         return f"by its own timetable, {self.name}{about}"
 
 

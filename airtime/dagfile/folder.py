@@ -1,29 +1,64 @@
-"""The DAGs folder: the files that have been deployed, and what each gives when it is read."""
+"""The DAGs folder: the files that have been deployed, and what each gives when it is read.
 
+A file is read again only when it is saved, when a file that it imports is, or when the clock
+would tell it something else.
+"""
+
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
+from functools import reduce
 from operator import attrgetter
-from pathlib import Path
 from typing import Any
 
 from airtime.dagfile.definitions import Dag
-from airtime.dagfile.loader import Loaded, Loader
-from airtime.dagfile.source import DagFile, read
+from airtime.dagfile.finding import Modules, top_level_name
+from airtime.dagfile.loaded import Loaded
+from airtime.dagfile.loader import Loader
+from airtime.dagfile.source import DagFile
+from airtime.dagfile.window import ALWAYS, Window
 from airtime.versions import Version
 
+KEPT_READINGS = 512  # of one file that reads the clock
 
-class Memory(dict[object, Any]):
-    """What was read from disk or worked out, so that a replay finds the same. Undo leaves it."""
+
+@dataclass
+class Readings:
+    """Those of one file, between two edits."""
+
+    loader: Loader
+    imports: set[str]  # the top-level names that it looked for
+    first: Loaded
+    later: deque[Loaded] = field(default_factory=lambda: deque(maxlen=KEPT_READINGS))
+
+    def at(self, now: datetime) -> Loaded:
+        for loaded in (self.first, *reversed(self.later)):
+            if loaded.holds_during.covers(now):
+                return loaded
+        self.later.append(self.loader.load_again(self.first, now))
+        return self.later[-1]
+
+
+@dataclass
+class Memory:
+    """What has been read, so that a replay finds the same. Undo leaves it."""
+
+    readings: dict[object, Readings] = field(default_factory=dict)
+    endless: dict[object, Loaded] = field(
+        default_factory=dict
+    )  # on any version, so not tried again
 
 
 class Folder:
     __slots__ = (
-        "_edit",
+        "_edits",
+        "_holds_during",
+        "_imports",
         "_loaded",
-        "_loaded_at",
         "_memory",
         "_removed",
+        "_unread",
         "dags_in",
         "files",
         "may_print",
@@ -37,90 +72,70 @@ class Folder:
         self.files: dict[str, DagFile] = {}
         self.dags_in: Callable[[Loaded], Iterable[Dag]] = attrgetter("dags")
         self.may_print = True
-        self._removed: set[str] = set()
         self._memory = memory
-        self._edit: object = None  # the latest
-        self._loaded: dict[str, Loaded] | None = None
-        self._loaded_at: datetime | None = None  # set only if some file reads the clock
+        self._removed: set[str] = set()
+        self._edits: dict[str, object] = {}  # for each file, the last that could change its DAGs
+        self._unread: set[str] = set()  # since that edit
+        self._imports: dict[str, set[str]] = {}
+        self._loaded: dict[str, Loaded] = {}
+        self._holds_during = ALWAYS
 
     def save(self, file: DagFile, edit: object) -> None:
+        """`edit` tells this one from any other. Equal edits share their readings."""
         self.files[file.name] = file
         self._removed.discard(file.name)
-        self._edit, self._loaded = edit, None
+        self._touch(file.name, edit)
 
     def remove(self, name: str, edit: object) -> None:
         del self.files[name]
         self._removed.add(name)
-        self._edit, self._loaded = edit, None
+        self._touch(name, edit)
+
+    def _touch(self, name: str, edit: object) -> None:
+        module = top_level_name(name.removeprefix("plugins/"))
+        importers = (other for other, imports in self._imports.items() if module in imports)
+        self._unread |= {name, *(self.files if name.startswith("plugins/") else importers)}
+        self._edits |= dict.fromkeys(self._unread, edit)
 
     def read(self, now: datetime) -> dict[str, Loaded]:
         """The same object for as long as nothing can have changed."""
-        if self._loaded is None or self._loaded_at not in (None, now):
-            names = sorted(name for name, file in self.files.items() if might_hold_dags(file))
-            self._loaded = {name: self._load(self.files[name], now) for name in names}
-            self._loaded_at = now if any(it.read_clock for it in self._loaded.values()) else None
+        if not self._holds_during.covers(now):
+            self._unread |= {
+                name for name, loaded in self._loaded.items() if not loaded.holds_during.covers(now)
+            }
+        if self._unread:
+            found = dict(self._loaded)
+            for name in sorted(self._unread):
+                found.pop(name, None)
+                if name in self.files and might_hold_dags(self.files[name]):
+                    readings = self._readings(self.files[name], now)
+                    found[name], self._imports[name] = readings.at(now), readings.imports
+            windows = (loaded.holds_during for loaded in found.values() if loaded.read_clock)
+            self._holds_during = reduce(Window.within, windows, ALWAYS)
+            self._loaded, self._unread = {name: found[name] for name in sorted(found)}, set()
         return self._loaded
 
     def find_dag(self, dag: Dag, now: datetime) -> Dag | None:
         """As a worker finds it, reading the file for itself."""
         loaded = self.read(now).get(dag.file)
-        return {it.dag_id: it for it in self.dags_in(loaded)}.get(dag.dag_id) if loaded else None
+        found = self.dags_in(loaded) if loaded else ()
+        return {each.dag_id: each for each in found}.get(dag.dag_id)
 
-    def _load(self, file: DagFile, now: datetime) -> Loaded:
-        key = (self._edit, file.name)
-        if key not in self._memory or self._memory[key].read_clock:
-            find, plugins = partial(self._find, file), partial(self._plugins, file)
-            loader = Loader(file, self.version, self.variables, find, plugins)
-            earlier = self._memory.get(key)
-            self._memory[key] = loader.load(now, earlier, quiet=bool(earlier) or not self.may_print)
-        loaded: Loaded = self._memory[key]
-        return loaded
-
-    def _find(self, beside: DagFile, path: str, roots: tuple[str, ...] = ()) -> DagFile | bool:
-        """A file that `beside` may import, or True for a folder."""
-        for name in (path, f"plugins/{path}"):
-            if name in self._removed:
-                raise ModuleNotFoundError(f"{name} has been removed from the DAGs folder.")
-            if name in self.files:
-                return self.files[name]
-            if any(other.startswith(f"{name}/") for other in self.files):
-                return True
-        key = (self._edit, beside.name, path, roots)
-        if key not in self._memory:
-            self._memory[key] = _on_disk(beside, path, roots)
-        found: DagFile | bool = self._memory[key]
-        return found
-
-    def _plugins(self, beside: DagFile) -> list[DagFile]:
-        names = {name for name in self.files if name.startswith("plugins/")}
-        for root in _folders(beside):
-            names |= {it.relative_to(root).as_posix() for it in root.glob("plugins/**/*.py")}
-        found = (self._find(beside, name.removeprefix("plugins/")) for name in sorted(names))
-        return [it for it in found if isinstance(it, DagFile) and "AirflowPlugin" in it.text]
+    def _readings(self, file: DagFile, now: datetime) -> Readings:
+        memory, edit = self._memory, (file.name, self._edits[file.name])
+        if (self.version.name, edit) not in memory.readings:
+            modules = Modules(file, dict(self.files), frozenset(self._removed))
+            loader = Loader(file, self.version, self.variables, modules.find, modules.plugins)
+            first = memory.endless.get(edit) or loader.load(now)
+            if loader.is_endless:
+                first = memory.endless[edit] = replace(first, holds_during=ALWAYS)
+            elif self.may_print:
+                print(loader.printed, end="")
+            memory.readings[self.version.name, edit] = Readings(loader, modules.looked_for, first)
+        return memory.readings[self.version.name, edit]
 
 
 def might_hold_dags(file: DagFile) -> bool:
     """Airflow does not even run a file that lacks one of these two words."""
     text = file.text.lower()
     return "dag" in text and "airflow" in text and not file.name.startswith("plugins/")
-
-
-def _folders(file: DagFile) -> list[Path]:
-    """Its own, the DAGs folder if it is further down in one, and the project's above that."""
-    if file.path is None:
-        return []
-    dags = next((it for it in file.path.parents if it.name == "dags"), file.path.parent)
-    return [file.path.parent, dags, dags.parent]
-
-
-def _on_disk(beside: DagFile, path: str, roots: tuple[str, ...]) -> DagFile | bool:
-    """The folder above is searched only if it is a project's, with a folder called dags."""
-    folders = _folders(beside)
-    own = folders if any(it.name == "dags" for it in folders[1:2]) else folders[:1]
-    places = [(root, path) for root in (*map(Path, roots), *own)]
-    for root, name in (*places, *((root, f"plugins/{path}") for root in folders)):
-        if (root / name).is_dir():
-            return True
-        if name.endswith(".py") and (root / name).is_file():
-            return DagFile(read(root / name).text, name, root / name)
-    return False

@@ -1,20 +1,24 @@
 """From the objects that a file built to the definitions that the scheduler uses."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
+from functools import reduce
 from graphlib import CycleError, TopologicalSorter
+from operator import or_
 from typing import Any
 
+from airtime.dagfile import spellings
 from airtime.dagfile.custom import Custom
-from airtime.dagfile.definitions import Dag, Kind, Task, Written, reachable
+from airtime.dagfile.definitions import Dag, Kind, Note, Task, Written
 from airtime.dagfile.parse import current
 from airtime.dagfile.standins import timetables as airflow
-from airtime.dagfile.standins.dag import DAG, as_date
-from airtime.dagfile.standins.hitl import as_field, check_defaults
-from airtime.dagfile.standins.operators import BaseOperator
+from airtime.dagfile.standins.dag import DAG, as_date, params_from
+from airtime.dagfile.standins.hitl import HITLOperator, as_field, check_defaults
+from airtime.dagfile.standins.operators import CAVEATS, BaseOperator
 from airtime.dagfile.taskcode import code_of
-from airtime.dagfile.unknown import Undecidable, known, mark_in
+from airtime.dagfile.unknown import Undecidable, Unknown, known, mark_in, name_and_place
 from airtime.errors import AirtimeError, one_of
 from airtime.times import utc
 from airtime.timetables import simple
@@ -40,7 +44,9 @@ NOT_SIMULATED = {
     },
 }
 BRANCH = "A branch's code is not run: every path runs, unless behave(follows=...) picks one."
+ON_ASSETS = (list, tuple, set, airflow.Asset)
 BOOKKEEPING = {"dag", "place", "task_dict", "group_ids", "entered", "question", "default_args"}
+BOOKKEEPING |= {"suffixes", "doubted_by"}
 
 
 class Invalid(AirtimeError):
@@ -57,6 +63,7 @@ class Arguments:
 
     left: dict[str, Any]
     place: str
+    are_airflows: bool = True  # an operator that is not known may give a name its own meaning
 
     @classmethod
     def of(cls, made: DAG | BaseOperator) -> "Arguments":
@@ -64,7 +71,7 @@ class Arguments:
         for name in NOT_SIMULATED.keys() & left.keys():
             if mark_in(left[name]) or left[name]:
                 current().note(NOT_SIMULATED[name], made.place)
-        return cls(left, made.place)
+        return cls(left, made.place, isinstance(made, DAG) or bool(made._airflows))
 
     def take(self, name: str, default: Any = None, kind: Any = object) -> Any:
         value = self.left.pop(name, None)
@@ -72,7 +79,9 @@ class Arguments:
             current().note(f"{name} comes from a stand-in, so {default} is assumed.", self.place)
             return default
         if value is not None and not isinstance(value, kind):
-            raise Invalid(f"{name} cannot be {value!r}.", self.place)
+            if self.are_airflows:
+                raise Invalid(f"{name} cannot be {value!r}.", self.place)
+            return default
         return default if value is None else value
 
     def length(self, name: str, default: float | None = None) -> Any:
@@ -82,12 +91,15 @@ class Arguments:
         return None if seconds is None else timedelta(seconds=seconds)
 
     def date(self, name: str) -> datetime | None:
-        value = as_date(name, self.left.pop(name, None))
-        return value and utc(value)
+        value = self.left.pop(name, None)
+        if not self.are_airflows and not isinstance(value, datetime):
+            return None
+        return value and utc(as_date(name, value))
 
-    def rest(self) -> str:
+    def rest(self, only: Container[str] | None = None) -> str:
         """The arguments that nothing took, without what differs from one parse to the next."""
-        return re.sub(r" at 0x\w+", "", repr(sorted(self.left.items(), key=lambda item: item[0])))
+        kept = [pair for pair in self.left.items() if only is None or pair[0] in only]
+        return re.sub(r" at 0x\w+", "", repr(sorted(kept, key=lambda pair: str(pair[0]))))
 
 
 def freeze(made: DAG) -> Dag:
@@ -106,25 +118,30 @@ def _freeze(made: DAG) -> Dag:
     start, end = given.date("start_date"), given.date("end_date")
     shared_start = made.default_args.get("start_date")
     if parse.version.default_args_date_the_dag:
-        start = start or airflow.inward(shared_start)
+        start = start or airflow.inward(as_date("start_date", shared_start))
     timetable = _timetable(given, zone, bool(start or shared_start), catchup)
     if not isinstance(timetable, simple.Never):
         check_defaults(made.params)
     tasks = _tasks(made, start, end)
-    starts = filter(None, [start, *(task.start_date for task in tasks.values())])
+    starts = [start, *(task.start_date for task in tasks.values())]
     ends = [task.end_date for task in tasks.values()]
+    if made.doubted_by or (parse.looped_over and not tasks):  # unseen tasks get default_args too
+        shared = Arguments(dict(made.default_args), made.place)
+        starts.append(start or shared.date("start_date"))
+        ends.append(min(filter(None, [shared.date("end_date"), end]), default=None))
     if all(ends):
         end = max(filter(None, [end, *ends]), default=None)
-    macros = {**given.take("user_defined_macros", {}), **given.take("user_defined_filters", {})}
-    active_tasks = given.take("concurrency", settings.max_active_tasks_per_dag, int)
+    own = (given.left.pop(name, None) for name in ("user_defined_macros", "user_defined_filters"))
+    macros = {name: value for each in own if isinstance(each, dict) for name, value in each.items()}
+    active_tasks = given.take("max_active_tasks", settings.max_active_tasks_per_dag, int)
     return Dag(
         dag_id=given.take("dag_id"),
         timetable=timetable,
         zone=zone,
-        limits=Restriction(min(starts, default=None), end, catchup),
+        limits=Restriction(min(filter(None, starts), default=None), end, catchup),
         tasks=tasks,
         max_active_runs=given.take("max_active_runs", settings.max_active_runs_per_dag, int),
-        max_active_tasks=given.take("max_active_tasks", active_tasks, int),
+        max_active_tasks=given.take("concurrency", 0, int) or active_tasks,
         max_consecutive_failed_dag_runs=given.take("max_consecutive_failed_dag_runs", 0, int)
         or settings.max_consecutive_failed_dag_runs_per_dag,
         dagrun_timeout=given.length("dagrun_timeout"),
@@ -133,7 +150,19 @@ def _freeze(made: DAG) -> Dag:
         details=given.rest() + Arguments(dict(made.default_args), "").rest(),
         file=parse.file,
         written=Written(made.place, frozenset(vars(made)), made.default_args),
+        unknown_tasks=tuple(map(_unknown_tasks, made.doubted_by)),
+        unsimulated="assets are not simulated" if _has_assets(made) else None,
     )
+
+
+def _unknown_tasks(mark: str) -> Note:
+    name, place = name_and_place(mark)
+    return Note(place, f"Which tasks it has depends on {name}, for which there is only a stand-in.")
+
+
+def _has_assets(made: DAG) -> bool:
+    schedule = vars(made).get("schedule")
+    return isinstance(schedule, ON_ASSETS) or "has_assets" in getattr(schedule, "__dict__", ())
 
 
 def _constant(value: Any) -> Any:
@@ -156,8 +185,10 @@ def _timetable(given: Arguments, zone: tzinfo, dated: bool, catchup: bool) -> Ti
     if len(names) > 1:
         raise AirtimeError(f"Give either {names[0]} or {names[1]}, not both.")
     schedule = given.left.pop(names[0]) if names else version.default_schedule
-    if isinstance(schedule, list | tuple | set | airflow.Asset):
-        if not isinstance(schedule, airflow.Asset) and any(type(it) is str for it in schedule):
+    if isinstance(schedule, ON_ASSETS):
+        if not isinstance(schedule, airflow.Asset) and any(
+            type(each) is str and not mark_in(each) for each in schedule
+        ):
             raise AirtimeError("A schedule that is a list can hold only assets, and no strings.")
         current().note(airflow.ASSETS, given.place)
         timetable: Timetable = simple.Never("only when its assets are updated")
@@ -194,40 +225,65 @@ def _tasks(made: DAG, start: datetime | None, end: datetime | None) -> dict[str,
         order = list(TopologicalSorter({**dict.fromkeys(above, ()), **above}).static_order())
     except CycleError as error:
         raise AirtimeError(f"The tasks form a cycle: {' >> '.join(error.args[1])}.") from None
-    weights = {name: _weight(op) for name, op in made.task_dict.items()}
+    given = {name: Arguments.of(made.task_dict[name]) for name in order}
+    weights = {name: int(given[name].take("priority_weight", 1, int)) for name in order}
+    sums = {
+        "absolute": weights,
+        "upstream": _summed(weights, above, order),
+        "downstream": _summed(weights, below, order[::-1]),
+    }
     tasks = {}
     for name in order:
-        operator = made.task_dict[name]
-        rule = Arguments.of(operator).take("weight_rule", "downstream")
-        others = reachable(name, {"absolute": {}, "upstream": above}.get(rule, below))
-        priority = weights[name] + sum(weights[other] for other in others)
+        operator, rule = made.task_dict[name], given[name].take("weight_rule", "downstream")
+        priority = sums.get(str(rule), sums["downstream"])[name]
         try:
-            tasks[name] = _task(operator, made, priority, start, end)
+            tasks[name] = _task(operator, given[name], made, priority, start, end)
         except AirtimeError as error:
             raise Invalid(str(error), operator.place) from None
     return tasks
 
 
-def _weight(operator: BaseOperator) -> int:
-    return int(Arguments.of(operator).take("priority_weight", 1, int))
+def _summed(
+    weights: dict[str, int], edges: dict[str, tuple[str, ...]], order: list[str]
+) -> dict[str, int]:
+    """Each task's weight, plus those of all that it reaches. A set of tasks is a number's bits."""
+    reaches: dict[str, int] = {}
+    with_weight: dict[int, int] = {}
+    for place, name in enumerate(order):
+        reaches[name] = reduce(or_, (reaches[other] for other in edges[name]), 1 << place)
+        with_weight[weights[name]] = with_weight.get(weights[name], 0) | 1 << place
+    return {
+        name: sum(weight * (reached & tasks).bit_count() for weight, tasks in with_weight.items())
+        for name, reached in reaches.items()
+    }
 
 
 def _task(
-    operator: BaseOperator, made: DAG, priority: int, start: datetime | None, end: datetime | None
+    operator: BaseOperator,
+    given: Arguments,
+    made: DAG,
+    priority: int,
+    start: datetime | None,
+    end: datetime | None,
 ) -> Task:
-    version, given = current().version, Arguments.of(operator)
+    version, kind = current().version, type(operator).kind
     settings, children = version.settings, map(made.get_task, operator.downstream_task_ids)
     rules = {rule: rule for rule in RULES.split()}
     rules |= OLD_RULES if version.keeps_old_spellings else NEW_RULES
     waits = bool(given.take("wait_for_downstream"))
     backoff = given.take("retry_exponential_backoff", 0, int | float)
-    params = made.params | dict(given.left.pop("params", None) or {})
-    if operator.kind is Kind.BRANCH:
-        current().note(BRANCH, operator.place)
+    params = params_from(made.params, given.left.pop("params", None))
+    caveat = next((CAVEATS[base] for base in operator._bases if base in CAVEATS), None)
+    if caveat or kind is Kind.BRANCH:
+        current().note(caveat or BRANCH, operator.place)
+    if mark_in(pool := given.left.get("pool")) or pool not in (None, "default_pool"):
+        caveat = caveat or NOT_SIMULATED["pool"]
+    stored = operator._airflows and spellings.stored_arguments(operator._airflows)
+    stored = stored and stored.union(map(str, type(operator).template_fields))
     return Task(
         task_id=given.take("task_id"),
         operator=type(operator).__name__,
-        kind=operator.kind,
+        kind=kind,
         upstream=tuple(sorted(given.take("upstream_task_ids"))),
         downstream=tuple(sorted(given.take("downstream_task_ids"))),
         trigger_rule=rules[
@@ -235,7 +291,7 @@ def _task(
         ],
         start_date=max(filter(None, [given.date("start_date"), start]), default=None),
         end_date=min(filter(None, [given.date("end_date"), end]), default=None),
-        retries=int(given.take("retries", settings.default_task_retries, int | str)),
+        retries=_retries(given, settings.default_task_retries),
         retry_delay=given.length("retry_delay", settings.default_task_retry_delay),
         backoff=2 if backoff is True else backoff or 1,
         max_retry_delay=given.length("max_retry_delay"),
@@ -251,9 +307,17 @@ def _task(
         decides_run=_counts(operator) and not any(map(_counts, children)),
         code=code_of(operator, made),
         params={name: _plain(as_field(value).value) for name, value in params.items()},
-        question=vars(operator).get("question"),
-        details=given.rest(),
+        question=operator.question if isinstance(operator, HITLOperator) else None,
+        details=given.rest(only=stored or None),
+        unsimulated=caveat and caveat[0].lower() + caveat[1:].partition(":")[0],
     )
+
+
+def _retries(given: Arguments, default: int) -> int:
+    """Airflow takes whatever int() does."""
+    retries = given.left.get("retries")
+    is_number = isinstance(retries, str) and str.strip(retries).isdecimal()
+    return int(given.take("retries", default, str if is_number else int | float))
 
 
 def _counts(operator: BaseOperator) -> bool:
@@ -261,4 +325,12 @@ def _counts(operator: BaseOperator) -> bool:
 
 
 def _plain(value: Any) -> Any:
-    return mark_in(value) or value
+    """Only data is kept. An object of the user's has code, which a template must not run."""
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, dict):
+        return {_plain(name): _plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return (tuple if isinstance(value, tuple) else list)(map(_plain, value))
+    is_data = type(value).__module__.partition(".")[0] in ("builtins", "datetime", "pendulum")
+    return value if is_data and not callable(value) else str.__str__(Unknown(type(value).__name__))

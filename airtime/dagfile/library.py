@@ -1,156 +1,133 @@
-"""The standard library and the date libraries, as a DAG file gets them.
+"""The standard library, the date libraries and YAML, as a DAG file gets them.
 
-They are real, but for the answers that would be wrong for Airflow's machine: those about the
-time, about a file that is not here, and about the text of a stand-in.
+A module is real only if it is listed here as one that computes. Any other is a stand-in, so a
+module that nobody thought of can do no harm.
 """
 
-import ast
-import configparser
-import datetime as dt
 import glob
 import importlib
-import inspect
+import itertools
 import os
-import pathlib
 import sys
-import time
-from collections.abc import Callable, Iterator
-from functools import cache, partial, wraps
+import typing
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
 from types import ModuleType
 from typing import Any
 
-import pendulum
+from airtime.dagfile import clock, disk
+from airtime.dagfile.loops import limited
+from airtime.dagfile.outside import Environ
+from airtime.dagfile.packages import Imported
+from airtime.dagfile.sandbox import put_back_later
+from airtime.dagfile.unknown import Unknown, looked_up, mark_in, stand_in_for
 
-from airtime.dagfile.outside import Environ, day, now
-from airtime.dagfile.parse import current
-from airtime.dagfile.unknown import Unknown, as_stand_in
+# These hold on to a value, or pass it along, without looking into it.
+CARRY_THEIR_ARGUMENTS = """
+    __future__ abc collections contextlib copy dataclasses enum functools graphlib heapq itertools
+    operator types typing
+"""
+# These work something out from a value. Given a stand-in, they give one back.
+COMPUTE = """
+    ast base64 binascii bisect calendar codecs configparser csv datetime decimal difflib errno
+    fnmatch fractions glob hashlib hmac html io ipaddress json keyword math numbers os pathlib
+    posixpath re shlex stat statistics string struct textwrap time tomllib unicodedata urllib
+    zlib zoneinfo croniter dateutil pendulum pytz yaml
+"""
+REAL = {*CARRY_THEIR_ARGUMENTS.split(), *COMPUTE.split(), "sys"}
+WRITTEN_IN_C = {"_csv", "_hashlib", "_io", "_struct", "posix", "nt", "ntpath", "genericpath"}
+READ_THEIR_ARGUMENTS = {*COMPUTE.split(), *WRITTEN_IN_C}
 
-OF_THE_MACHINE = {"getpass", "platform", "random", "secrets", "socket", "subprocess", "uuid"}
-REAL = sys.stdlib_module_names - OF_THE_MACHINE | {"pendulum", "dateutil", "pytz", "croniter"}
-READ_TEXT = ("base64", "codecs", "fnmatch", "hashlib", "json", "re", "shutil", "zlib")
-Function = Callable[..., Any]
-
-
-def inert(real: Function) -> Function:
-    """Given a stand-in, it does nothing, and gives that back."""
-
-    @wraps(real)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        found = (it for it in map(as_stand_in, [*args, *kwargs.values()]) if it is not None)
-        return first if (first := next(found, None)) is not None else real(*args, **kwargs)
-
-    return call
-
-
-def on_disk(real: Function) -> Function:
-    """What is not on this disk may well be on Airflow's."""
-
-    def look(*args: Any, **kwargs: Any) -> Any:
-        try:
-            found = real(*args, **kwargs)
-            items = list(found) if inspect.isgenerator(found) or type(found) is map else found
-        except FileNotFoundError:
-            items = None
-        if items or items in ("", b""):
-            return items if items is found else iter(items)
-        names = (os.fspath(it) for it in args if isinstance(it, str | os.PathLike))
-        path = next(names, "a file")
-        current().note(f"Nothing is found here for {path}, so a stand-in takes its place.")
-        return Unknown(path, result=True)
-
-    return inert(look)
+# Of these modules, only the constants and the functions named are real.
+ONLY = {
+    "os": {"PathLike", "error", "fsdecode", "fsencode", "fspath", "getcwd"},
+    "sys": {"exc_info", "exit", "getsizeof", "intern"},
+}
+LEFT_OUT = {"urllib.request", "calendar.setfirstweekday", "codecs.register", "csv.field_size_limit"}
+LEFT_OUT |= {"csv.register_dialect", "pendulum.freeze", "pendulum.travel", "pendulum.travel_to"}
+LEFT_OUT |= {"zoneinfo.reset_tzpath"}
 
 
-def _path_class() -> type:
-    def method(name: str) -> Function:
-        return on_disk(lambda self, *a, **k: getattr(pathlib.Path(self), name)(*a, **k))
-
-    real = type(pathlib.Path())
-    looks = "exists glob is_dir is_file iterdir open read_bytes read_text rglob"
-    joins = {name: inert(getattr(real, name)) for name in ("__new__", "__truediv__", "joinpath")}
-    return _twin_class(pathlib.Path, real, joins | {name: method(name) for name in looks.split()})
+def _looking(module: ModuleType, *names: str) -> dict[str, Any]:
+    return {name: partial(disk.look, getattr(module, name)) for name in names}
 
 
-class ConfigParser(configparser.ConfigParser):
-    """The real one passes over a missing file in silence. This one then answers with stand-ins."""
-
-    def read(self, *args: Any, **kwargs: Any) -> Any:
-        if isinstance(found := on_disk(super().read)(*args, **kwargs), Unknown):
-            for name in ("get", "has_option", "has_section", "items", "options", "sections"):
-                setattr(self, name, found)
-        return found
-
-    def __getitem__(self, key: str) -> Any:
-        return vars(self).get("get", super().__getitem__)(key)
+def _without_end(real: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *args, **kwargs: limited(real(*args, **kwargs))
 
 
-def _twin_class(real: type, base: type, changes: dict[str, Any]) -> type:
-    class Twin(type(base)):  # type: ignore[misc]
-        def __instancecheck__(cls, value: object) -> bool:
-            return isinstance(value, real)
-
-    return Twin(real.__name__, (base,), changes)
+def _expand_variables(path: Any) -> Any:
+    mark = mark_in(path)
+    return stand_in_for(mark) if mark else looked_up(str(path)) if "$" in str(path) else path
 
 
-def _on_our_clock(real: type, **readers: Function) -> type:
-    """A date class whose values are those of the real one."""
-    methods = {name: staticmethod(reader) for name, reader in readers.items()}
-    return _twin_class(real, real, {"__new__": lambda _, *a, **k: real(*a, **k), **methods})
+SWAPPED: dict[str, dict[str, Any]] = clock.FUNCTIONS | {
+    "codecs": {"open": lambda file, mode="r", *_, **__: disk.open_file(file, mode)},
+    "configparser": dict.fromkeys(("ConfigParser", "RawConfigParser"), disk.ConfigParser),
+    "glob": _looking(glob, "glob", "iglob"),
+    "io": {"open": disk.open_file},
+    "itertools": {name: _without_end(getattr(itertools, name)) for name in ("count", "cycle")},
+    "os": _looking(os, "listdir", "scandir", "stat", "walk")
+    | {"environ": Environ(), "getenv": Environ().get, "putenv": Environ().__setitem__},
+    "os.path": _looking(os.path, "exists", "getmtime", "getsize", "isdir", "isfile")
+    | {"expandvars": _expand_variables},
+    "sys": {"argv": ("airflow",), "platform": "linux"},
+}
 
 
-def _plain_now(tz: dt.tzinfo | None = None) -> dt.datetime:
-    return current().clock().astimezone(tz) if tz else current().clock().replace(tzinfo=None)
+def library_module(name: str, importer: Callable[[str], Any]) -> Any:
+    """A new module each time, so that what a file sets on it is gone with the reading."""
+    package = name.partition(".")[0]
+    if package == "typing_extensions":
+        return typing if name == package else Unknown(name)
+    if package not in REAL or name in LEFT_OUT:
+        return Imported(name)
+    real, swapped = importlib.import_module(name), SWAPPED.get(name, {})
+    _keep_settings(real)
+
+    def attribute(part: str) -> Any:
+        if part in swapped:
+            return swapped[part]
+        if part == "__all__":
+            return getattr(real, part, [each for each in vars(real) if not each.startswith("_")])
+        if not hasattr(real, part) and not part.startswith("_") and _is_module(f"{name}.{part}"):
+            return importer(f"{name}.{part}")
+        value = getattr(real, part)
+        if isinstance(value, ModuleType):
+            inner = f"{name}.{part}"
+            return importer(inner if inner in sys.modules else value.__name__)
+        if name == "sys" and part.strip("_") in ("stdin", "stdout", "stderr"):
+            return Unknown(f"sys.{part}")
+        unlisted = callable(value) and part not in ONLY.get(name, {part})
+        return Imported(f"{name}.{part}") if unlisted or f"{name}.{part}" in LEFT_OUT else value
+
+    module = ModuleType(name)
+    vars(module)["__getattr__"] = attribute
+    return module
 
 
-def twin_of(real: ModuleType, **changes: Any) -> ModuleType:
-    twin = ModuleType(real.__name__)
-    vars(twin).update(vars(real), **changes)
-    return twin
+def is_library(name: str) -> bool:
+    package = name.partition(".")[0]
+    return package in sys.stdlib_module_names or package in (*REAL, "typing_extensions")
 
 
-def _inert_twin(real: ModuleType, looks: str = "", /, **changes: Any) -> ModuleType:
-    functions = {name: inert(it) for name, it in vars(real).items() if inspect.isroutine(it)}
-    functions |= {name: on_disk(getattr(real, name)) for name in looks.split()}
-    return twin_of(real, **functions | changes)
+def _is_module(name: str) -> bool:
+    try:
+        importlib.import_module(name)
+    except ImportError:
+        return False
+    return True
 
 
-def _about_files() -> Iterator[tuple[str, ModuleType]]:
-    environ, path = Environ(), _inert_twin(os.path, "exists isdir isfile")
-    yield "os.path", path
-    parts = {"path": path, "environ": environ, "getenv": environ.get}
-    yield "os", _inert_twin(os, "listdir scandir walk", **parts)
-    yield "glob", _inert_twin(glob, "glob iglob")
-    yield "pathlib", twin_of(pathlib, Path=_path_class())
-    yield "configparser", twin_of(configparser, ConfigParser=ConfigParser)
-
-
-def _about_time() -> Iterator[ModuleType]:
-    yield twin_of(
-        dt,
-        datetime=_on_our_clock(dt.datetime, now=_plain_now, utcnow=_plain_now, today=_plain_now),
-        date=_on_our_clock(dt.date, today=lambda: _plain_now().date()),
-    )
-    yield twin_of(
-        pendulum,
-        now=now,
-        today=partial(day, 0),
-        yesterday=partial(day, -1),
-        tomorrow=partial(day, 1),
-        DateTime=_on_our_clock(pendulum.DateTime, now=now, utcnow=now, today=now),
-        Date=_on_our_clock(pendulum.Date, today=lambda: now().date()),
-    )
-    yield twin_of(
-        time,
-        time=lambda: now().timestamp(),
-        gmtime=lambda seconds=None: time.gmtime(seconds or now().timestamp()),
-        localtime=lambda seconds=None: time.gmtime(seconds or now().timestamp()),
-        strftime=lambda form, when=None: time.strftime(form, when or now().timetuple()),
-    )
-
-
-@cache
-def twins() -> dict[str, ModuleType]:
-    """The modules that have something changed, by name."""
-    found = {name: _inert_twin(importlib.import_module(name)) for name in READ_TEXT}
-    found["ast"] = twin_of(ast, literal_eval=inert(ast.literal_eval))
-    return found | dict(_about_files()) | {it.__name__: it for it in _about_time()}
+def _keep_settings(real: ModuleType) -> None:
+    """Two libraries have settings that change what they compute, so a file may change them."""
+    if real.__name__ == "pendulum":
+        for name in ("_LOCALE", "_WEEK_STARTS_AT", "_WEEK_ENDS_AT"):
+            put_back_later(real, name)
+    elif real.__name__ == "yaml":
+        for kind in [value for value in vars(real).values() if isinstance(value, type)]:
+            for name in (name for name in dir(kind) if name.startswith("yaml_")):
+                if isinstance(registry := getattr(kind, name), dict):
+                    put_back_later(kind, name)
+                    setattr(kind, name, deepcopy(registry) if "resolvers" in name else {**registry})

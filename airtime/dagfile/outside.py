@@ -1,6 +1,6 @@
-"""The world as a DAG file sees it: the simulated clock, and the variables that were supplied.
+"""What a DAG file may look up: Variables, environment variables, and Airflow's settings.
 
-The machine that runs the file is taken to be on UTC.
+Unless the value was supplied, it is a stand-in. This machine says nothing about Airflow's.
 """
 
 import datetime as dt
@@ -12,34 +12,29 @@ from typing import Any
 
 import pendulum
 
+from airtime.dagfile.clock import aware, now
 from airtime.dagfile.parse import current
-from airtime.dagfile.unknown import Unknown
-from airtime.times import utc, zone_named
+from airtime.dagfile.unknown import Unknown, looked_up, mark_in, stand_in_for
+from airtime.times import zone_named
 from airtime.versions import setting_names
 
 NO_DEFAULT: Any = object()
 
 
-def now(tz: Any = None) -> pendulum.DateTime:
-    return pendulum.instance(current().clock()).in_timezone(tz or "UTC")
-
-
-def day(offset: int, tz: Any = None) -> pendulum.DateTime:
-    return now(tz).start_of("day").add(days=offset)
-
-
-def days_ago(n: int, hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0) -> Any:
-    return now().at(hour, minute, second, microsecond).subtract(days=n)
-
-
 def look_up(kind: str, key: str, default: Any = NO_DEFAULT) -> Any:
-    """A variable that was not supplied may be set to anything, or not be set."""
+    """A stand-in covers every value, the default too. One reading more takes the defaults."""
     parse = current()
-    if not isinstance(key, Unknown) and key in parse.variables:
+    if not mark_in(key) and key in parse.variables:
         return parse.variables[key]
-    value = Unknown(f"{kind} {key!r}", result=True)
-    is_set = default is NO_DEFAULT or parse.choose(str.__str__(value), "is it set?")
-    return value if is_set else default
+    if default is not NO_DEFAULT:
+        parse.has_defaults = True
+        if parse.answers.use_defaults:
+            return default
+    return looked_up(f"{kind} {str.__repr__(str(key))}")
+
+
+def _supply(key: str, value: Any) -> None:
+    current().variables = {**current().variables, key: value}
 
 
 class Variable:
@@ -53,12 +48,20 @@ class Variable:
         return json.loads(text) if deserialize_json else text
 
     setdefault = get
-    set = update = delete = staticmethod(lambda *_, **__: None)
+
+    @staticmethod
+    def set(key: str, value: Any, *_: object, **__: object) -> None:
+        current().leave_out("Variable.set")
+        _supply(key, looked_up(f"Variable {key!r}") if mark_in(value) else value)
+
+    update = set
+
+    @staticmethod
+    def delete(*_: object, **__: object) -> None:
+        current().leave_out("Variable.delete")
 
 
 class Environ(MutableMapping[str, Any]):
-    """Not this machine's environment, which says nothing about the one that Airflow has."""
-
     def get(self, key: str, default: Any = None) -> Any:
         value = look_up("environment variable", key, default)
         return value if value is default else str(value)
@@ -67,55 +70,69 @@ class Environ(MutableMapping[str, Any]):
         return self.get(key, NO_DEFAULT)
 
     def __contains__(self, key: Any) -> bool:
-        return self.get(key) is not None
+        value = self.get(key)
+        return bool(value) if isinstance(value, Unknown) else value is not None
 
     def __setitem__(self, key: str, value: Any) -> None:
-        current().variables = {**current().variables, key: value}
+        _supply(key, value)
 
     def __delitem__(self, key: str) -> None:
         pass
 
     def __iter__(self) -> Iterator[str]:
-        return iter(())
+        return iter(looked_up("the environment variables"))
 
     def __len__(self) -> int:
-        return 0
+        return len(looked_up("the environment variables"))
 
-    def copy(self) -> dict[str, Any]:
-        return {}
+    def copy(self) -> Any:
+        return looked_up("the environment variables")
 
 
 def _setting(convert: Callable[[Any], Any], section: str, key: str, **options: Any) -> Any:
-    if (name := f"{section}.{key}") in setting_names():
-        return convert(getattr(current().version.settings, key))
+    if (name := f"{section}.{key}".lower()) in setting_names():
+        return convert(getattr(current().version.settings, key.lower()))
     value = look_up("setting", name, options.get("fallback", NO_DEFAULT))
-    return value if value is None else convert(value)
+    return value if value is None or isinstance(value, Unknown) else convert(value)
 
 
-conf = SimpleNamespace(
-    get=partial(_setting, str),
-    get_mandatory_value=partial(_setting, str),
-    getint=partial(_setting, int),
-    getfloat=partial(_setting, float),
-    getboolean=partial(_setting, lambda value: str(value).lower() in ("true", "1")),
-)
+class Settings:
+    """Airflow's `conf`."""
+
+    get = get_mandatory_value = staticmethod(partial(_setting, str))
+    getint = staticmethod(partial(_setting, int))
+    getfloat = staticmethod(partial(_setting, float))
+    getboolean = staticmethod(partial(_setting, lambda value: str(value).lower() in ("true", "1")))
+
+    def __getattr__(self, name: str) -> Any:
+        return looked_up(f"conf.{name}")
+
+    __getitem__ = __getattr__
 
 
-def aware(when: dt.datetime, timezone: Any = None) -> pendulum.DateTime:
-    """A time without a zone is in the given one, or else in Airflow's default_timezone."""
-    if when.tzinfo:  # by way of UTC, since pendulum would put right an offset that pytz got wrong
-        return pendulum.instance(utc(when)).in_timezone(pendulum.instance(when).tz or "UTC")
-    zone = timezone or current().version.settings.default_timezone
-    return pendulum.datetime(*when.timetuple()[:6], when.microsecond, tz=zone)
+def _unless_unknown(function: Callable[..., Any]) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        mark = mark_in([args, kwargs])
+        return stand_in_for(mark) if mark else function(*args, **kwargs)
+
+    return call
 
 
+def _parse(text: str, timezone: Any = None) -> Any:
+    when: Any = pendulum.parse(text, tz=None)
+    return aware(when, timezone)
+
+
+_TIMEZONE_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "utcnow": now,
+    "datetime": lambda *args, **kwargs: aware(dt.datetime(*args, **kwargs)),
+    "make_aware": aware,
+    "coerce_datetime": lambda when: when and aware(when),
+    "convert_to_utc": lambda when: when and aware(when).in_timezone("UTC"),
+    "parse": _parse,
+    "parse_timezone": lambda name: pendulum.timezone(str(zone_named(name))),
+}
 timezone = SimpleNamespace(
     utc=pendulum.UTC,
-    utcnow=now,
-    datetime=lambda *args, **kwargs: aware(dt.datetime(*args, **kwargs)),
-    make_aware=aware,
-    coerce_datetime=lambda when: when and aware(when),
-    convert_to_utc=lambda when: when and aware(when).in_timezone("UTC"),
-    parse=lambda text, timezone=None: aware(pendulum.parse(text, tz=None), timezone),  # type: ignore[arg-type]
-    parse_timezone=lambda name: pendulum.timezone(str(zone_named(name))),
+    **{name: _unless_unknown(function) for name, function in _TIMEZONE_FUNCTIONS.items()},
 )

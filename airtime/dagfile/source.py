@@ -19,6 +19,7 @@ class DagFile:
     text: str
     name: str = "dag.py"
     path: Path | None = None  # on disk, where its neighbours are
+    packages: tuple[Path, ...] = ()  # more folders that it may import from
 
     @property
     def location(self) -> str:
@@ -38,7 +39,8 @@ AnySource = str | os.PathLike[str] | DagFile
 
 
 def as_file(source: AnySource, name: str | None = None) -> DagFile:
-    if isinstance(source, str) and re.fullmatch(r"[^\n=#]+\.py", source):
+    if isinstance(source, str) and re.fullmatch(r"[^\n]+\.py", source.strip()):
+        source = source.strip()
         source = Path(source)
     if isinstance(source, os.PathLike):
         source = read(Path(source))
@@ -71,6 +73,13 @@ def read(path: Path) -> DagFile:
         raise AirtimeError(f"Python cannot read {path.name} ({error}). Save it as UTF-8.") from None
     name = f"plugins/{path.name}" if path.parent.name == "plugins" else path.name
     return DagFile(text, name, path)
+
+
+def package_folder(folder: str | os.PathLike[str]) -> Path:
+    path = Path(folder).expanduser().absolute()
+    if not path.is_dir():
+        raise AirtimeError(f"There is no folder {path} to import your packages from.")
+    return path
 
 
 def _check_size(what: str, size: int) -> None:

@@ -53,6 +53,10 @@ ATTRIBUTE_FIXES = {
 }
 
 
+class NoSuchAttribute(AttributeError):
+    """Airflow's own class lacks it, and not only airtime's stand-in."""
+
+
 @cache
 def _catalogue(version: str) -> Any:
     return json.loads((files(__package__) / "names" / f"{version}.json").read_bytes())
@@ -141,7 +145,7 @@ def check_arguments(owner: str, classes: list[str], given: Iterable[str]) -> Non
 
 def check_attribute(owner: str, name: str) -> None:
     """`owner` is "DAG", or the real class of an operator."""
-    _check(AttributeError, "attribute", owner, [name])
+    _check(NoSuchAttribute, "attribute", owner, [name])
 
 
 def _check(

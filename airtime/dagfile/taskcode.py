@@ -13,6 +13,7 @@ from typing import Any
 from airtime.dagfile import spellings
 from airtime.dagfile.code import Function, Jinja, TaskCode, Template
 from airtime.dagfile.context import recorded
+from airtime.dagfile.definitions import Question
 from airtime.dagfile.parse import FILE_KEY, current
 from airtime.dagfile.source import MAX_BYTES
 from airtime.dagfile.unknown import mark_in
@@ -93,7 +94,7 @@ def _texts(operator: Any, given: dict[str, Any]) -> Iterator[tuple[Template, boo
                 else like_a_path and text.endswith(endings or USUAL_ENDINGS)
             )
             yield Template(text, name, name in sure), is_file
-    if question := given.get("question"):
+    if isinstance(question := given.get("question"), Question):
         for name in ("subject", "body"):
             for text in _strings(getattr(question, name)):
                 yield Template(text, name, True), False

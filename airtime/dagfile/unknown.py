@@ -1,19 +1,22 @@
 """A stand-in for a value that only the real system knows: a Variable, or another library's.
 
-It is inert: whatever is done to it gives another stand-in. It is also a string that names its
-line, so it can still be recognised after a trip through an f-string. Where Python needs a real
-answer from it (`if`, `for`, `int`), it asks the parse, and the loader tries both answers.
+It is inert: whatever is done to it gives another stand-in. It is also a string, its *mark*, such
+as ⟨Variable 'cron' at line 8⟩, so it can still be recognised after a trip through an f-string.
+Where Python needs a real answer from it (`if`, `for`), it asks the reading, and the loader tries
+both answers.
 """
 
 import dis
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, Self
 
 from airtime.dagfile.parse import current
 
-MARK = re.compile("⟨([^⟨⟩]*)⟩")
+MARK = re.compile("⟨[^⟨⟩]*⟩?")  # a slice may have cut its end off
+LONGEST_NAME = 100
+CONTAINERS = (dict, list, tuple, set, frozenset)
 
 
 class Undecidable(BaseException):
@@ -25,29 +28,25 @@ class Undecidable(BaseException):
 
     @classmethod
     def from_mark(cls, what: str, mark: str) -> Self:
-        name, _, place = str.strip(mark, "⟨⟩").rpartition(" at ")
+        name, place = name_and_place(mark)
         return cls(what, place, f"airtime has only a stand-in for {name}.")
 
 
-def mark_in(value: object) -> str | None:
-    """The first stand-in in a value, however deep."""
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list | tuple | set | frozenset):
-        return next(filter(None, map(mark_in, value)), None)
-    found = MARK.search(value) if isinstance(value, str) else None
-    return found and found[0]
+def name_and_place(mark: str) -> tuple[str, str]:
+    name, _, place = str.strip(mark, "⟨⟩").rpartition(" at ")
+    return (name, place) if name else (place, current().place())
 
 
-def as_stand_in(value: object) -> "Unknown | None":
-    """A stand-in itself, or the one that is a part of some text."""
-    if isinstance(value, Unknown):
-        return value
-    if not isinstance(value, str) or not (mark := MARK.search(value)):
-        return None
-    again = str.__new__(Unknown, mark[0])
-    object.__setattr__(again, "_name", None)
-    return again
+def mark_in(value: object, depth: int = 8) -> str | None:
+    """The first stand-in in a value. `depth` is for a list that holds itself."""
+    if isinstance(value, str):
+        found = MARK.search(value)
+        return found and found[0]
+    if depth and isinstance(value, CONTAINERS):
+        for item in (*value, *dict.values(value)) if isinstance(value, dict) else value:
+            if mark := mark_in(item, depth - 1):
+                return mark
+    return None
 
 
 def known(what: str, value: Any) -> Any:
@@ -56,61 +55,89 @@ def known(what: str, value: Any) -> Any:
     return value
 
 
-class Unknown(str):
-    __slots__ = ("_name",)
-    _name: str | None  # while it is still a dotted name, and not yet a call's result
-    make_task: Callable[..., Any]
+def stand_in_for(mark: str) -> "Unknown":
+    """For a value that was worked out from the stand-in with that mark."""
+    return Unknown(*name_and_place(mark))
 
-    def __new__(cls, name: str, result: bool = False) -> Self:
-        self = super().__new__(cls, f"⟨{MARK.sub('…', name)} at {current().place()}⟩")
-        object.__setattr__(self, "_name", None if result else name)
-        current().last_name = str.__str__(self)
-        if result:
-            current().last_stand_in = str.__str__(self)
-        return self
+
+def looked_up(name: str) -> "Unknown":
+    """For what a call or a lookup would have given."""
+    result = Unknown(name)
+    current().last_result = str.__str__(result)
+    return result
+
+
+class Unknown(str):
+    """A piece of data that is not known."""
+
+    def __new__(cls, name: str, place: str | None = None) -> Self:
+        parse = current()
+        parse.has_stand_ins = True
+        name = re.sub("[⟨⟩]", "", MARK.sub("…", name))[:LONGEST_NAME]
+        return super().__new__(cls, f"⟨{name} at {place or parse.place()}⟩")
 
     def __getattribute__(self, name: str) -> Any:
-        if name == "_name" or (name.startswith("__") and name not in ("__name__", "__version__")):
+        if name.startswith("__") and name not in ("__name__", "__version__", "__file__"):
             return object.__getattribute__(self, name)
-        return Unknown(f"{self._name}.{name}") if self._name else self
+        return part_of(self, f".{name}", type(self))
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if "task_id" in kwargs:
-            return Unknown.make_task(self._name or "Operator", **kwargs)
-        if len(args) == 1 and not kwargs and hasattr(args[0], "__code__"):
-            return args[0]  # used as a decorator
-        made = {id(it) for dag in current().dags for it in (dag, *dag.tasks)}
-        if made & set(map(id, (*args, *kwargs.values()))):
-            current().note(
-                f"{self._name or 'A stand-in'} is not run, so any tasks it adds are missing."
-            )
-        return Unknown(f"{self._name}(…)", result=True) if self._name else self
+        return part_of(self, f"({', '.join(map(_short, args))})", Unknown)
+
+    def __getitem__(self, key: object) -> Any:
+        return part_of(self, f"[{_short(key)}]", Unknown)
 
     def _same(self, *_: object) -> Any:
         return self
 
-    __getitem__ = __enter__ = __deepcopy__ = __neg__ = __invert__ = __format__ = __str__ = _same
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __mod__ = _same
-    __truediv__ = __rtruediv__ = __floordiv__ = __or__ = __ror__ = __and__ = __rand__ = _same
+    __enter__ = __deepcopy__ = __copy__ = __format__ = __str__ = __round__ = __abs__ = _same
+    __neg__ = __pos__ = __invert__ = __pow__ = __rpow__ = __mod__ = __rmod__ = __next__ = _same
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __or__ = __ror__ = _same
+    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = __and__ = __rand__ = _same
 
     def _nothing(self, *_: object) -> None:
         return None
 
-    __setitem__ = __setattr__ = __exit__ = _nothing
+    __setitem__ = __delitem__ = __setattr__ = __exit__ = _nothing
 
-    def _choose(self, other: object = "") -> bool:
-        return current().choose(str.__str__(self), repr(other))
+    def __bool__(self) -> bool:
+        return current().choose(str.__str__(self), "is it true?")
 
-    __bool__ = __eq__ = __contains__ = __lt__ = __le__ = __gt__ = __ge__ = _choose
+    def __eq__(self, other: object) -> bool:
+        """Having been found equal to "prod", it is not equal to "test" as well."""
+        if isinstance(other, str | int | list | dict) and not mark_in(other) and not other:
+            return not self
+        parse, mark, value = current(), str.__str__(self), _short(other)
+        if mark == value or mark in parse.found_equal_to:
+            return parse.found_equal_to.get(mark, mark) == value or mark == value
+        if equal := parse.choose(mark, f"is it {value}?"):
+            parse.found_equal_to[mark] = value
+        return equal
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
+    __hash__ = str.__hash__
+
+    def __contains__(self, item: object) -> bool:
+        return current().choose(str.__str__(self), f"does it hold {_short(item)}?")
+
+    def __gt__(self, other: object) -> bool:
+        return current().choose(str.__str__(self), f"is it above {_short(other)}?")
+
+    def __lt__(self, other: object) -> bool:
+        return not self > other
+
+    __ge__, __le__ = __gt__, __lt__
+
     def __iter__(self) -> Iterator[Any]:
         """One item or none, unless the caller is `a, b = ...`."""
         caller = sys._getframe(1)
-        operation, count = caller.f_code.co_code[caller.f_lasti :][:2]
-        return iter([self] * (count if operation == dis.opmap["UNPACK_SEQUENCE"] else bool(self)))
+        operation, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
+        if operation not in (dis.opmap["UNPACK_SEQUENCE"], dis.opmap["UNPACK_EX"]):
+            current().looped_over = str.__str__(self)
+            count = current().choose(str.__str__(self), "has it any items?")
+        return iter([self[number] for number in range(count)])
 
     def __int__(self) -> int:
         return 2 if self else 1
@@ -120,19 +147,28 @@ class Unknown(str):
     def __float__(self) -> float:
         return float(int(self))
 
-    def __hash__(self) -> int:
-        raise Undecidable.from_mark("The result of a lookup", self)
-
     def __rshift__(self, other: object) -> Any:
-        raise Undecidable.from_mark("A task's id", self)
+        may_be_tasks(self)
+        return other
 
-    __rrshift__ = __lshift__ = __rlshift__ = __rshift__
+    def __rrshift__(self, other: object) -> Any:
+        return self >> self
 
-    def __mro_entries__(self, bases: object) -> tuple[type, ...]:
-        """A class built on a stand-in is one too, unless it is given a task_id."""
-        name = self._name or "a class"
+    __lshift__, __rlshift__ = __rshift__, __rrshift__
 
-        def new(cls: type, /, *args: object, **kwargs: Any) -> Any:
-            return Unknown(cls.__name__)(*args, **kwargs)
 
-        return (type(name, (), {"__new__": new, "partial": Unknown(f"{name}.partial")}),)
+def may_be_tasks(stand_in: Unknown) -> None:
+    """Beside an arrow, it is a task or many, so the tasks of the DAG at hand are unknown."""
+    for dag in current().open_dags[-1:] or current().dags[-1:]:
+        dag.doubt_tasks(stand_in)
+
+
+def part_of(whole: Unknown, path: str, kind: type[Unknown]) -> Unknown:
+    name, place = name_and_place(whole)
+    return kind(name + path, place)
+
+
+def _short(value: object) -> str:
+    if isinstance(value, Unknown):
+        return str.__str__(value)
+    return repr(value) if isinstance(value, str | int | float | None) else type(value).__name__

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import SupportsIndex
 
 from airtime import words
-from airtime.dagfile.loader import Loaded
+from airtime.dagfile.loaded import Loaded
 from airtime.errors import Refused, suggest
 from airtime.scheduler import runs, tasks
 from airtime.scheduler.reasons import Why

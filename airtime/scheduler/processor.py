@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from airtime.dagfile.definitions import Dag
-from airtime.dagfile.loader import Loaded
+from airtime.dagfile.loaded import Loaded
 from airtime.scheduler.reasons import Why
 from airtime.scheduler.rows import DAWN, DagRow, DagVersion, Database, Hold
 from airtime.timetables.base import Interval, NoAnswer

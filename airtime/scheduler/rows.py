@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from airtime.checkpoint import Journal, Row
 from airtime.dagfile.definitions import Dag, Question, Task
 from airtime.dagfile.folder import Folder
-from airtime.dagfile.loader import Loaded
+from airtime.dagfile.loaded import Loaded
 from airtime.scheduler.agenda import DAWN as DAWN
 from airtime.scheduler.agenda import Agenda, RunAgenda
 from airtime.scheduler.reasons import Entry, Reason, Why

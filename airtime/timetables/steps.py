@@ -43,6 +43,7 @@ class Cron:
         expression = PRESETS.get(text, text)
         return cls(expression, zone, _covers_every_hour(expression))
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def after(self, when: datetime) -> datetime:
         try:
             wall = when.astimezone(self.zone).replace(tzinfo=None)
@@ -50,6 +51,7 @@ class Cron:
         except OverflowError:
             raise _off_the_calendar(self, "after", when) from None
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def before(self, when: datetime) -> datetime:
         try:
             wall = when.astimezone(self.zone).replace(tzinfo=None)

@@ -10,7 +10,7 @@ from airtime.analysis.forecast import Coming, Forecast
 from airtime.dagfile import edits
 from airtime.dagfile.code import Template
 from airtime.dagfile.definitions import Dag
-from airtime.dagfile.loader import Loaded
+from airtime.dagfile.loaded import Loaded
 from airtime.timetables.steps import Cron, Delta
 
 Severity = Literal["error", "warning"]  # an error makes a task or a run fail, or never happen

@@ -6,13 +6,22 @@ from dataclasses import dataclass, field, replace
 from functools import partial, wraps
 from typing import Any
 
+from airtime.dagfile import validation
 from airtime.dagfile.parse import current
-from airtime.dagfile.standins.dag import DAG, TaskGroup, surroundings
+from airtime.dagfile.standins.dag import DAG, TaskGroup, params_from, surroundings
 from airtime.dagfile.standins.operators import MAPPING, PythonOperator, like
-from airtime.dagfile.unknown import Unknown
+from airtime.dagfile.unknown import known, mark_in
 from airtime.errors import AirtimeError
 
 Function = Callable[..., Any]
+FLAVOURS = {  # of @task, with the class of Airflow's that each is built on
+    "sensor": ["BaseSensorOperator"],
+    "short_circuit": ["ShortCircuitOperator"],
+    **{
+        name: ["BaseBranchOperator"]
+        for name in ("branch", "branch_virtualenv", "branch_external_python")
+    },
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -31,10 +40,14 @@ def dag(dag_id: Any = "", *args: Any, **given: Any) -> Any:
     def decorate(function: Function) -> Function:
         @wraps(function)
         def build(*values: Any, **named: Any) -> DAG:
+            known("The function under @dag", function)
             call = inspect.signature(function).bind(*values, **named)
             call.apply_defaults()
-            with DAG(function.__name__ if dag_id == "" else dag_id, *args, **given) as made:
-                made.params, made.place = made.params | call.arguments, place
+            validation.check_params(dict(call.arguments))
+            with DAG(
+                dag_id if mark_in(dag_id) or dag_id else function.__name__, *args, **given
+            ) as made:
+                made.params, made.place = params_from(made.params, call.arguments), place
                 call.arguments.update({name: DagParam(name) for name in call.arguments})
                 function(**call.arguments)
             return made
@@ -57,9 +70,11 @@ class Decorated:
     given: dict[str, Any]
     fixed: dict[str, Any] = field(default_factory=dict)
     then: Function = lambda made: made
+    is_mapped: bool = False
 
     def __post_init__(self) -> None:
-        self.__name__ = self.function.__name__
+        self.__name__ = getattr(self.function, "__name__", "task")
+        self.__wrapped__ = self.function
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.then(self.make(self, args, self.fixed | kwargs))
@@ -75,7 +90,7 @@ class Decorated:
         if lists and self.make is _make_group:
             names = inspect.signature(self.function).parameters.keys() - self.fixed.keys()
             return self(**dict.fromkeys(names, lists[0]))
-        return self(*lists, **mapped)
+        return replace(self, is_mapped=True)(*lists, **mapped)
 
     expand_kwargs = expand
 
@@ -83,9 +98,12 @@ class Decorated:
 def _make_task(flavour: str, it: Decorated, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     owner, group = surroundings(it.given.get("dag"), it.given.get("task_group"))
     name = it.given.get("task_id", it.__name__)
-    if owner and not isinstance(name, Unknown):
+    validation.check_task_call(it.function, args, kwargs, mapped=it.is_mapped)
+    if owner and not mark_in(name):
         name = owner.unused(name, group.prefix if group else "")
-    operator = like(f"@task.{flavour.title().replace('_', '')}") if flavour else PythonOperator
+    operator: Any = PythonOperator
+    if flavour:
+        operator = like(f"@task.{flavour.title().replace('_', '')}", FLAVOURS.get(flavour, ()))
     call = {"task_id": name, "python_callable": it.function, "op_args": args, "op_kwargs": kwargs}
     return operator(**it.given | call).output
 
@@ -102,11 +120,14 @@ class TaskDecorator:
     """@task, and every flavour of it: @task.bash, @task.branch, and those of providers."""
 
     flavour: str = ""
+    dag: DAG | None = None  # as in @dag.task
 
     def __call__(self, python_callable: Function | None = None, **given: Any) -> Any:
         if python_callable is None:
             return partial(self, **given)
-        return Decorated(python_callable, partial(_make_task, self.flavour), given)
+        return Decorated(
+            python_callable, partial(_make_task, self.flavour), {"dag": self.dag} | given
+        )
 
     def __getattr__(self, flavour: str) -> Any:
         if flavour.startswith("__"):
@@ -114,7 +135,7 @@ class TaskDecorator:
         if flavour in ("run_if", "skip_if"):
             current().note(f"The condition of @task.{flavour} is not run: the task always runs.")
             return lambda *_, **__: lambda decorated: decorated
-        return TaskDecorator("" if flavour == "python" else flavour)
+        return TaskDecorator("" if flavour == "python" else flavour, self.dag)
 
 
 task = TaskDecorator()

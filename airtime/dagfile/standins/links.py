@@ -1,10 +1,10 @@
 """The arrows between tasks: `>>`, and the functions that draw many at once."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
-from airtime.dagfile.unknown import known
+from airtime.dagfile.unknown import Unknown, may_be_tasks
 from airtime.errors import AirtimeError
 
 
@@ -20,11 +20,11 @@ class Node:
     def leaves(self) -> list[Any]:
         return self.roots
 
-    def set_downstream(self, other: Any, edge_modifier: object = None) -> None:
-        cross_downstream(self, other)
+    def set_downstream(self, task_or_task_list: Any, edge_modifier: object = None) -> None:
+        cross_downstream(self, task_or_task_list)
 
-    def set_upstream(self, other: Any, edge_modifier: object = None) -> None:
-        cross_downstream(other, self)
+    def set_upstream(self, task_or_task_list: Any, edge_modifier: object = None) -> None:
+        cross_downstream(task_or_task_list, self)
 
     def __rshift__(self, other: Any) -> Any:
         self.set_downstream(other)
@@ -61,24 +61,25 @@ class Label(Node):
 
 def _nodes(value: Any) -> Iterator[Node]:
     for item in value if isinstance(value, list | tuple) else [value]:
-        if not isinstance(known("A task's id", item), Node):
+        if isinstance(item, Unknown):
+            may_be_tasks(item)
+        elif isinstance(item, Node):
+            yield item
+        else:
             raise AirtimeError(
                 f">> links tasks, or flat lists of them, and not a {type(item).__name__}. "
                 "A @task function becomes a task when it is called."
             )
-        yield item
 
 
 def cross_downstream(from_tasks: Any, to_tasks: Any) -> None:
-    for above in _nodes(from_tasks):
-        for below in _nodes(to_tasks):
-            if isinstance(below, Label):
-                below.above += above.leaves
-            if isinstance(above, Label):
-                above.below += below.roots
-            for parent in above.leaves:
-                for child in below.roots:
-                    parent.link_to(child)
+    for above, below in product(_nodes(from_tasks), _nodes(to_tasks)):
+        if isinstance(below, Label):
+            below.above += above.leaves
+        if isinstance(above, Label):
+            above.below += below.roots
+        for parent, child in product(above.leaves, below.roots):
+            parent.link_to(child)
 
 
 def chain_linear(*steps: Any) -> None:

@@ -2,26 +2,29 @@
 
 import inspect
 from abc import ABCMeta
-from collections.abc import Iterator
-from functools import cache
-from types import SimpleNamespace
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from types import MappingProxyType, SimpleNamespace
 from typing import Any, ClassVar, Self
 
 from airtime.dagfile import spellings, validation
 from airtime.dagfile.definitions import Kind
 from airtime.dagfile.parse import current
+from airtime.dagfile.sandbox import USERS_MODULE
 from airtime.dagfile.standins.dag import dated, surroundings, valid_id
 from airtime.dagfile.standins.links import Node, cross_downstream
-from airtime.dagfile.unknown import Unknown
+from airtime.dagfile.unknown import Unknown, known, mark_in
 from airtime.errors import AirtimeError
 
-CAVEATS = {  # by a part of the operator's name
-    "Sensor": "A sensor's waiting is not simulated: it counts as an ordinary task.",
-    "ShortCircuit": "A short circuit's code is not run: it skips nothing.",
-    "LatestOnly": "LatestOnlyOperator is not simulated: it skips nothing.",
-    "TriggerDagRun": "Triggering another DAG is not simulated: that DAG gets no run.",
-    "SubDag": "A SubDAG is not simulated: it counts as one ordinary task.",
+CAVEATS = {  # by Airflow's class
+    "BaseSensorOperator": "A sensor's waiting is not simulated: it counts as an ordinary task.",
+    "ShortCircuitOperator": "A short circuit's code is not run: it skips nothing.",
+    "LatestOnlyOperator": "LatestOnlyOperator is not simulated: it skips nothing.",
+    "TriggerDagRunOperator": "Triggering another DAG is not simulated: that DAG gets no run.",
+    "SubDagOperator": "A SubDAG is not simulated: it counts as one ordinary task.",
 }
+BRANCHES = {"BaseBranchOperator", "BranchPythonOperator", "BranchPythonVirtualenvOperator"}
+BRANCHES |= {"BranchExternalPythonOperator"}
 MAPPING = "Task mapping is not simulated: a mapped task counts as one."
 TEARDOWN = "Setup and teardown keep their arrows, but clearing and marking treat them as any task."
 
@@ -30,20 +33,23 @@ class TakesDefaults(ABCMeta):
     """default_args reach the arguments of a subclass's own __init__ too."""
 
     def __call__(cls, /, *args: Any, **given: Any) -> Any:
-        if args:
+        if args and cls.__module__ != USERS_MODULE and getattr(cls, "_airflows", None):
             raise AirtimeError(f"{cls.__name__} takes only keyword arguments, such as task_id=.")
         dag, group = surroundings(given.get("dag"), given.get("task_group"))
         defaults = (dag.default_args if dag else {}) | (group.default_args if group else {})
-        defaults |= dated(given.get("default_args") or {})
+        defaults |= dated(given.get("default_args"))
         takes = ["BaseOperator", getattr(cls, "_airflows", None) or "BaseOperator"]
         wanted = _own_arguments(cls) | spellings.arguments_of(takes)
-        made = super().__call__(**{k: v for k, v in defaults.items() if k in wanted} | given)
-        templated = [vars(made).get(name) for name in made.template_fields]
+        made = super().__call__(
+            *args, **{k: v for k, v in defaults.items() if k in wanted or mark_in(k)} | given
+        )
+        fields = made.template_fields
+        templated = [vars(made).get(name) for name in fields if not isinstance(fields, str)]
         cross_downstream(list(_outputs(templated)), made)
         return made
 
 
-@cache
+@lru_cache(maxsize=256)
 def _own_arguments(cls: type) -> frozenset[str]:
     inits = (vars(base)["__init__"] for base in cls.__mro__[:-1] if "__init__" in vars(base))
     return frozenset(name for init in inits for name in inspect.signature(init).parameters)
@@ -52,30 +58,34 @@ def _own_arguments(cls: type) -> frozenset[str]:
 class BaseOperator(Node, metaclass=TakesDefaults):
     kind: ClassVar[Kind] = Kind.WORK
     _airflows: ClassVar[str | None] = "BaseOperator"  # the real class; None if it is not known
+    _bases: ClassVar[tuple[str, ...]] = ()  # those of Airflow's classes that it is built on
+    _guessed_from: str | None = None  # a stand-in that took a task_id, and may be no task
     template_fields: ClassVar[Any] = ()
     template_ext: ClassVar[Any] = ()
-    template_fields_renderers: ClassVar[Any] = {}
+    template_fields_renderers: ClassVar[Any] = MappingProxyType({})
 
-    def __init__(self, **given: Any) -> None:
+    def __init__(self, /, *args: Any, **given: Any) -> None:
         validation.check_operator(type(self).__name__, self._airflows, given)
         dag, group = surroundings(given.pop("dag", None), given.pop("task_group", None))
         vars(self).update(given)
-        self.task_id: str = (group.prefix if group else "") + valid_id("task_id", given["task_id"])
+        task_id = given.get("task_id", mark_in(list(given)))
+        self.task_id: str = (group.prefix if group else "") + valid_id("task_id", task_id)
         self.upstream_task_ids: set[str] = set()
         self.downstream_task_ids: set[str] = set()
         self.is_setup = self.is_teardown = False
         self.place = current().place()
         self.dag = dag
+        if dag:
+            dag.doubt_tasks(task_id)
         if group:
             group.add(self)
         cross_downstream(list(_outputs(given)), self)
-        for part, caveat in CAVEATS.items():
-            if any(part in base.__name__ for base in type(self).__mro__):
-                current().note(caveat)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
+        if self._airflows and not name.startswith("_"):
+            spellings.check_attribute(self._airflows, name)
         return Unknown(f"task.{name}")
 
     @property
@@ -105,9 +115,11 @@ class BaseOperator(Node, metaclass=TakesDefaults):
 
     def link_to(self, child: "BaseOperator") -> None:
         dag = self.dag or child.dag
+        if dag is None:
+            known("Which DAG a task belongs to", current().last_result)
         if dag is None or (child.dag or dag) is not dag:
             raise AirtimeError(f"{self.task_id!r} and {child.task_id!r} must be in the same DAG.")
-        dag.add_tasks([self, child])
+        dag.add_tasks([task for task in (self, child) if task.dag is None])
         self.downstream_task_ids.add(child.task_id)
         child.upstream_task_ids.add(self.task_id)
 
@@ -115,7 +127,7 @@ class BaseOperator(Node, metaclass=TakesDefaults):
     def partial(cls, **fixed: Any) -> Any:
         def expand(*lists: Any, **mapped: Any) -> Any:
             current().note(MAPPING)
-            task = like(cls.__name__, cls.kind)(**fixed, **mapped)
+            task = like(cls.__name__, cls._bases)(**fixed, **mapped)
             cross_downstream(list(_outputs(lists)), task)
             return task
 
@@ -210,23 +222,22 @@ class PythonOperator(BaseOperator):
     _airflows = "PythonOperator"
 
 
-def like(name: str, kind: Kind | None = None, checked: bool = False) -> Any:
-    """Any other operator is an ordinary task. Only Airflow's own have their arguments checked."""
-    kind = kind or (Kind.BRANCH if "Branch" in name else Kind.WORK)
-    return _operator(name, kind, checked and spellings.knows_arguments_of(name))
+def airflows_own(name: str) -> Any:
+    """Only these have their arguments checked."""
+    return _operator(name, spellings.bases_of(name), name)
+
+
+def like(name: str, bases: Sequence[str] = (), guessed_from: str | None = None) -> Any:
+    """An operator that airtime does not know may take any argument, and is an ordinary task."""
+    is_sensor = any(each.endswith(("Sensor", "SensorAsync")) for each in (name, *bases))
+    kind = _operator(name, (*bases, *["BaseSensorOperator"] * is_sensor), None)
+    return TakesDefaults(name, (kind,), {"_guessed_from": guessed_from}) if guessed_from else kind
 
 
 @cache
-def _operator(name: str, kind: Kind, checked: bool) -> type:
-    airflows = name if checked else None
-    return TakesDefaults(name, (BaseOperator,), {"_airflows": airflows, "kind": kind})
-
-
-def _task_from_stand_in(name: str, /, **given: Any) -> Any:
-    stem, _, last = name.rpartition(".")
-    if last == "partial":
-        return like(stem.rpartition(".")[2]).partial(**given)
-    return like(last)(**given)
-
-
-Unknown.make_task = _task_from_stand_in
+def _operator(name: str, bases: tuple[str, ...], airflows: str | None) -> type:
+    branches = BRANCHES.intersection(bases) and "LatestOnlyOperator" not in bases
+    kind = Kind.BRANCH if branches else Kind.WORK
+    return TakesDefaults(
+        name, (BaseOperator,), {"_airflows": airflows, "_bases": bases, "kind": kind}
+    )

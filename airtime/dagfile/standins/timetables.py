@@ -1,12 +1,13 @@
 """Airflow's timetable classes, the base for a user's own, and the plugin that registers one."""
 
+import copy
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any, ClassVar, NamedTuple, Self
 
 import pendulum
 
 from airtime.dagfile import spellings
-from airtime.dagfile.outside import aware
+from airtime.dagfile.clock import aware
 from airtime.dagfile.parse import current
 from airtime.dagfile.unknown import Undecidable, known
 from airtime.errors import AirtimeError
@@ -205,9 +206,11 @@ asset.multi = asset  # type: ignore[attr-defined]
 
 def asset_or_time(*, timetable: Timetable, **_: object) -> Timetable:
     current().note(ASSETS)
+    timetable = copy.copy(timetable)
+    vars(timetable)["has_assets"] = True
     return timetable
 
 
 class AirflowPlugin:
     name = ""
-    timetables: ClassVar[list[type]] = []
+    timetables: ClassVar[tuple[type, ...]] = ()

@@ -91,7 +91,9 @@ def _compiled(
     sandbox = environment(version, setup)
     tree = sandbox.parse(text)
     names = frozenset(node.name for node in tree.find_all(nodes.Name))
-    return sandbox.from_string(tree), None if draws_on_files(tree) else names
+    template = sandbox.from_string(tree)
+    template.globals = dict(template.globals)  # each render copies them, and a ChainMap is slow
+    return template, None if draws_on_files(tree) else names
 
 
 def render_in(context: Context, text: str) -> str:

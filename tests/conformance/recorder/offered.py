@@ -2,7 +2,7 @@
 
 Run with airtime's own Python, and then run edited.py on each real Airflow:
 
-    python offered.py tests/conformance/upgrade
+    python offered.py tests/conformance/edits
 """
 
 import json

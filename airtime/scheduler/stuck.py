@@ -35,13 +35,14 @@ def _unsimulated(db: Database, run: Run, task_id: str | None) -> Iterator[str]:
     edges = {name: task.upstream for name, task in run.owner.dag.tasks.items()}
     relevant = {task_id, *reachable(task_id, edges)} if task_id else set(run.tasks)
     for name, ti in run.tasks.items():
-        if name in relevant and ti.task.unsimulated and ti.try_number:
-            behaviour = db.behaviours.get((run.owner.dag_id, name))
-            steered = behaviour and behaviour.follows is not None
-            if name == task_id and ti.task.kind is not Kind.BRANCH:
-                yield ti.task.unsimulated
-            elif name != task_id and not (steered and ti.task.kind is Kind.BRANCH):
-                yield f"it rests on {name}, and {ti.task.unsimulated}"
+        if name not in relevant or not ti.try_number:
+            continue
+        if cause := ti.task.unsimulated:
+            yield cause if name == task_id else f"it rests on {name}, and {cause}"
+        behaviour = db.behaviours.get((run.owner.dag_id, name))
+        steered = behaviour and behaviour.follows is not None
+        if ti.task.kind is Kind.BRANCH and name != task_id and not steered:
+            yield f"it rests on {name}, and a branch's code is not run"
 
 
 def run_status(db: Database, run: Run) -> Iterator[str]:

@@ -41,6 +41,11 @@ def utc(when: datetime) -> datetime:
     return found
 
 
+def plain_length(length: timedelta) -> timedelta:
+    """As a plain timedelta, where it was one of pendulum's."""
+    return length if type(length) is timedelta else timedelta(seconds=length.total_seconds())
+
+
 def whole(when: datetime) -> datetime:
     return when.replace(microsecond=0)
 

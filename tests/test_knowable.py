@@ -106,6 +106,15 @@ def test_a_date_that_hangs_on_a_stand_in_stays_unknown(arguments):
     assert "is unknown, because of line" in problem(dag(arguments, top=TOP))
 
 
+def test_the_longest_timedelta(airflow):
+    source = dag(
+        "schedule='@daily', dagrun_timeout=timedelta.max",
+        with_argument("execution_timeout=timedelta.max"),
+    )
+    assert set(running(airflow, source).dag_runs.state) == {"success"}
+    assert "Overflow" not in str(airtime.explain(dag("schedule=timedelta.max"), airflow, NOW))
+
+
 def test_usual_idioms(airflow):
     tasks = """
         with TaskGroup("loads") as loads:

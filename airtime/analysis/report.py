@@ -150,7 +150,10 @@ class Report:
             yield from dag.blocks(all_clear=not findings and not dag.unknown_tasks)
         if self.not_carried_out:
             yield "h4", "Calls that were not carried out"
-            yield "", "Airflow would make these calls at every parse, about twice a minute."
+            yield (
+                "",
+                "Airflow would make each call that it reaches at every parse, about twice a minute.",
+            )
             yield "list", _capped(self.not_carried_out)
         yield "h4", self.assumptions and "Assumptions"
         yield "list", self.assumptions

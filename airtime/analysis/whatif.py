@@ -18,7 +18,7 @@ from airtime.versions import Version
 from airtime.views import remarks
 
 POSITIONS, MARGIN = 64, 2  # of each slider of time, and of the axis beyond its ends
-FEW, MANY = 4, 200  # runs in the window
+FEW, MANY = 4, 70  # runs in the window
 UNITS = [SECOND * n for n in (3, 15, 60, 180, 900, 3600, 3 * 3600, 12 * 3600)]
 UNITS += [2 * DAY, 7 * DAY, 28 * DAY]
 USUAL_UNIT = timedelta(hours=3)
@@ -52,7 +52,7 @@ class Scale:
         return min(POSITIONS, max(0, round((when - self.origin) / self.unit)))
 
     def suited_to(self, timetable: Timetable) -> "Scale":
-        """The nearest to the usual one that shows a few runs, and no more than a few hundred."""
+        """The nearest to the usual one that shows a few runs, and not too many to draw."""
 
         def runs(unit: timedelta) -> int:
             every = timetable.runs(None, Restriction(self.origin, None, True), self.origin)

@@ -80,9 +80,9 @@ def _less_what_differs(result: Loaded, other: Reading) -> Loaded:
         dag, twin = ours[key], theirs[key]
         if (dag.timetable, dag.limits, dag.zone) != (twin.timetable, twin.limits, twin.zone):
             raise Undecidable.from_mark("A schedule or date", other.stand_in)
-        if _outline(dag) != _outline(twin):
+        if _outline(dag) != _outline(twin) and not dag.unknown_tasks:
             why = twin.unknown_tasks[:1] or [Note(place, f"Which tasks it has depends on {name}.")]
-            dag = replace(dag, unknown_tasks=tuple(dict.fromkeys([*dag.unknown_tasks, *why])))
+            dag = replace(dag, unknown_tasks=tuple(why))
         if dag != twin:
             notes += [Note(place, text) for text in _assumptions(dag, twin)]
         dags.append(dag)

@@ -44,6 +44,7 @@ NOT_SIMULATED = {
     },
 }
 BRANCH = "A branch's code is not run: every path runs, unless behave(follows=...) picks one."
+FOR_EVER = 5000 * 365 * 86400  # seconds: past any simulation, and still on the calendar
 ON_ASSETS = (list, tuple, set, airflow.Asset)
 BOOKKEEPING = {"dag", "place", "task_dict", "group_ids", "entered", "question", "default_args"}
 BOOKKEEPING |= {"suffixes", "doubted_by"}
@@ -87,8 +88,10 @@ class Arguments:
     def length(self, name: str, default: float | None = None) -> Any:
         """Only a delay may be a number of seconds."""
         value = self.take(name, default, timedelta | int | float if "delay" in name else timedelta)
+        if value is None:
+            return None
         seconds = value.total_seconds() if isinstance(value, timedelta) else value
-        return None if seconds is None else timedelta(seconds=seconds)
+        return timedelta(seconds=min(seconds, FOR_EVER))
 
     def date(self, name: str) -> datetime | None:
         value = self.left.pop(name, None)

@@ -21,6 +21,7 @@ from airtime.dagfile.parse import READING, Parse, current
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 EFFECTS = ("os.", "shutil.", "socket.", "subprocess.", "sqlite3.", "_thread.", "webbrowser.")
 ONLY_LOOKING = ("os.listdir", "os.scandir", "os.walk")
+CACHING = ("open", "os.mkdir", "os.rename")
 USERS_MODULE = __name__  # what a user's class gives as its module, since @dataclass looks it up
 
 
@@ -51,6 +52,8 @@ def _install_hook() -> None:
     def stop_effects(event: str, args: tuple[Any, ...]) -> None:
         if current(None) is None:
             return
+        if event in CACHING and sys._getframe(1).f_code.co_filename.startswith("<frozen importlib"):
+            return  # Python keeps the bytecode of a library that is imported for the first time
         writes = event == "open" and args[2] & WRITING
         if writes or (event.startswith(EFFECTS) and event not in ONLY_LOOKING):
             raise Stopped(f"{event} is not carried out while a DAG file is read")

@@ -66,6 +66,10 @@ def check_operator(name: str, airflows: str | None, given: Mapping[str, Any]) ->
 def check_group(group_id: Any, given: Mapping[str, Any]) -> None:
     spellings.check_arguments("TaskGroup", ["TaskGroup"], _names(given))
     _check_types("TaskGroup", _plain(given))
+    if given.get("default_args", {}) is None and spellings.refuses(
+        "a group's default_args of None"
+    ):
+        raise AirtimeError(f"On {current().version}, a group's default_args cannot be None.")
     if group_id is None or mark_in(group_id):
         return
     if not isinstance(group_id, str) or not re.fullmatch(r"[\w-]{1,200}", group_id):

@@ -1,10 +1,10 @@
 """Questions on paper: a sheet for each seed, and a key with the reasons and the diagrams."""
 
 from collections.abc import Sequence
-from html import escape
 
 from airtime import markup
 from airtime.exercises.questions import BOXES, QUESTIONS, Served, shown
+from airtime.markup import escape
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>{style}

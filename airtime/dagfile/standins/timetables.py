@@ -11,7 +11,7 @@ from airtime.dagfile.clock import aware
 from airtime.dagfile.parse import current
 from airtime.dagfile.unknown import Undecidable, known
 from airtime.errors import AirtimeError
-from airtime.times import utc, zone_named
+from airtime.times import plain_length, utc, zone_named
 from airtime.timetables import base, simple
 from airtime.timetables.interval import DataIntervals
 from airtime.timetables.steps import Cron, Delta, Length, Step
@@ -85,7 +85,7 @@ def as_step(schedule: Any, zone: Any = UTC) -> Step:
 def _length(value: Any) -> Length:
     if not isinstance(known("The schedule", value), Length):
         raise AirtimeError(f"{value!r} is not a schedule. Give a cron string, a timedelta or None.")
-    return timedelta(seconds=value.total_seconds()) if isinstance(value, timedelta) else value
+    return plain_length(value) if isinstance(value, timedelta) else value
 
 
 class Timetable:

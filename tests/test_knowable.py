@@ -115,6 +115,12 @@ def test_the_longest_timedelta(airflow):
     assert "Overflow" not in str(airtime.explain(dag("schedule=timedelta.max"), airflow, NOW))
 
 
+def test_a_package_that_may_be_missing_is_tried_both_ways():
+    top = "try:\n    import local\n    CRON = '@daily'\nexcept ImportError:\n    CRON = '@hourly'"
+    assert "stand-in for the package local" in problem(dag("schedule=CRON", top=top))
+    assert loaded(dag(top=top))
+
+
 def test_usual_idioms(airflow):
     tasks = """
         with TaskGroup("loads") as loads:

@@ -152,7 +152,7 @@ class Report:
             yield "h4", "Calls that were not carried out"
             yield (
                 "",
-                "Airflow would make each call that it reaches at every parse, about twice a minute.",
+                "Airflow would make those that it reaches at every parse, twice a minute.",
             )
             yield "list", _capped(self.not_carried_out)
         yield "h4", self.assumptions and "Assumptions"

@@ -29,8 +29,9 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 SWAPPED_METHODS = (*clock.METHODS, *disk.METHODS)
 SWAPPED_NAMES = {name for _, methods in SWAPPED_METHODS for name in methods}
-CONVERSIONS = (int, float, len, range, ord, chr, sum, min, max, divmod, bytes, getattr, hasattr)
-COLLECTORS = (list, tuple, set, frozenset, dict, sorted, reversed)
+CONVERSIONS = {"bytes", "chr", "divmod", "float", "getattr", "hasattr", "int", "len", "max", "min"}
+CONVERSIONS |= {"ord", "range", "sum"}
+COLLECTORS = {"dict", "frozenset", "list", "reversed", "set", "sorted", "tuple"}
 
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
@@ -48,18 +49,23 @@ def _reads_a_stand_in(function: Any, args: tuple[Any, ...], kwargs: dict[str, An
     """`json.loads(x)` looks into its argument. `names.append(x)` only holds on to it."""
     if isinstance(function, Unknown):
         return None
-    if function in CONVERSIONS:
-        return next(filter(None, (mark_in(value, depth=0) for value in args[:2])), None)
-    if function in COLLECTORS:
+    name = getattr(function, "__name__", "")
+    if name in CONVERSIONS and function is BUILTINS[name]:
+        return mark_in(args[:2], depth=1)
+    if name in COLLECTORS and function is BUILTINS[name]:
         return mark_in(args[0]) if args and isinstance(args[0], Unknown) else None
-    owner, name = getattr(function, "__self__", None), getattr(function, "__name__", "")
+    owner = getattr(function, "__self__", None)
     if isinstance(owner, str):
         return None if name in ("format", "join") else mark_in([owner, args])
     if isinstance(owner, dict):
         return mark_in(args[:1]) if name in ("get", "pop") else None
     kind = owner if isinstance(owner, type) else type(owner)
     module = getattr(function, "__module__", None) or kind.__module__
-    return mark_in([args, kwargs]) if module.partition(".")[0] in READ_THEIR_ARGUMENTS else None
+    return (
+        mark_in((*args, *kwargs.values()))
+        if module.partition(".")[0] in READ_THEIR_ARGUMENTS
+        else None
+    )
 
 
 def item(container: Any, key: Any) -> Any:
@@ -71,7 +77,7 @@ def item(container: Any, key: Any) -> Any:
 
 def compare(test: str, left: Any, right: Any) -> bool:
     """The usual answer is that a stand-in equals the other side, and that it is not None."""
-    if current().has_stand_ins and left is not right:
+    if (isinstance(left, str) or isinstance(right, str)) and left is not right:
         for one, other in ((left, right), (right, left)):
             if mark := mark_in(one, depth=0):
                 if test in ("Eq", "NotEq") and other is not None:
@@ -95,6 +101,12 @@ def patched(owner: Any, name: str) -> Any:
     if isinstance(owner, type) and owner.__module__ != USERS_MODULE:
         put_back_later(owner, name)
     return owner
+
+
+def may_be_missing(module: str) -> None:
+    package = module.partition(".")[0]
+    if package in current().stood_in and not Unknown(f"the package {package}"):
+        raise ModuleNotFoundError(f"No module named {package!r}")
 
 
 def real_classes(kind: Any) -> tuple[Any, ...]:
@@ -149,6 +161,7 @@ BUILTINS = vars(builtins) | {
     "__compare__": compare,
     "__item__": item,
     "__limited__": loops.limited,
+    "__may_be_missing__": may_be_missing,
     "__patched__": patched,
     "__real_classes__": real_classes,
     "__turn__": next,

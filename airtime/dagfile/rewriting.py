@@ -30,6 +30,14 @@ def _helper(name: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
 
 
+def _with_import_check(statement: ast.stmt) -> list[ast.stmt]:
+    if not isinstance(statement, ast.Import | ast.ImportFrom):
+        return [statement]
+    module = getattr(statement, "module", None) or statement.names[0].name
+    check = ast.Expr(_helper("__may_be_missing__", ast.Constant(module)))
+    return [statement, ast.copy_location(check, statement)]
+
+
 class Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
@@ -78,6 +86,13 @@ class Rewriter(ast.NodeTransformer):
             ast.And(), [_helper("__turn__", ast.Name(turns, ast.Load())), node.test]
         )
         return [ast.copy_location(start, node), node]
+
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        """A file that is ready for a package to be missing is read without it too."""
+        caught = " ".join(ast.unparse(handler.type) for handler in node.handlers if handler.type)
+        if "ImportError" in caught or "ModuleNotFoundError" in caught:
+            node.body = [step for statement in node.body for step in _with_import_check(statement)]
+        return self.generic_visit(node)
 
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
         self.generic_visit(node)

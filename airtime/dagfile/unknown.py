@@ -17,6 +17,7 @@ from airtime.dagfile.parse import current
 MARK = re.compile("⟨[^⟨⟩]*⟩?")  # a slice may have cut its end off
 LONGEST_NAME = 100
 CONTAINERS = (dict, list, tuple, set, frozenset)
+MAY_HOLD_ONE = (str, *CONTAINERS)
 
 
 class Undecidable(BaseException):
@@ -44,7 +45,7 @@ def mark_in(value: object, depth: int = 8) -> str | None:
         return found and found[0]
     if depth and isinstance(value, CONTAINERS):
         for item in (*value, *dict.values(value)) if isinstance(value, dict) else value:
-            if mark := mark_in(item, depth - 1):
+            if isinstance(item, MAY_HOLD_ONE) and (mark := mark_in(item, depth - 1)):
                 return mark
     return None
 

@@ -63,7 +63,9 @@ JUDGED_BY_VALUE = {  # where a sample could fail for what it holds, and not for 
     *("start_date", "end_date", "dag_id", "task_id", "group_id", "trigger_rule", "weight_rule"),
 }
 MISTAKES = {
-    "a group's default_args of None": "TaskGroup('g', default_args=None, dag=DAG('a', schedule=None))",
+    "a group's default_args of None": (
+        "TaskGroup('g', default_args=None, dag=DAG('a', schedule=None))"
+    ),
     "params that are not JSON": "DAG('a', schedule=None, params={'x': datetime(2024, 1, 1)})",
     "a naive pendulum date": "DAG('a', schedule='@daily', start_date=pendulum.naive(2024, 1, 1))",
     "a parameter after a context name": (

@@ -59,7 +59,13 @@ class Loader:
         return replace(first, dags=dags, holds_during=again.holds_during, **changing)  # type: ignore[arg-type]
 
     def _every_way(self, now: datetime) -> Loaded:
-        found = list(self._readings(now))
+        found = [
+            (each, parse)
+            for each, parse in self._readings(now)
+            if not (parse.answers.use_defaults and each.loaded.problem)  # a variable must be set
+            or each.airflow_refused
+            or each.loaded.unregistered
+        ]
         found.sort(key=lambda pair: not pair[1].answers.use_defaults)  # the likeliest first
         chosen = next((parse for each, parse in found if not each.loaded.problem), found[0][1])
         self._answers, self.printed = chosen.answers, words.printable("".join(chosen.printed))

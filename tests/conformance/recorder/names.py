@@ -64,7 +64,7 @@ JUDGED_BY_VALUE = {  # where a sample could fail for what it holds, and not for 
 }
 MISTAKES = {
     "a group's default_args of None": (
-        "TaskGroup('g', default_args=None, dag=DAG('a', schedule=None))"
+        "TaskGroup('g', default_args=None, dag=DAG('a', schedule=None)).dag"
     ),
     "params that are not JSON": "DAG('a', schedule=None, params={'x': datetime(2024, 1, 1)})",
     "a naive pendulum date": "DAG('a', schedule='@daily', start_date=pendulum.naive(2024, 1, 1))",

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from airtime import words
 from airtime.dagfile.source import AnySource, as_file
 from airtime.errors import AirtimeError, one_of
-from airtime.exercises.dice import Dice
+from airtime.exercises.dice import Dice, tidy
 from airtime.exercises.lessons import lesson_named
 from airtime.exercises.misconceptions import MISCONCEPTIONS, Misconception
 from airtime.pictures.picture import Picture
@@ -21,6 +21,7 @@ BOXES = {  # for each form of typed answer: a label, and an example
     "time": ("Date and time, in UTC", "2025-01-31 08:30"),
     "day": ("Date", "2025-01-31"),
     "count": ("How many", "a number"),
+    "text": ("Your answer", "a word or two"),
 }
 
 
@@ -58,7 +59,7 @@ class Question:
             dice = Dice(self.name, seed, throw)
             variant = self.make(dice)
             answers = [shown(it) for it in (variant.answer, *variant.mistakes.values())]
-            if len(set(answers)) == len(answers):
+            if len(set(map(tidy, answers))) == len(answers):
                 named = [_misconception(it) for it in variant.mistakes]
                 wrong = dict(zip(answers[1:], named, strict=True))
                 return Served(self, variant, answers[0], wrong, dice.shuffled(answers))
@@ -78,10 +79,12 @@ class Served:
     options: Sequence[str]
 
     @property
-    def form(self) -> Literal["choice", "pick", "time", "day", "count"]:
+    def form(self) -> Literal["choice", "pick", "time", "day", "count", "text"]:
         answer = self.variant.answer
         if not self.variant.typed:
             return "pick" if self.variant.among else "choice"
+        if isinstance(answer, str):
+            return "text"
         if isinstance(answer, datetime):
             return "time"
         return "day" if isinstance(answer, date) else "count"
@@ -94,6 +97,8 @@ class Served:
 
     def read(self, typed: str) -> str:
         """What was typed, as that answer is shown."""
+        if self.form == "text":
+            return next((text for text in self.options if tidy(text) == tidy(typed)), typed.strip())
         if self.form == "count":
             if not re.fullmatch(r"\d{1,9}|\d{1,3}(,\d{3})+", number := typed.strip()):
                 raise AirtimeError(f"Type a whole number, such as 3, not {typed!r}.")

@@ -27,6 +27,19 @@ STYLE = """<style>
 .airtime-widget .jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab { flex: 0 1 auto; padding: 0 14px; }
 .airtime-widget .noUi-handle:focus-visible { outline: 2px solid var(--jp-brand-color1); }
 </style>"""
+# Only the browser can tell a double click from two clicks: a busy kernel gets both kinds at once.
+# And JupyterLab would take the arrow keys from a control, to go to another cell.
+GUARDS = """<style onload="
+const widget = this.closest('.airtime-widget');
+widget.addEventListener('click', event => {
+  if (event.detail > 1 && event.target.closest('button, label, [type=checkbox], [type=radio]')) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
+}, {capture: true});
+widget.addEventListener('keydown', event => {
+  if (event.key.startsWith('Arrow')) event.stopPropagation();
+})"></style>"""
 STILL = "This is a still. Run the cell (Shift+Enter) to use it."
 
 
@@ -43,7 +56,8 @@ class Widget(w.VBox):  # type: ignore[misc]
         self._busy = threading.RLock()
 
     def lay_out(self, *parts: Any) -> None:
-        self.children = (w.HTML(markup.STYLE + STYLE, layout={"display": "none"}), *parts)
+        unseen = w.HTML(markup.STYLE + STYLE + GUARDS, layout={"display": "none"})
+        self.children = (unseen, *parts)
 
     def tell(self, text: object, kind: str = "aside") -> None:
         self.message.show(markup.para(text, kind))

@@ -164,6 +164,7 @@ def test_a_broken_plugin_stops_no_other():
     ("source", "said"),
     [
         (dag(start="datetime(2024, 13, 1)", top=TOP + "shop.connect()"), "ValueError: month"),
+        (dag("shedule=None", top=TOP + "assert ENV"), "has no argument shedule"),
         (dag(top=TOP + "if ENV: pass\n{}['key']"), "KeyError: 'key'"),
         (dag(top=TOP, tasks=f"with TaskGroup('load'): pass\n{LOAD}"), "already has a task group"),
         (dag(top=TOP, tasks="@task\ndef load(table): ...\nload()"), "without its argument table"),

@@ -29,6 +29,8 @@ def agreed(readings: list[Reading]) -> Loaded:
         return replace(readings[0].loaded, dags=(), unregistered=(), problem=undecided)
     loading = [each for each in readings if each.loaded.defined or not each.loaded.problem]
     if not loading:
+        if refused := next((each for each in readings if each.airflow_refused), None):
+            return refused.loaded  # the other readings got no further
         differing = (each for each in readings if each.loaded.problem != problems[0])
         if other := next(differing, None):
             why = Undecidable.from_mark(f"Whether it gets past {problems[0]}", other.stand_in)

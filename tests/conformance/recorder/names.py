@@ -64,7 +64,8 @@ JUDGED_BY_VALUE = {  # where a sample could fail for what it holds, and not for 
 }
 MISTAKES = {
     "a group's default_args of None": (
-        "TaskGroup('g', default_args=None, dag=DAG('a', schedule=None)).dag"
+        "BaseOperator(task_id='t', dag=(dag := DAG('a', schedule=None)), "
+        "task_group=TaskGroup('g', default_args=None, dag=dag)).dag"
     ),
     "params that are not JSON": "DAG('a', schedule=None, params={'x': datetime(2024, 1, 1)})",
     "a naive pendulum date": "DAG('a', schedule='@daily', start_date=pendulum.naive(2024, 1, 1))",

@@ -15,9 +15,9 @@ from airtime.simulation import Simulation
 from airtime.times import DAY
 from airtime.widgets.base import Html, row
 from airtime.widgets.console import drawn, inbox, listings, tools
-from airtime.widgets.console.desk import Desk, Panel
+from airtime.widgets.console.core import BaseConsole, Panel
 
-TABS: dict[str, Callable[[Desk], Panel]] = {
+TABS: dict[str, Callable[[BaseConsole], Panel]] = {
     "dags": listings.DagList,
     "grid": drawn.Grid,
     "graph": drawn.Graph,
@@ -31,7 +31,7 @@ TOOLS = ("history", "backfill", "edit")
 PANELS = (*TABS, *TOOLS)
 
 
-class Console(Desk):
+class Console(BaseConsole):
     def __init__(self, sim: Simulation, panels: Sequence[str]) -> None:
         super().__init__(sim)
         self.add_class("airtime-console")
@@ -86,10 +86,11 @@ class Console(Desk):
 
     def _undo(self) -> None:
         if len(self.sim.steps) > self._opened_at:
-            self.do(Simulation.undo, "sim.undo()")
+            self.do(Simulation.undo, f"{self.sim_name}.undo()")
 
     def _reset(self) -> None:
-        self.do(lambda sim: sim.go_back_to(self._opened_at), f"sim.go_back_to({self._opened_at})")
+        code = f"{self.sim_name}.go_back_to({self._opened_at})"
+        self.do(lambda sim: sim.go_back_to(self._opened_at), code)
 
     def still(self) -> Picture:
         tabs = " | ".join(self.tabs.titles)

@@ -15,7 +15,7 @@ from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.scheduler.human import waiting
 from airtime.scheduler.rows import Database, Request, State, TaskInstance
 from airtime.widgets.base import Html, checkbox, labelled, row, show
-from airtime.widgets.console.desk import Desk, Panel, offer
+from airtime.widgets.console.core import BaseConsole, Panel, offer
 
 MARKDOWN = MarkdownIt("js-default").disable("image")  # raw HTML stays text, and nothing is fetched
 OFFERED = 100
@@ -29,8 +29,8 @@ def _key(ti: TaskInstance) -> Key:
 class RequiredActions(Panel):
     title = "Required Actions"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, console: BaseConsole) -> None:
+        super().__init__(console)
         self.request = labelled(w.Dropdown, "Request", "520px")
         self.user = labelled(w.Dropdown, "Signed in as")
         self.card, self.form = Html(), w.VBox()
@@ -38,15 +38,15 @@ class RequiredActions(Panel):
         self._seen: set[Key] = set()
         self._built: tuple[Key, Question] | None = None
         self._answering = False
-        desk.watch(self.request, desk.paint)
+        console.watch(self.request, console.paint)
         self.box.children = [self._top, self.card, self.form]
 
     def label(self) -> str:
-        return f"{self.title} ({len(waiting(self.desk.sim.db))})"
+        return f"{self.title} ({len(waiting(self.console.sim.db))})"
 
     def paint(self) -> None:
         """A new request comes to the front, but never under a click that answers another."""
-        db = self.desk.sim.db
+        db = self.console.sim.db
         pending = {_key(ti): ti for ti in waiting(db)}
         asked = {_key(ti): ti for ti in tables.HITL_REQUESTS.rows(db)}
         keys = dict.fromkeys([*list(pending)[:OFFERED], *list(asked)[: -OFFERED - 1 : -1]])
@@ -80,12 +80,12 @@ class RequiredActions(Panel):
         if not question.multiple:
             looks = {"Approve": "success", "Reject": "danger"}
             buttons = (
-                self.desk.button(it, partial(send, [it]), button_style=looks.get(it, "primary"))
+                self.console.button(it, partial(send, [it]), button_style=looks.get(it, "primary"))
                 for it in question.options
             )
             return [*inputs, row(*buttons)]
         boxes = {it: checkbox(it, it in (question.defaults or ())) for it in question.options}
-        submit = self.desk.button(
+        submit = self.console.button(
             "Respond",
             lambda: send([it for it, box in boxes.items() if box.value]),
             button_style="primary",
@@ -94,12 +94,12 @@ class RequiredActions(Panel):
 
     def _send(self, readers: dict[str, Callable[[], Any]], options: list[str]) -> None:
         dag_id, run_id, task_id = key = self.request.value
-        late = key not in map(_key, waiting(self.desk.sim.db))
+        late = key not in map(_key, waiting(self.console.sim.db))
         note = markup.para("Too late: the task no longer waits, so this changes nothing.", "bad")
         params = {name: read() for name, read in readers.items()}
         self._answering = True
         try:
-            self.desk.do(
+            self.console.do(
                 lambda sim: sim.respond(dag_id, run_id, task_id, options, self.user.value, params),
                 more=note * late,
             )
@@ -107,7 +107,7 @@ class RequiredActions(Panel):
             self._answering = False
 
     def still(self) -> Picture:
-        db = self.desk.sim.db
+        db = self.console.sim.db
         for ti in waiting(db)[:1]:
             if request := ti.request:
                 question = request.question

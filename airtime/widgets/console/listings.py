@@ -12,7 +12,7 @@ from airtime.scheduler.human import waiting
 from airtime.scheduler.rows import DagRow, Run, TaskInstance
 from airtime.views import remarks
 from airtime.widgets.base import Html, checkbox, labelled, row
-from airtime.widgets.console.desk import Desk, Panel
+from airtime.widgets.console.core import BaseConsole, Panel
 
 PAGE, LOG_LINES = 12, 200
 HIDDEN = "not in the Grid"
@@ -21,13 +21,13 @@ HIDDEN = "not in the Grid"
 class DagList(Panel):
     title = "DAGs"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, console: BaseConsole) -> None:
+        super().__init__(console)
         self._top = Html()
         self.lines: dict[str, Any] = {}
 
     def paint(self) -> None:
-        db = self.desk.sim.db
+        db = self.console.sim.db
         asking = len(waiting(db))
         top = [markup.para(f"Required Actions: {asking}", "aside")] * bool(asking)
         top += [
@@ -41,7 +41,7 @@ class DagList(Panel):
     def _line(self, dag: DagRow) -> Any:
         if dag.dag_id not in self.lines:
             switch = w.ToggleButton(layout={"width": "100px", "flex": "0 0 auto"})
-            self.desk.watch(switch, partial(self._flip, dag.dag_id, switch))
+            self.console.watch(switch, partial(self._flip, dag.dag_id, switch))
             self.lines[dag.dag_id] = w.HBox([switch, Html()], layout={"align_items": "center"})
         switch, text = self.lines[dag.dag_id].children
         switch.value, switch.tooltip = not dag.is_paused, f"Pause or unpause {dag.dag_id}"
@@ -52,11 +52,11 @@ class DagList(Panel):
         return self.lines[dag.dag_id]
 
     def _flip(self, dag_id: str, switch: Any) -> None:
-        if not self.desk.painting:
-            self.desk.do(lambda sim: (sim.unpause if switch.value else sim.pause)(dag_id))
+        if not self.console.painting:
+            self.console.do(lambda sim: (sim.unpause if switch.value else sim.pause)(dag_id))
 
     def still(self) -> Picture:
-        listed = (it for it in self.desk.sim.db.dags.values() if it.listed)
+        listed = (it for it in self.console.sim.db.dags.values() if it.listed)
         return paragraph("\n".join(it.dag_id + _about(it) for it in listed))
 
 
@@ -71,8 +71,8 @@ class Browse(Panel):
 
     title = "Browse"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, console: BaseConsole) -> None:
+        super().__init__(console)
         self.table = w.ToggleButtons(
             options=["Task instances", "DAG runs"], style={"button_width": "115px"}
         )
@@ -80,11 +80,11 @@ class Browse(Panel):
         self.page = labelled(w.BoundedIntText, "Page", "110px", value=1, min=1)
         self.html = Html()
         for control in (self.table, self.only_hidden, self.page):
-            desk.watch(control, desk.paint)
+            console.watch(control, console.paint)
         self.box.children = [row(self.table, self.only_hidden, self.page), self.html]
 
     def paint(self) -> None:
-        db, of_runs = self.desk.sim.db, self.table.value == "DAG runs"
+        db, of_runs = self.console.sim.db, self.table.value == "DAG runs"
         runs = sorted(tables.all_runs(db), key=lambda run: -run.number)
         every: list[Any] = runs if of_runs else [ti for run in runs for ti in run.tasks.values()]
         hidden = [it for it in every if grid.is_hidden(db, it)]
@@ -116,13 +116,13 @@ def _cells(it: Run | TaskInstance) -> list[object]:
 class Log(Panel):
     title = "Log"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, console: BaseConsole) -> None:
+        super().__init__(console)
         self.html = Html(layout={"max_height": "380px", "overflow": "auto"})
         self.box.children = [self.html]
 
     def paint(self) -> None:
-        latest = reversed(self.desk.sim.db.log[-LOG_LINES:])
+        latest = reversed(self.console.sim.db.log[-LOG_LINES:])
         rows = (
             (words.moment(time).replace(" ", "\xa0"), dag_id or "", reason)
             for time, dag_id, reason in latest

@@ -14,57 +14,58 @@ from airtime.errors import AirtimeError
 from airtime.scheduler.backfill import REPROCESS
 from airtime.steps import spelt
 from airtime.widgets.base import checkbox, labelled, row
-from airtime.widgets.console.desk import Desk, Panel, offer
+from airtime.widgets.console.core import BaseConsole, Panel, offer
 
 LABEL = "60px"
 
 
-def rows(desk: Desk, panels: Sequence[str]) -> Iterator[Any]:
+def rows(console: BaseConsole, panels: Sequence[str]) -> Iterator[Any]:
     history, edit = "history" in panels, "edit" in panels
-    yield row(desk.run, *(_run_tools(desk) if history else ()))
+    yield row(console.run, *(_run_tools(console) if history else ()))
     if history or edit:
-        yield row(desk.task, *(_task_tools(desk) if history else ()))
+        yield row(console.task, *(_task_tools(console) if history else ()))
     if "backfill" in panels:
-        yield row(*_backfill_tools(desk))
+        yield row(*_backfill_tools(console))
     if edit:
-        yield row(*_edit_tools(desk))
+        yield row(*_edit_tools(console))
 
 
-def _marker(desk: Desk, states: list[str], mark: Callable[[str], None]) -> Any:
+def _marker(console: BaseConsole, states: list[str], mark: Callable[[str], None]) -> Any:
     """A menu that acts when its button is pressed."""
     state = w.Dropdown(options=states, layout={"width": "88px"}, tooltip="The state to mark")
-    return w.HBox([desk.button("Mark as", lambda: mark(state.value)), state])
+    return w.HBox([console.button("Mark as", lambda: mark(state.value)), state])
 
 
-def _run_tools(desk: Desk) -> Iterator[Any]:
+def _run_tools(console: BaseConsole) -> Iterator[Any]:
     states = [
         "success",
         "failed",
         "queued",
-        *["running"] * desk.sim.db.version.can_set_a_run_running,
+        *["running"] * console.sim.db.version.can_set_a_run_running,
     ]
-    yield desk.button("Clear run", lambda: desk.do(lambda sim: sim.clear(*desk.target)))
+    yield console.button("Clear run", lambda: console.do(lambda sim: sim.clear(*console.target)))
     yield _marker(
-        desk, states, lambda state: desk.do(lambda sim: sim.mark_run(*desk.target, state))
+        console, states, lambda state: console.do(lambda sim: sim.mark_run(*console.target, state))
     )
-    yield desk.button("Delete", lambda: desk.do(lambda sim: sim.delete_run(*desk.target)))
+    yield console.button("Delete", lambda: console.do(lambda sim: sim.delete_run(*console.target)))
 
 
-def _task_tools(desk: Desk) -> Iterator[Any]:
-    below, task = checkbox("clear downstream too"), desk.task
-    yield desk.button(
-        "Clear task", lambda: desk.do(lambda sim: sim.clear(*desk.target, task.value, below.value))
+def _task_tools(console: BaseConsole) -> Iterator[Any]:
+    below, task = checkbox("clear downstream too"), console.task
+    yield console.button(
+        "Clear task",
+        lambda: console.do(lambda sim: sim.clear(*console.target, task.value, below.value)),
     )
     yield _marker(
-        desk,
+        console,
         ["success", "failed"],
-        lambda state: desk.do(lambda sim: sim.mark_task(*desk.target, task.value, state)),
+        lambda state: console.do(lambda sim: sim.mark_task(*console.target, task.value, state)),
     )
     yield below
 
 
-def _backfill_tools(desk: Desk) -> Iterator[Any]:
-    today = f"{desk.sim.now:%Y-%m-%d}"
+def _backfill_tools(console: BaseConsole) -> Iterator[Any]:
+    today = f"{console.sim.now:%Y-%m-%d}"
     first = labelled(w.Text, "From", "200px", LABEL, placeholder=today)
     last = labelled(w.Text, "to", "166px", placeholder=today)
     again = labelled(w.Dropdown, "reprocess", options=list(REPROCESS))
@@ -72,17 +73,19 @@ def _backfill_tools(desk: Desk) -> Iterator[Any]:
     def backfill() -> None:
         if not (first.value.strip() and last.value.strip()):
             raise AirtimeError("A backfill needs two logical dates: type them beside From and to.")
-        desk.do(lambda sim: sim.backfill(desk.row.dag_id, first.value, last.value, again.value))
+        console.do(
+            lambda sim: sim.backfill(console.row.dag_id, first.value, last.value, again.value)
+        )
 
     def trigger() -> None:
-        desk.do(lambda sim: sim.trigger(desk.row.dag_id, first.value.strip() or sim.now))
+        console.do(lambda sim: sim.trigger(console.row.dag_id, first.value.strip() or sim.now))
 
     about = "Start a run by hand. Its logical date is From, or else now."
-    yield from (first, last, desk.button("Backfill", backfill), again)
-    yield desk.button("Trigger", trigger, tooltip=about)
+    yield from (first, last, console.button("Backfill", backfill), again)
+    yield console.button("Trigger", trigger, tooltip=about)
 
 
-def _edit_tools(desk: Desk) -> Iterator[Any]:
+def _edit_tools(console: BaseConsole) -> Iterator[Any]:
     box = labelled(w.Text, "New id", "370px", LABEL)
 
     def new_id() -> str:
@@ -91,24 +94,27 @@ def _edit_tools(desk: Desk) -> Iterator[Any]:
         return str(box.value.strip())
 
     def edit(change: Callable[..., DagFile], *ids: str) -> None:
-        save(desk, change(desk.sim.db, desk.row, *ids))
-        for chooser in (desk.dag, desk.task):
+        save(console, change(console.sim.db, console.row, *ids))
+        for chooser in (console.dag, console.task):
             offer(chooser, chooser.options, ids[-1])
 
     yield box
-    yield desk.button("Rename task", lambda: edit(refactor.rename_task, desk.task.value, new_id()))
-    yield desk.button("Add task", lambda: edit(refactor.add_task, new_id()))
-    yield desk.button("Remove task", lambda: edit(refactor.remove_task, desk.task.value))
-    yield desk.button("Change dag_id", lambda: edit(refactor.change_dag_id, new_id()))
+    yield console.button(
+        "Rename task", lambda: edit(refactor.rename_task, console.task.value, new_id())
+    )
+    yield console.button("Add task", lambda: edit(refactor.add_task, new_id()))
+    yield console.button("Remove task", lambda: edit(refactor.remove_task, console.task.value))
+    yield console.button("Change dag_id", lambda: edit(refactor.change_dag_id, new_id()))
 
 
-def save(desk: Desk, new: DagFile) -> None:
-    old = desk.sim.files[new.name]
+def save(console: BaseConsole, new: DagFile) -> None:
+    old = console.sim.files[new.name]
     if old.text == new.text:
         raise AirtimeError("The file is as it was, so there is nothing to save.")
     before, after = map(spelt, edits.replacement(old, new))
-    code = f"sim.deploy(sim.files[{spelt(new.name)}].replace({before}, {after}))"
-    desk.do(lambda sim: sim.deploy(new), code, markup.diff(edits.diff(old, new, 0)))
+    name = console.sim_name
+    code = f"{name}.deploy({name}.files[{spelt(new.name)}].replace({before}, {after}))"
+    console.do(lambda sim: sim.deploy(new), code, markup.diff(edits.diff(old, new, 0)))
 
 
 class Editor(Panel):
@@ -116,21 +122,21 @@ class Editor(Panel):
 
     title = "Code"
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, console: BaseConsole) -> None:
+        super().__init__(console)
         self.file = labelled(w.Dropdown, "File")
         self.text = w.Textarea(rows=16, layout={"width": "auto"}, tooltip="The text of the file")
         self._shown: DagFile | None = None
         self._drafts: dict[str, str] = {}
-        desk.watch(self.file, desk.paint)
+        console.watch(self.file, console.paint)
         buttons = (
-            desk.button("Save", self._save, button_style="primary"),
-            desk.button("Discard changes", self._discard),
+            console.button("Save", self._save, button_style="primary"),
+            console.button("Discard changes", self._discard),
         )
         self.box.children = [row(self.file, *buttons), self.text]
 
     def paint(self) -> None:
-        files = self.desk.sim.files
+        files = self.console.sim.files
         if self._shown and self.text.value != self._shown.text:
             self._drafts[self._shown.name] = self.text.value
         offer(self.file, [(name, name) for name in files])
@@ -140,7 +146,7 @@ class Editor(Panel):
     def _save(self) -> None:
         if not self._shown:
             raise AirtimeError("There is no file yet. Deploy one with sim.deploy().")
-        save(self.desk, replace(self._shown, text=self.text.value))
+        save(self.console, replace(self._shown, text=self.text.value))
 
     def _discard(self) -> None:
         self.text.value = self._shown.text if self._shown else ""

@@ -12,11 +12,12 @@ from airtime.pictures.picture import Picture, paragraph
 from airtime.scheduler.rows import DagRow, Run
 from airtime.simulation import Simulation
 from airtime.widgets.base import Widget, labelled, show
+from airtime.widgets.console.naming import name_in_notebook
 
 NEAR = 40  # runs to offer on each side of the selected one
 
 
-class Desk(Widget):
+class BaseConsole(Widget):
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
         self.sim = sim
@@ -68,6 +69,10 @@ class Desk(Widget):
         tasks = dict.fromkeys([*(self.row.dag.tasks if rows else ()), *(run.tasks if run else ())])
         offer(self.task, [(name, name) for name in tasks])
 
+    @property
+    def sim_name(self) -> str:
+        return name_in_notebook(self.sim)
+
     def do(
         self, act: Callable[[Simulation], object], code: str | None = None, more: str = ""
     ) -> None:
@@ -78,7 +83,9 @@ class Desk(Widget):
             act(sim)
         finally:
             sim.say = usual
-        line = code or "\n".join(sim.steps[before:])
+        line = code or "\n".join(
+            self.sim_name + step.removeprefix("sim") for step in sim.steps[before:]
+        )
         remarks = "".join(markup.para(it, "bad") for it in said if not it.startswith("Simulating"))
         self.message.show((markup.code(line) if line else "") + more + remarks)
 
@@ -88,8 +95,8 @@ class Panel:
 
     title = ""
 
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, console: BaseConsole) -> None:
+        self.console = console
         self.box = w.VBox()
 
     def label(self) -> str:

@@ -171,7 +171,8 @@ def remarks(db: Database) -> list[str]:
         if loaded.problem:
             file = db.folder.files.get(name) or DagFile("", name)
             found.append(load_failure(db.version, file, loaded.problem))
-        found += [f"Note on {name}, {note}" for note in loaded.notes]
+        unknown = (note for dag in loaded.dags for note in dag.unknown_tasks)
+        found += [f"Note on {name}, {note}" for note in (*loaded.notes, *unknown)]
     if not db.parsed and not any(map(might_hold_dags, db.folder.files.values())):
         skipped = (name for name in db.folder.files if not name.startswith("plugins/"))
         found += map(passed_over, skipped)
@@ -200,7 +201,11 @@ def _notes(db: Database, row: DagRow) -> list[str]:
     told = {task for (dag, task), how in db.behaviours.items() if dag == row.dag_id and how.follows}
     untold = {name for name, task in row.dag.tasks.items() if task.kind is Kind.BRANCH} - told
     notes = db.parsed[row.dag.file].notes if row.dag.file in db.parsed else ()
-    return [f"Note, {note}" for note in notes if untold or note.text != BRANCH]
+    return [
+        f"Note, {note}"
+        for note in (*notes, *row.dag.unknown_tasks)
+        if untold or note.text != BRANCH
+    ]
 
 
 def explained(

@@ -79,6 +79,7 @@ def test_tasks_that_hang_on_a_stand_in_are_unknown_and_the_dates_are_not(tasks, 
     source = dag(tasks=tasks, top=TOP)
     assert loaded(source, airflow).unknown_tasks
     assert "unknown" in str(airtime.explain(source, airflow, NOW))
+    assert "Which tasks it has depends on" in str(running(airflow, source).graph())
 
 
 def test_unknown_tasks_get_their_start_date_from_default_args():

@@ -6,7 +6,7 @@ from datetime import datetime
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
 from airtime.exercises.course import shop
-from airtime.exercises.course.shop import HOUR, dag, played, runs
+from airtime.exercises.course.shop import HOUR, dag, dag3, played, runs
 from airtime.scheduler.rows import Run, State
 from airtime.simulation import Simulation
 from airtime.times import DAY
@@ -26,8 +26,8 @@ def ds_after_upgrade(dice: Dice) -> Variant:
     old, new = (played(version, file, monday, monday + 20 * DAY) for version in ("2.11", "3.3"))
     began = shop.start(runs(new)[-1])
     return Variant(
-        "This weekly DAG has moved to Airflow 3.3. What is ds in the run that starts at "
-        f"{stamp(began)}?",
+        "This weekly DAG has moved to Airflow 3.3, with its default settings. What is ds in the "
+        f"run that starts at {stamp(began)}?",
         file,
         shop.dated(runs(new)[-1]).date(),
         {
@@ -63,6 +63,7 @@ def interval_after_upgrade(dice: Dice) -> Variant:
         file,
         hours(new),
         {"airflow_3_keeps_intervals": hours(old), "covers_the_day": 24},
+        "On Airflow 3 this schedule is a trigger, so the interval starts and ends at one instant. "
         f"The run succeeds, and its command is “{shop.commands(runs(new)[-1])[0]}”.",
         old.timeline() + new.timeline(),
         typed=True,
@@ -74,9 +75,9 @@ def interval_after_upgrade(dice: Dice) -> Variant:
 )
 def catchup_after_upgrade(dice: Dice) -> Variant:
     day = dice.day()
-    file, on = dag("sales", day, "@daily"), day + DAY * dice.between(3, 8) + 9 * HOUR
+    file, on = dag3("sales", day, "@daily"), day + DAY * dice.between(3, 8) + 9 * HOUR
     sim, caught_up = (
-        played("3.3", it, on) for it in (file, dag("sales", day, "@daily", catchup=True))
+        played("3.3", it, on) for it in (file, dag3("sales", day, "@daily", catchup=True))
     )
     return Variant(
         f"This DAG is unpaused at {stamp(on)}, on Airflow 3.3. How many runs start?",
@@ -128,7 +129,9 @@ OLD = dag(
 @repair(
     3,
     brief="This file does its job on Airflow 2.11: each morning it loads the day before, and it "
-    "makes up days that it has missed. Make it do just the same on both 2.11 and 3.3.",
+    "makes up days that it has missed. Make it do just the same on both 2.11 and 3.3. Your "
+    "file goes in before the upgrade: a change of timetable after 3.3 has made a run can cost "
+    "a day.",
     starter=OLD.replace("schedule=", "schedule_interval="),
     solution=dag(
         "sales",
@@ -140,6 +143,9 @@ OLD = dag(
         "Mend the import error first, and then the name that templates no longer have.",
         "Two defaults differ: catchup, and what a cron string means.",
         "CronDataIntervalTimetable is in airflow.timetables.interval, and needs a timezone.",
+        "Name it before the upgrade. Once 3.3 has made a run from a bare cron string, naming it "
+        "skips an interval. Then backfill each date that has no run, and clear each run that "
+        "loaded its day before that day was over.",
     ],
     now="2024-01-04 09:00",
     airflow=["2.11", "3.3"],

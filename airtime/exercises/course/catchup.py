@@ -73,7 +73,7 @@ def moving_start(dice: Dice) -> Variant:
         f"had {wait} days later?",
         file,
         len(runs(sim)),
-        {"moving_start_is_harmless": len(runs(fixed)), "runs_on_its_date": wait},
+        {"moving_start_is_harmless": len(runs(fixed))},
         "Each time that the file is read, start_date is the present, so the first interval is "
         "always still to come.",
         sim.timeline(),

@@ -6,7 +6,7 @@ from datetime import datetime
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
 from airtime.exercises.course import shop
-from airtime.exercises.course.shop import HOUR, dag, deployed, runs
+from airtime.exercises.course.shop import HOUR, dag3, deployed, runs
 from airtime.pictures.picture import heading, paragraph
 from airtime.pictures.shapes import RED
 from airtime.simulation import Simulation
@@ -40,7 +40,7 @@ def _plugin(due: str = "end", closed: str = "", registered: bool = True) -> DagF
 
 
 def _deployed(plugin: DagFile, day: datetime) -> Simulation:
-    return deployed("3.3", day, plugin, dag("sales", day, "Nightly()", catchup=True))
+    return deployed("3.3", day, plugin, dag3("sales", day, "Nightly()", catchup=True))
 
 
 @question(

@@ -7,7 +7,7 @@ from airtime import words
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
 from airtime.exercises.course import shop
-from airtime.exercises.course.shop import HOUR, dag, deployed, played, runs
+from airtime.exercises.course.shop import HOUR, dag3, deployed, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY
 from airtime.words import stamp
@@ -42,7 +42,7 @@ def after_a_reject(dice: Dice) -> Variant:
     meanings = {"none_failed": "unless one of them failed", "all_done": "however they ended"}
     day, rule = dice.day(), dice.pick(list(meanings))
     file, failing, stopping = (
-        dag("prices", day, "@daily", _tasks(review, f', trigger_rule="{rule}"'))
+        dag3("prices", day, "@daily", _tasks(review, f', trigger_rule="{rule}"'))
         for review in ("", ", fail_on_reject=True", ", ignore_downstream_trigger_rules=True")
     )
     return Variant(
@@ -65,7 +65,7 @@ def after_a_reject(dice: Dice) -> Variant:
 )
 def nobody_answers(dice: Dice) -> Variant:
     day, hours = dice.day(), dice.between(2, 8)
-    file = dag("prices", day, "@daily", _tasks(f", response_timeout=timedelta(hours={hours})"))
+    file = dag3("prices", day, "@daily", _tasks(f", response_timeout=timedelta(hours={hours})"))
     return Variant(
         f"On Airflow 3.3, nobody answers within {hours} hours. How do the three tasks end?",
         file,
@@ -82,7 +82,7 @@ def nobody_answers(dice: Dice) -> Variant:
 @question(7, ["A waiting task needs no worker.", "Its run is not over, though."])
 def waiting_runs(dice: Dice) -> Variant:
     day, slots, limit = dice.day(), dice.between(1, 2), dice.between(3, 5)
-    file = dag("prices", day, "@daily", _tasks(), catchup=True, max_active_runs=limit)
+    file = dag3("prices", day, "@daily", _tasks(), catchup=True, max_active_runs=limit)
     on = day + dice.between(6, 9) * DAY + 9 * HOUR
     sim, unlimited = (
         shop.switch_on(deployed("3.3", on, it, **{"core.parallelism": slots}))
@@ -111,14 +111,14 @@ REVIEW = """
     notify = BashOperator(task_id="notify", bash_command="notify")
     review >> publish >> notify
 """
-TRUSTING = dag("prices", datetime(2024, 1, 1), "@daily", REVIEW)
+TRUSTING = dag3("prices", datetime(2024, 1, 1), "@daily", REVIEW)
 
 
 @repair(
     7,
-    brief="On Airflow 3.3, prices may be published only if somebody approves within four hours. "
-    "notify is to run every day, whatever the answer, and no task may fail. Keep the "
-    "three task ids.",
+    brief="On Airflow 3.3, prices are to be published if somebody approves within four hours, and "
+    "not otherwise. notify is to run every day, whatever the answer, and no task may fail. Keep "
+    "the three task ids.",
     starter=TRUSTING,
     solution=TRUSTING.replace('"Approve"', '"Reject"').replace(
         '"notify")', '"notify", trigger_rule="none_failed")'

@@ -7,7 +7,7 @@ from airtime import words
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
 from airtime.exercises.course import shop
-from airtime.exercises.course.shop import HOUR, dag, deployed, played, runs
+from airtime.exercises.course.shop import HOUR, dag, dag3, deployed, played, runs
 from airtime.scheduler.rows import RunType
 from airtime.simulation import Simulation
 from airtime.times import DAY
@@ -19,7 +19,7 @@ from airtime.words import stamp
 )
 def deleted_newest_run(dice: Dice) -> Variant:
     day = dice.day()
-    file = dag("sales", day, "@daily", catchup=True)
+    file = dag3("sales", day, "@daily", catchup=True)
     sim = played("3.3", file, day, day + dice.between(3, 7) * DAY + 9 * HOUR)
     before = len(runs(sim))
     sim.delete_run("sales", -1)
@@ -59,18 +59,22 @@ def manual_takes_a_turn(dice: Dice) -> Variant:
 
 
 @question(
-    6, ["A date without a time means 00:00.", "At what time of day are this DAG's logical dates?"]
+    6,
+    [
+        "On the command line, a date without a time means 00:00.",
+        "At what time of day are this DAG's logical dates?",
+    ],
 )
 def backfill_range(dice: Dice) -> Variant:
     day, count = dice.day(), dice.between(2, 4)
-    file = dag("sales", day, f"0 {dice.between(3, 9)} * * *", catchup=False)
+    file = dag3("sales", day, f"0 {dice.between(3, 9)} * * *", catchup=False)
     first, last = day + DAY, day + count * DAY
     sim = played("3.3", file, day + 7.5 * DAY)
     sim.backfill("sales", first, last)
     sim.run_until(sim.now + HOUR)
     return Variant(
-        f"On Airflow 3.3, you backfill this DAG from {first:%Y-%m-%d} to {last:%Y-%m-%d}. Which "
-        "days get a backfill run?",
+        f"On Airflow 3.3, you backfill this DAG on the command line, with --from-date "
+        f"{first:%Y-%m-%d} --to-date {last:%Y-%m-%d}. Which days get a backfill run?",
         file,
         {shop.dated(run).date() for run in runs(sim) if run.run_type is RunType.BACKFILL},
         {"backfill_covers_typed_days": set(shop.week(first, count))},
@@ -83,8 +87,9 @@ def backfill_range(dice: Dice) -> Variant:
 @question(6, ["On Airflow 3, a backfill has no process of its own.", "Who starts its runs?"])
 def backfill_while_paused(dice: Dice) -> Variant:
     day, count = dice.day(), dice.between(3, 6)
-    file = dag("sales", day, "@daily", catchup=False)
-    old, new = (deployed(version, day + 7.5 * DAY, file) for version in ("2.11", "3.3"))
+    file = dag3("sales", day, "@daily", catchup=False)
+    old = deployed("2.11", day + 7.5 * DAY, dag("sales", day, "@daily", catchup=False))
+    new = deployed("3.3", day + 7.5 * DAY, file)
     for sim in (old, new):
         sim.backfill("sales", day, day + (count - 1) * DAY)
         sim.run_until(sim.now + HOUR)
@@ -103,7 +108,7 @@ def backfill_while_paused(dice: Dice) -> Variant:
 @question(6, ["The task looks at itself in the run before.", "What state must it find there?"])
 def after_a_failure(dice: Dice) -> Variant:
     day, later = dice.day(), dice.between(3, 6)
-    file = dag("ledger", day, "@daily", default_args='{"depends_on_past": True}')
+    file = dag3("ledger", day, "@daily", default_args='{"depends_on_past": True}')
 
     def story(file: DagFile) -> Simulation:
         sim = deployed("3.3", day, file)
@@ -127,7 +132,7 @@ def after_a_failure(dice: Dice) -> Variant:
 
 
 YESTERDAY = "{{ (macros.datetime.now() - macros.timedelta(days=1)) | ds }}"
-BY_THE_CLOCK = dag(
+BY_THE_CLOCK = dag3(
     "sales",
     datetime(2024, 1, 1),
     "@daily",
@@ -138,9 +143,9 @@ BY_THE_CLOCK = dag(
 
 @repair(
     6,
-    brief="On Airflow 3.3, each run is to load the day before its own tick. That works while runs "
-    "are on time. Make it hold as well for runs that catch up, and for a run that is cleared "
-    "days later.",
+    brief="On Airflow 3.3, the run of each midnight (UTC) is to load the day before. That works "
+    "while runs are on time. Make it hold as well for runs that catch up, and for a run that is "
+    "cleared days later.",
     starter=BY_THE_CLOCK,
     solution=BY_THE_CLOCK.replace(YESTERDAY, "{{ macros.ds_add(ds, -1) }}"),
     hints=[

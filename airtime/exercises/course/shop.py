@@ -1,5 +1,6 @@
 """Short ways to write the shop's DAG files, to play them, and to read off what happened."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -41,9 +42,20 @@ def dag(
     if len(head) > 96:
         head = "with DAG(\n" + "".join(f"    {argument},\n" for argument in arguments) + "):"
     body = f"{head}\n{textwrap.indent(textwrap.dedent(tasks).strip(), '    ')}\n"
-    imports = "".join(f"{line}\n" for use, line in IMPORTS.items() if use in body)
+    code = re.sub(r"\{\{.*?\}\}", "", body)
+    imports = "".join(f"{line}\n" for use, line in IMPORTS.items() if use in code)
     imports = imports.replace("timedelta\nfrom datetime import datetime", "datetime, timedelta")
     return DagFile(f"{imports}\n{body}")
+
+
+def dag3(
+    dag_id: str, start: datetime | str, schedule: str | None, tasks: str = LOAD, **more: object
+) -> DagFile:
+    """The same, with the imports of a file that is only for Airflow 3."""
+    imports, _, body = dag(dag_id, start, schedule, tasks, **more).text.partition("\n\n")
+    imports = imports.replace("\nfrom airflow import DAG", "")
+    imports = imports.replace("airflow.operators.", "airflow.providers.standard.operators.")
+    return DagFile(f"{imports}\nfrom airflow.sdk import DAG\n\n{body}")
 
 
 def spelt(day: datetime, zone: str | None = None) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
 from airtime.exercises.course import shop
-from airtime.exercises.course.shop import HOUR, dag, played, runs
+from airtime.exercises.course.shop import HOUR, dag, dag3, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY
 from airtime.words import stamp
@@ -62,7 +62,7 @@ def same_file_on_3(dice: Dice) -> Variant:
     )
 
 
-MIDNIGHT = dag("sales", datetime(2024, 1, 1), "0 0 * * *", catchup=False)
+MIDNIGHT = dag3("sales", datetime(2024, 1, 1), "0 0 * * *", catchup=False)
 
 
 @repair(

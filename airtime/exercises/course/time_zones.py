@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
 from airtime.exercises.course import shop
-from airtime.exercises.course.shop import HOUR, dag, played, runs
+from airtime.exercises.course.shop import HOUR, dag3, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY, zone_named
 from airtime.words import stamp
@@ -34,7 +34,7 @@ def _change(zone: str, sunday: datetime) -> str:
 )
 def cron_after_the_change(dice: Dice) -> Variant:
     (zone, sunday), hour = dice.pick(CHANGES), dice.between(6, 11)
-    file = dag("report", shop.spelt(sunday - 2 * DAY, zone), f"0 {hour} * * *", catchup=True)
+    file = dag3("report", shop.spelt(sunday - 2 * DAY, zone), f"0 {hour} * * *", catchup=True)
     sim = played("3.3", file, sunday - 2 * DAY, sunday + 1.9 * DAY)
     friday, monday = shop.start(runs(sim)[0]), shop.start(runs(sim)[-1])
     return Variant(
@@ -58,7 +58,7 @@ def cron_after_the_change(dice: Dice) -> Variant:
 def timedelta_after_the_change(dice: Dice) -> Variant:
     (zone, sunday), hour = dice.pick(CHANGES), dice.between(6, 11)
     first = shop.spelt(sunday - 2 * DAY + hour * HOUR, zone)
-    file = dag("report", first, "timedelta(days=1)", catchup=True)
+    file = dag3("report", first, "timedelta(days=1)", catchup=True)
     sim = played("3.3", file, sunday - 2 * DAY, sunday + 1.9 * DAY)
     friday, monday = (
         f"{shop.start(runs(sim)[n]).astimezone(zone_named(zone)):%H:%M}" for n in (0, -1)
@@ -80,7 +80,7 @@ def ds_far_from_utc(dice: Dice) -> Variant:
     zone, hour = dice.pick(
         [("Asia/Tokyo", 5), ("Asia/Singapore", 6), ("Asia/Seoul", 7), ("Pacific/Honolulu", 20)]
     )
-    file = dag("report", shop.spelt(day, zone), f"0 {hour} * * *", catchup=True)
+    file = dag3("report", shop.spelt(day, zone), f"0 {hour} * * *", catchup=True)
     sim = played("3.3", file, day - DAY, day + 2.5 * DAY)
     run = runs(sim)[-1]
     local = shop.start(run).astimezone(zone_named(zone))
@@ -96,7 +96,7 @@ def ds_far_from_utc(dice: Dice) -> Variant:
     )
 
 
-WINTER = dag("report", datetime(2024, 1, 1), "0 6 * * *", catchup=True)
+WINTER = dag3("report", datetime(2024, 1, 1), "0 6 * * *", catchup=True)
 
 
 @repair(

@@ -6,7 +6,7 @@ from datetime import datetime
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
 from airtime.exercises.course import shop
-from airtime.exercises.course.shop import HOUR, dag, played, runs
+from airtime.exercises.course.shop import HOUR, dag, dag3, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY
 
@@ -37,7 +37,7 @@ def green_but_empty(dice: Dice) -> Variant:
 )
 def both_day_fields(dice: Dice) -> Variant:
     first, weekday = dice.day().replace(day=1), dice.between(1, 5)
-    file = dag("stocktake", first, f"0 9 1-7 * {weekday}", catchup=True)
+    file = dag3("stocktake", first, f"0 9 1-7 * {weekday}", catchup=True)
     sim = played("3.3", file, first, first + 28 * DAY)
     both = [day for day in shop.days(sim) if day.day <= 7 and day.isoweekday() == weekday]
     return Variant(
@@ -57,7 +57,7 @@ def both_day_fields(dice: Dice) -> Variant:
 )
 def earlier_start_date(dice: Dice) -> Variant:
     day, back = dice.day(), dice.between(2, 5)
-    file, edited = (dag("sales", it, "@daily", catchup=True) for it in (day, day - back * DAY))
+    file, edited = (dag3("sales", it, "@daily", catchup=True) for it in (day, day - back * DAY))
     sim = played("3.3", file, day, day + 2.4 * DAY)
     before = len(runs(sim))
     sim.deploy(edited)
@@ -107,7 +107,7 @@ def fridays_report(sim: Simulation, file: DagFile) -> Iterator[str]:
     return iter(list(shop.work(sim, timed=True))[settled:])
 
 
-STOCKTAKE = dag("stocktake", datetime(2024, 1, 1), "0 9 1-7 * 1", catchup=False)
+STOCKTAKE = dag3("stocktake", datetime(2024, 1, 1), "0 9 1-7 * 1", catchup=False)
 
 
 @repair(
@@ -127,7 +127,7 @@ def first_monday(sim: Simulation, file: DagFile) -> Iterator[str]:
     return shop.starts(shop.switch_on(sim, "2024-06-30"))
 
 
-HOLLOW = dag(
+HOLLOW = dag3(
     "sales",
     datetime(2024, 1, 1),
     "@daily",
@@ -141,7 +141,7 @@ HOLLOW = dag(
     "load. It was unpaused on 6 January, on Airflow 3.3. It shows one green run, and has loaded "
     "nothing. Write the file that should have been deployed.",
     starter=HOLLOW,
-    solution=dag("sales", datetime(2024, 1, 1), "@daily", catchup=True),
+    solution=dag3("sales", datetime(2024, 1, 1), "@daily", catchup=True),
     hints=["There are two faults, and both are in default_args."],
     now="2024-01-06 09:00",
 )

@@ -119,7 +119,7 @@ def no_plugin(dice: Dice) -> Variant:
 )
 def after_the_upload(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    sim.deploy(dag("sales", sim.now, "Nightly()", catchup=True))
+    sim.deploy(dag3("sales", sim.now, "Nightly()", catchup=True))
     for run in runs(shop.switch_on(sim, "2024-01-10 12:00")):
         yield (
             f"a run for {' to '.join(map(moment, run.interval or ()))} that starts at "

@@ -105,7 +105,7 @@ WINTER = dag3("report", datetime(2024, 1, 1), "0 6 * * *", catchup=True)
     "deployed on Wednesday 27 March 2024 at 09:00 UTC, on Airflow 3.3. Wednesday's report may "
     "start at once, but there must be no flood of older ones.",
     starter=WINTER,
-    solution=dag(
+    solution=dag3(
         "report", shop.spelt(datetime(2024, 1, 1), "Europe/Berlin"), "0 7 * * 1-5", catchup=False
     ),
     hints=[

@@ -1,10 +1,11 @@
 """The file that a learner downloads, loads again or hands in. docs/teaching.md has its format."""
 
 import json
-from dataclasses import asdict, dataclass, fields
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, NamedTuple
 
 from airtime.errors import AirtimeError
+from airtime.exercises.misconceptions import Misconception
 
 FORMAT, VERSION, MAX_BYTES = "airtime-progress", 1, 5_000_000
 
@@ -21,6 +22,7 @@ class Attempt:
     right: bool
     misconception: str  # empty if the answer matches none
     hints: int
+    tested: tuple[Misconception, ...] = field(default=(), compare=False)  # by a teacher's question
 
 
 class HandIn(NamedTuple):
@@ -28,7 +30,7 @@ class HandIn(NamedTuple):
     attempts: list[Attempt]
 
     def dumps(self) -> str:
-        attempts = [asdict(attempt) for attempt in self.attempts]
+        attempts = [_content(attempt) for attempt in self.attempts]
         content = {"format": FORMAT, "version": VERSION, "name": self.name, "attempts": attempts}
         return json.dumps(content, ensure_ascii=False, indent=1)
 
@@ -58,9 +60,26 @@ def _is(value: object, kind: object) -> bool:
     return type(value) is kind and not broken_text
 
 
+def _content(attempt: Attempt) -> dict[str, Any]:
+    content = asdict(attempt)
+    if not attempt.tested:
+        del content["tested"]
+    return content
+
+
 def _attempt(content: object) -> Attempt:
     given = content if isinstance(content, dict) else {}
-    for field in fields(Attempt):
-        if not _is(given.get(field.name), field.type):
-            raise AirtimeError(f"It is damaged: an attempt has no valid {field.name}.")
-    return Attempt(**{field.name: given[field.name] for field in fields(Attempt)})
+    needed = {key.name: key.type for key in fields(Attempt) if key.name != "tested"}
+    for name, kind in needed.items():
+        if not _is(given.get(name), kind):
+            raise AirtimeError(f"It is damaged: an attempt has no valid {name}.")
+    tested = given.get("tested", [])
+    if not isinstance(tested, list) or not all(map(_is_misconception, tested)):
+        raise AirtimeError("It is damaged: an attempt has no valid tested.")
+    values = {name: given[name] for name in needed}
+    return Attempt(**values, tested=tuple(map(Misconception._make, tested)))
+
+
+def _is_misconception(content: object) -> bool:
+    texts = content if isinstance(content, list) else []
+    return len(texts) == len(Misconception._fields) and all(_is(text, str) for text in texts)

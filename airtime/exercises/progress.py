@@ -1,48 +1,75 @@
-"""A learner's progress, in a folder beside the notebooks.
-
-Each change is a hand-in file of its own, written whole and never touched again. So two kernels
-need no lock, and neither can lose what the other wrote.
-"""
+"""Who the learner is, and what they have done. A change returns a warning if it is not saved."""
 
 import uuid
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
+from threading import RLock
 
 from airtime.errors import AirtimeError
 from airtime.exercises.dice import Dice, tidy
 from airtime.exercises.handin import Attempt, HandIn
-from airtime.exercises.questions import Question
+from airtime.exercises.misconceptions import Misconception
+from airtime.exercises.questions import QUESTIONS, Question
+from airtime.exercises.records import Records
+from airtime.words import printable
 
 FOLDER = Path(".airtime-progress").absolute()
 WRONG, RELATED, UNSEEN = 16, 6, 2  # how much more often practice serves such a question
-WATCHERS: list[Callable[[], None]] = []  # called after each attempt
+WATCHERS: list[Callable[[], None]] = []  # called after an attempt, a rename, a load and a switch
+
+_records_in = cache(Records)  # one for a folder, since it holds what could not be saved
+_WRITING = RLock()  # JupyterLab may run a widget's callback beside a cell
+
+
+def records() -> Records:
+    return _records_in(FOLDER)
 
 
 def read() -> HandIn:
-    parts = []
-    for path in sorted(FOLDER.glob("*.json")):
-        try:
-            parts.append(HandIn.loads(path.read_bytes()))
-        except AirtimeError as error:
-            raise AirtimeError(f"Cannot read {path}. {error} Delete it to go on.") from None
-    name = next((part.name for part in reversed(parts) if part.name), "")
-    return HandIn(name, sorted({attempt for part in parts for attempt in part.attempts}))
+    return records().read(records().current())
 
 
-def _write(part: HandIn) -> None:
-    try:
-        FOLDER.mkdir(exist_ok=True)
-        draft = FOLDER / f"{len(list(FOLDER.iterdir())):06}-{uuid.uuid4().hex}.part"
-        draft.write_text(part.dumps(), encoding="utf-8")
-        draft.replace(draft.with_suffix(".json"))
-    except OSError as error:
-        raise AirtimeError(f"Cannot save your progress in {FOLDER}: {error.strerror}.") from None
+def _change(key: str | None = None, part: HandIn | None = None) -> str | None:
+    """Switch to the record with this key, and then add the part."""
+    with _WRITING:
+        warning = None if key is None else records().switch(key)
+        warning = warning if part is None else records().add(part)
+    for watcher in WATCHERS:
+        watcher()
+    return warning
 
 
-def set_name(name: str) -> None:
-    if name.strip() and name.strip() != read().name:
-        _write(HandIn(name.strip(), []))
+def set_name(name: str) -> str | None:
+    """Say who is here. Answers given under no name are theirs; those under another are not."""
+    name, here = printable(name.strip()), read()
+    if not name or name == here.name:
+        return None
+    if tidy(name) == tidy(here.name) or (here.attempts and not here.name):
+        return rename(records().current(), name)
+    theirs = [
+        (kept.attempts[-1], key)
+        for key, kept in records().all().items()
+        if kept.attempts and tidy(kept.name) == tidy(name)
+    ]
+    if theirs:
+        return switch(max(theirs)[1])
+    return rename(uuid.uuid4().hex if here.name else records().current(), name)
+
+
+def rename(key: str, name: str) -> str | None:
+    """Go on with this record, under this name."""
+    return _change(key, HandIn(name, []))
+
+
+def switch(key: str) -> str | None:
+    return _change(key)
+
+
+def start_afresh() -> str | None:
+    """An empty record under the same name. The old one stays."""
+    return rename(uuid.uuid4().hex, read().name)
 
 
 def record(
@@ -55,37 +82,50 @@ def record(
     seed: str = "",
     misconception: str = "",
     hints: int = 0,
-) -> None:
+) -> str | None:
     time, key = datetime.now(UTC).isoformat(timespec="microseconds"), uuid.uuid4().hex
-    attempt = Attempt(time, key, kind, name, lesson, seed, answer, right, misconception, hints)
-    _write(HandIn("", [attempt]))
-    for watcher in WATCHERS:
-        watcher()
+    tested = () if kind == "challenge" else _tested_by_own(name, seed)
+    seed, answer = (text.encode(errors="replace").decode() for text in (seed, answer))
+    attempt = Attempt(
+        time, key, kind, name, lesson, seed, answer, right, misconception, hints, tested
+    )
+    return _change(part=HandIn("", [attempt]))
+
+
+def _tested_by_own(name: str, seed: str) -> tuple[Misconception, ...]:
+    """The report may run without a teacher's own question, so its misconceptions go along."""
+    question = QUESTIONS.get(name)
+    if question is None or question.make.__module__.startswith("airtime."):
+        return ()
+    return tuple(question.serve(seed).wrong.values())
 
 
 def load(data: bytes) -> int:
-    """Add a downloaded file to what is here. Returns how many attempts were new."""
-    theirs, ours = HandIn.loads(data), read()
-    if theirs.name and ours.name and tidy(theirs.name) != tidy(ours.name):
+    """Add a downloaded file to the learner's record. Returns how many attempts were new."""
+    theirs, here = HandIn.loads(data), read()
+    if theirs.name and here.name and tidy(theirs.name) != tidy(here.name):
         raise AirtimeError(
-            f"That file is {theirs.name}'s, and the name here is {ours.name}. If both are you, "
-            "change the name first."
+            f"That file is {theirs.name}'s, and the name here is {here.name}. To load it, type "
+            f"{theirs.name} as your name first."
         )
-    _write(theirs)
-    return len({*theirs.attempts} - {*ours.attempts})
+    if not here.name:
+        set_name(theirs.name)
+    new = {*theirs.attempts} - {*read().attempts}
+    _change(part=HandIn("", sorted(new)))
+    return len(new)
 
 
 def first_answers(attempts: Iterable[Attempt]) -> dict[str, Attempt]:
     """To each question of a lesson. Practice does not count."""
-    asked = sorted((it for it in attempts if it.kind == "question"), reverse=True)
-    return {it.name: it for it in asked}
+    asked = sorted((attempt for attempt in attempts if attempt.kind == "question"), reverse=True)
+    return {attempt.name: attempt for attempt in asked}
 
 
 def to_practise(questions: Sequence[Question], attempts: Sequence[Attempt]) -> Question:
     """Most often one that tests a misconception which the learner has shown, and not yet undone."""
-    asked = [it for it in attempts if it.kind != "challenge"]
-    latest = {it.name: it for it in asked}
-    held = {it.misconception for it in latest.values() if it.misconception}
+    asked = [attempt for attempt in attempts if attempt.kind != "challenge"]
+    latest = {attempt.name: attempt for attempt in asked}
+    held = {attempt.misconception for attempt in latest.values() if attempt.misconception}
 
     def weight(question: Question) -> int:
         last = latest.get(question.name)
@@ -93,6 +133,8 @@ def to_practise(questions: Sequence[Question], attempts: Sequence[Attempt]) -> Q
             return WRONG
         return RELATED if held and held & question.misconceptions else 1 if last else UNSEEN
 
-    others = [it for it in questions if not asked or it.name != asked[-1].name] or questions
-    dice = Dice(*(it.id for it in asked[-1:]))
+    others = [
+        other for other in questions if not asked or other.name != asked[-1].name
+    ] or questions
+    dice = Dice(*(attempt.id for attempt in asked[-1:]))
     return dice.pick([question for question in others for _ in range(weight(question))])

@@ -3,6 +3,7 @@
 import base64
 import re
 import uuid
+from collections.abc import Sequence
 from importlib import import_module
 
 import ipywidgets as w
@@ -11,10 +12,11 @@ from airtime import markup, words
 from airtime.errors import AirtimeError
 from airtime.exercises import progress as store
 from airtime.exercises.challenges import CHALLENGES
+from airtime.exercises.handin import Attempt, HandIn
 from airtime.exercises.lessons import LESSONS
 from airtime.exercises.questions import QUESTIONS
 from airtime.pictures.picture import Picture, heading, paragraph
-from airtime.widgets.base import Html, Widget, labelled, row
+from airtime.widgets.base import Html, Widget, labelled, row, show
 
 import_module("airtime.exercises.course")
 
@@ -23,8 +25,9 @@ ABOUT = (
     "but Binder keeps nothing: download them before you leave. They are for feedback, "
     "not for exams."
 )
-CLICK_ONCE = """if (!sessionStorage["{key}"]) {{
-  sessionStorage["{key}"] = 1;
+OTHERS = "This folder also has earlier answers. If they are yours, choose them under “Switch to”."
+CLICK_ONCE = """if (localStorage["airtime-download"] != "{key}") {{
+  localStorage["airtime-download"] = "{key}";
   Object.assign(document.createElement("a"), {{href: "{address}", download: "{file}"}}).click();
 }}"""
 
@@ -32,64 +35,98 @@ CLICK_ONCE = """if (!sessionStorage["{key}"]) {{
 class Progress(Widget):
     def __init__(self) -> None:
         super().__init__()
-        self.name = labelled(
-            w.Text, "Your name", "300px", value=store.read().name, continuous_update=False
-        )
+        self._painting = False
+        self._retyped: tuple[str, str] | None = None  # the record left by typing, and the new one
+        self.name = labelled(w.Text, "Your name", "300px", continuous_update=False)
         self.upload = w.FileUpload(description="Load", accept=".json", layout={"width": "auto"})
         self.download = self.button("Download my progress", self._download, button_style="primary")
+        self.afresh = self.button("Start afresh", self._start_afresh)
+        self.others = labelled(w.Dropdown, "Switch to", "300px")
+        self.correct = self.button("I only corrected my name: keep my answers", self._correct)
         self._table, self._script = Html(), w.Output(layout={"height": "0"})
-        self.watch(self.name, self._rename)
+        self.watch(self.name, self._type_name)
+        self.watch(self.others, self._switch)
         self.watch(self.upload, self._load)
-        self.lay_out(
-            row(self.name, self.download, self.upload), self.message, self._table, self._script
-        )
+        controls = row(self.name, self.download, self.upload, self.afresh, self.others)
+        self.lay_out(controls, self.message, row(self.correct), self._table, self._script)
         store.WATCHERS.append(self.guarded(self._paint))
         self._paint()
 
     def _paint(self) -> None:
-        attempts, rows = store.read().attempts, []
-        first = store.first_answers(attempts).values()
-        solved = {it.name for it in attempts if it.kind == "challenge" and it.right}
-        for lesson in (it for it in LESSONS if any(one.lesson == it for one in attempts)):
-            answers = [it for it in first if it.lesson == lesson]
-            asked = sum(it.lesson == lesson for it in QUESTIONS.values())
-            repairs = {it.name for it in CHALLENGES.values() if it.lesson == lesson}
-            right = sum(it.right for it in answers)
-            rows.append(
-                (
-                    lesson,
-                    f"{len(answers)} of {asked}",
-                    right,
-                    f"{len(repairs & solved)} of {len(repairs)}",
-                )
-            )
-        table = markup.table(("lesson", "questions answered", "right first time", "repairs"), rows)
-        self._table.show(markup.para(ABOUT, "muted") + table * bool(rows))
+        records = store.records()
+        key, everybody = records.current(), records.all()
+        mine = everybody.pop(key)
+        others = [(_label(kept), other) for other, kept in everybody.items() if kept.attempts]
+        self._painting = True
+        try:
+            self.name.value = mine.name
+            self.others.options = [("another record…", None), *sorted(others)]
+            self.others.index = 0
+        finally:
+            self._painting = False
+        if self._retyped and (self._retyped[1] != key or mine.attempts):
+            self._retyped = None
+        show(self.others, bool(others))
+        show(self.afresh, bool(mine.attempts))
+        show(self.correct, bool(self._retyped))
+        parts = [markup.para(ABOUT, "muted"), markup.para(records.warning, "bad")]
+        if others and not mine.name and not mine.attempts:
+            parts.append(markup.para(OTHERS, "aside"))
+        if damaged := records.damaged(key):
+            files = words.listing(path.name for path in damaged)
+            said = f"Left out, as empty, damaged or not progress: {files}, in {damaged[0].parent}."
+            parts.append(markup.para(said, "aside"))
+        self._table.show("".join(parts) + _table(mine.attempts))
 
-    def _rename(self) -> None:
+    def _type_name(self) -> None:
+        if self._painting:
+            return
+        left, before = store.records().current(), store.read()
+        retyped = self._retyped
         store.set_name(self.name.value)
-        self.tell("Saved. The questions that you run from now on have your own dates.")
+        key, now = store.records().current(), store.read()
+        if key != left and before.attempts:
+            self._retyped = left, key
+            self.tell(
+                f"{now.name} has a record of their own, with {_attempts(now)}. "
+                f"{before.name}'s is kept."
+            )
+        elif now.name:
+            self._retyped = retyped and (retyped[0], key)  # a second try at the same correction
+            self.tell("The questions that you run from now on have your own dates.")
+        self._paint()
+
+    def _correct(self) -> None:
+        self._paint()  # another notebook may have switched, or answered
+        if self._retyped:
+            store.rename(self._retyped[0], store.read().name)
+            self.tell(f"Your name is now {store.read().name}, and your answers are yours still.")
+
+    def _switch(self) -> None:
+        if not self._painting and self.others.value is not None:
+            store.switch(self.others.value)
+            self.tell(f"You are going on with this record: {_label(store.read())}.")
+
+    def _start_afresh(self) -> None:
+        if store.read().attempts:
+            store.start_afresh()
+            self.tell("This is an empty record. The old one is kept, under “Switch to”.")
+        self._paint()
 
     def _download(self) -> None:
         """The file is made at the click, so it has the answers from every open notebook."""
-        store.set_name(self.name.value)
         hand_in = store.read()
         file = "-".join(["airtime-progress", *re.findall(r"\w+", hand_in.name[:60])]) + ".json"
         address = (
             f"data:application/json;base64,{base64.b64encode(hand_in.dumps().encode()).decode()}"
         )
         script = CLICK_ONCE.format(key=uuid.uuid4().hex, address=address, file=file)
-        self._script.outputs = (
-            {
-                "output_type": "display_data",
-                "data": {"application/javascript": script},
-                "metadata": {},
-            },
-        )
+        data = {"application/javascript": script}
+        self._script.outputs = ({"output_type": "display_data", "data": data, "metadata": {}},)
+        self._script.outputs = ()  # or every tab that showed the widget later would run it again
         link = f'<a href="{address}" download="{file}" style="text-decoration:underline">{file}</a>'
         self.message.show(
-            f'<p class="good">Your browser is saving {link}, with '
-            f"{words.count(len(hand_in.attempts), 'attempt')}.</p>"
+            f'<p class="good">Your browser is saving {link}, with {_attempts(hand_in)}.</p>'
         )
         self._paint()
 
@@ -100,15 +137,43 @@ class Progress(Widget):
                 added = store.load(bytes(file.content))
             except AirtimeError as error:
                 raise AirtimeError(f"{file.name} was not loaded. {error}") from None
-            self.name.value = store.read().name
             self.tell(f"Loaded {file.name}: {words.count(added, 'new attempt')}.", "good")
-            self._paint()
 
     def still(self) -> Picture:
         return heading("Your progress", "") + paragraph(ABOUT)
 
 
+def _attempts(hand_in: HandIn) -> str:
+    return words.count(len(hand_in.attempts), "attempt")
+
+
+def _label(hand_in: HandIn) -> str:
+    last = "".join(f", to {attempt.time[:10]}" for attempt in hand_in.attempts[-1:])
+    return f"{hand_in.name or 'No name'} ({_attempts(hand_in)}{last})"
+
+
+def _table(attempts: Sequence[Attempt]) -> str:
+    """A lesson's exercises are those that this kernel knows, and any others that were tried."""
+    rows = []
+    for lesson in LESSONS:
+        if not (tried := [attempt for attempt in attempts if attempt.lesson == lesson]):
+            continue
+        first = store.first_answers(tried)
+        checks = [attempt for attempt in tried if attempt.kind == "challenge"]
+        solved = {check.name for check in checks if check.right}
+        questions = {name for name in QUESTIONS if QUESTIONS[name].lesson == lesson} | {*first}
+        repairs = {name for name in CHALLENGES if CHALLENGES[name].lesson == lesson}
+        repairs |= {check.name for check in checks}
+        right = sum(answer.right for answer in first.values())
+        rows.append(
+            (lesson, f"{len(first)} of {len(questions)}", right, f"{len(solved)} of {len(repairs)}")
+        )
+    head = ("lesson", "questions answered", "right first time", "repairs")
+    return markup.table(head, rows) if rows else ""
+
+
 def progress(name: str | None = None) -> Progress:
+    """A name that is not the one here gets a record of its own."""
     if name is not None:
         store.set_name(str(name))
     return Progress()

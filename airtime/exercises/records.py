@@ -1,0 +1,109 @@
+"""The progress folder: a record for each learner, and a note of whose turn it is.
+
+A record is a folder of hand-in files, one for each change, written whole and never touched again.
+So two kernels need no lock, and neither can lose what the other wrote. The first record is the
+progress folder itself, and the later ones are folders in it.
+"""
+
+import re
+import sys
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from airtime.errors import AirtimeError
+from airtime.exercises.files import write_whole
+from airtime.exercises.handin import Attempt, HandIn
+
+FIRST = ""  # the key of the first record
+TURN = "current"  # this file has the place where it was written, and the key of the record in use
+
+
+@dataclass
+class Records:
+    """What the folder will not take stays in memory, and is tried again at the next change."""
+
+    folder: Path
+    warning: str | None = None  # for the learner, while something is not saved
+    _unsaved: dict[str, HandIn] = field(default_factory=dict)
+    _unsaved_turn: str | None = None
+
+    def current(self) -> str:
+        """A copy of the folder is somebody else's, so it begins with an empty record."""
+        if self._unsaved_turn is not None:
+            return self._unsaved_turn
+        try:
+            note = (self.folder / TURN).read_text(encoding="ascii", errors="replace")
+        except OSError:
+            return FIRST
+        turn = re.fullmatch(rf"{self._place()}:(\w*)", note)
+        return turn[1] if turn else f"copy_{self._place()}"
+
+    def _place(self) -> int:
+        """It stays when a folder is renamed, but not in a copy. A browser has none that lasts."""
+        return 0 if sys.platform == "emscripten" else self.folder.stat().st_ino
+
+    def all(self) -> dict[str, HandIn]:
+        stored = (path.parent.name for path in self.folder.glob("*/*.json"))
+        keys = {FIRST, self.current(), *self._unsaved, *stored}
+        return {key: self.read(key) for key in sorted(keys)}
+
+    def read(self, key: str) -> HandIn:
+        parts = [part for part in self._parts(key).values() if part]
+        return _joined([*parts, self._unsaved.get(key, HandIn("", []))])
+
+    def damaged(self, key: str) -> list[Path]:
+        return [path for path, part in self._parts(key).items() if part is None]
+
+    def _parts(self, key: str) -> dict[Path, HandIn | None]:
+        parts: dict[Path, HandIn | None] = dict.fromkeys(sorted((self.folder / key).glob("*.json")))
+        for path in parts:
+            with suppress(AirtimeError, OSError):
+                parts[path] = HandIn.loads(path.read_bytes())
+        return parts
+
+    def add(self, part: HandIn) -> str | None:
+        """To the record in use. Returns a warning if it could not be saved."""
+        key = self.current()
+        self._unsaved[key] = _joined([self._unsaved.get(key, HandIn("", [])), part])
+        if key == FIRST and not any(self.folder.glob(TURN)):
+            self._unsaved_turn = FIRST
+        return self._save()
+
+    def switch(self, key: str) -> str | None:
+        self._unsaved_turn = key
+        return self._save()
+
+    def _save(self) -> str | None:
+        self.warning = None
+        try:
+            self.folder.mkdir(exist_ok=True)
+            if self._unsaved_turn is not None:
+                write_whole(self.folder / TURN, f"{self._place()}:{self._unsaved_turn}".encode())
+                self._unsaved_turn = None
+            for key in list(self._unsaved):
+                write_whole(_next_file(self.folder / key), self._unsaved[key].dumps().encode())
+                del self._unsaved[key]
+        except OSError as error:
+            self.warning = (
+                f"Your progress cannot be saved in {self.folder}: {error.strerror}. This notebook "
+                "keeps it until its kernel stops, so download it here before you leave."
+            )
+        return self.warning
+
+
+def _next_file(record: Path) -> Path:
+    record.mkdir(exist_ok=True)
+    numbers = (int(path.name[:6]) for path in record.glob("[0-9]" * 6 + "-*.json"))
+    return record / f"{max(numbers, default=-1) + 1:06}-{uuid.uuid4().hex}.json"
+
+
+def _joined(parts: Iterable[HandIn]) -> HandIn:
+    """The last name given, and every attempt."""
+    name, attempts = "", set[Attempt]()
+    for part in parts:
+        name = part.name or name
+        attempts.update(part.attempts)
+    return HandIn(name, sorted(attempts))

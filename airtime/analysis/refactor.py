@@ -5,12 +5,15 @@ file then loads with exactly the ids that were asked for.
 """
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from airtime import words
 from airtime.analysis.subject import Subject
 from airtime.dagfile import edits
-from airtime.dagfile.definitions import Dag
+from airtime.dagfile.definitions import Dag, Kind, Task
+from airtime.dagfile.loaded import Loaded
 from airtime.dagfile.source import DagFile
 from airtime.dagfile.standins.dag import valid_id
 from airtime.errors import AirtimeError, one_of
@@ -27,7 +30,11 @@ def change_dag_id(db: Database, row: DagRow, new: str) -> DagFile:
 
 def rename_task(db: Database, row: DagRow, old: str, new: str) -> DagFile:
     wanted = {*row.dag.tasks, _unused(row.dag, new)} - {one_of("task", old, row.dag.tasks)}
-    return _first_fit(db, row, _renamings(_file(db, row), old, new), row.dag_id, wanted)
+    file = _first_fit(db, row, _renamings(_file(db, row), old, new), row.dag_id, wanted)
+    for task in row.dag.tasks.values():
+        if options := [option for option, path in _paths(task).items() if path == old]:
+            file = _with_options_leading_to(file, task, options, new)
+    return _first_fit(db, row, [file], row.dag_id, wanted)
 
 
 def add_task(db: Database, row: DagRow, new: str) -> DagFile:
@@ -38,6 +45,57 @@ def add_task(db: Database, row: DagRow, new: str) -> DagFile:
 def remove_task(db: Database, row: DagRow, old: str) -> DagFile:
     wanted = row.dag.tasks.keys() - {one_of("task", old, row.dag.tasks)}
     return _first_fit(db, row, _removals(_file(db, row), old), row.dag_id, wanted)
+
+
+def broken_branches(db: Database, before: Dag) -> Iterator[str]:
+    """A warning for each branch that goes by an id which the DAG had before an edit."""
+    row = db.dags.get(before.dag_id)
+    if not row or (not row.listed and db.parsed.get(before.file, Loaded()).problem):
+        return
+    tasks = row.dag.tasks if row.listed else {}
+    gone = before.tasks.keys() - tasks.keys()
+    for name, task in tasks.items():
+        for option, path in _paths(task).items():
+            if path in gone:
+                yield (
+                    f"The option {option!r} of {name} leads to {path!r}, which is no longer a "
+                    "task, so choosing it fails. Change its options or its options_mapping."
+                )
+        if task.kind is Kind.BRANCH and name in before.tasks:
+            for path in sorted(gone.intersection(before.tasks[name].downstream)):
+                yield f"The branch {name} fails if its code still returns {path!r}."
+    for (dag_id, name), behaviour in db.behaviours.items():
+        if dag_id == before.dag_id and behaviour.follows:
+            named = {name, *re.findall(r"[\w.-]+", " ".join(behaviour.follows))}
+            if stale := sorted(gone & named):
+                yield (
+                    f"behave(follows=...) for {name} goes by {words.listing(map(repr, stale))}, "
+                    f"which {dag_id} no longer has. Call behave again, with the new ids."
+                )
+
+
+def _paths(task: Task) -> dict[str, str]:
+    """The task id that each option leads to, where a human chooses the branch."""
+    if task.kind is not Kind.HUMAN_BRANCH or not (question := task.question):
+        return {}
+    return {option: question.options_mapping.get(option, option) for option in question.options}
+
+
+def _with_options_leading_to(file: DagFile, branch: Task, options: list[str], new: str) -> DagFile:
+    """The options keep their words, so a request that is waiting can still be answered."""
+    name = branch.task_id.rpartition(".")[2]
+    found = [
+        node for node in edits.nodes(file) if isinstance(node, ast.Call) and _makes(node, name)
+    ]
+    if len(found) != 1 or not found[0].keywords or not branch.question:
+        return file
+    mapping = {**branch.question.options_mapping, **dict.fromkeys(options, new)}
+    pairs = (f"{spelt(option)}: {spelt(path)}" for option, path in mapping.items())
+    code = f"{{{', '.join(pairs)}}}"
+    for keyword in found[0].keywords:
+        if keyword.arg == "options_mapping":
+            return edits.rewrite(file, [(keyword.value, code)])
+    return edits.add_item(file, found[0].keywords[-1], f"options_mapping={code}")
 
 
 def _file(db: Database, row: DagRow) -> DagFile:

@@ -92,20 +92,31 @@ def _task_lane(db: Database, ti: TaskInstance, axis: Axis) -> Lane:
         failed = spell.then in BAD or spell.then is State.UP_FOR_RETRY
         ink = PURPLE if waiting else RED if failed else GREEN
         shapes += _bar(axis.x(spell.start), axis.x(spell.end), 0, ink, waiting)
-    note, request = states.name(ti.state), ti.request
-    if request and request.deadline:
-        shapes += _deadline(axis.x(request.deadline), 0)
-    if request and request.answered_late:
-        note += f": timed out; {request.responded_by} was too late"
-    elif request and request.responded_at:
-        shapes.append(Dot(axis.x(request.responded_at), 0, 5.5, BLUE, PAPER))
-        who = request.responded_by or "default"
-        answer = words.listing(request.chosen_options or ())
-        note += f": {answer}, by {who}, {words.clock(request.responded_at)}"
-    elif request and request.deadline:
-        over = "timed out" if request.deadline <= db.now else "deadline"
-        note += f": {over} {words.moment(request.deadline)}"
-    return ti.task_id, shapes, note
+    if request := ti.request:
+        if request.deadline:
+            shapes += _deadline(axis.x(request.deadline), 0)
+        if request.responded_at and not request.answered_late:
+            shapes.append(Dot(axis.x(request.responded_at), 0, 5.5, BLUE, PAPER))
+    return ti.task_id, shapes, ": ".join(filter(None, [states.name(ti.state), _cause(ti)]))
+
+
+def _cause(ti: TaskInstance) -> str:
+    """What gave the task its state, where a person or a deadline had a part in that."""
+    request = ti.request
+    late = [f"{request.responded_by} was too late"] if request and request.answered_late else []
+    if ti.reason and ti.reason.why is Why.TASK_MARKED:
+        return "; ".join(["marked by hand", *late])
+    if not request or ti.state is None:
+        return "".join(late)
+    if late:
+        return "; ".join(["timed out"] * request.timed_out + late)
+    if request.responded_at:
+        answer, who = words.listing(request.chosen_options or ()), request.responded_by or "default"
+        return f"{answer}, by {who}, {words.clock(request.responded_at)}"
+    if request.deadline and (request.timed_out or ti.state is State.AWAITING_INPUT):
+        event = "timed out" if request.timed_out else "deadline"
+        return f"{event} {words.moment(request.deadline)}"
+    return ""
 
 
 def _shared_lanes(db: Database, run: Run, axis: Axis) -> Iterator[Lane]:

@@ -26,7 +26,7 @@ from airtime.pictures.shapes import (
 from airtime.scheduler.human import waiting
 from airtime.scheduler.rows import DagRow, Database, Run, RunType, State, TaskInstance
 
-COLUMNS = 25  # as in Airflow
+COLUMNS = 25  # as in Airflow 2
 ROW = 22
 SIGNS = {RunType.MANUAL: "M", RunType.BACKFILL: "B"}
 
@@ -35,12 +35,12 @@ def in_order(db: Database, row: DagRow) -> list[Run]:
     return sorted(row.runs.values(), key=lambda run: db.turn(run)[2:])
 
 
-def page_of(db: Database, row: DagRow, chosen: Run | None) -> list[Run]:
+def page_of(db: Database, row: DagRow, chosen: Run | None, columns: int) -> list[Run]:
     """The newest runs, or the page that has the chosen one."""
     runs = in_order(db, row)
     newer = len(runs) - 1 - runs.index(chosen) if chosen else 0
-    end = len(runs) - newer // COLUMNS * COLUMNS
-    return runs[max(0, end - COLUMNS) : end]
+    end = len(runs) - newer // columns * columns
+    return runs[max(0, end - columns) : end]
 
 
 def task_ids(db: Database, row: DagRow, runs: Sequence[Run]) -> list[str]:
@@ -76,10 +76,16 @@ def missing_page(db: Database, row: DagRow) -> Picture | None:
     )
 
 
-def grid(db: Database, row: DagRow, chosen: Run | None = None, task: str | None = None) -> Picture:
+def grid(
+    db: Database,
+    row: DagRow,
+    chosen: Run | None = None,
+    task: str | None = None,
+    columns: int = COLUMNS,
+) -> Picture:
     if error := missing_page(db, row):
         return error
-    runs = page_of(db, row, chosen)
+    runs = page_of(db, row, chosen, columns)
     names = task_ids(db, row, runs)
     left = min(220, max([110, *(measure(name, bold=True) + 12 for name in names)]))
     step = min(58, (WIDTH - left - 16) / max(len(runs), 1))

@@ -9,7 +9,7 @@ from airtime.dagfile.standins.hitl import REJECT
 from airtime.errors import AirtimeError, Refused, suggest
 from airtime.scheduler import templates
 from airtime.scheduler.reasons import Why
-from airtime.scheduler.rows import Database, Request, Result, State, TaskInstance, Try
+from airtime.scheduler.rows import FINISHED, Database, Request, Result, State, TaskInstance, Try
 
 
 def take_turn(db: Database, ti: TaskInstance, attempt: Try, question: Question) -> Result | None:
@@ -53,9 +53,16 @@ def respond(db: Database, ti: TaskInstance, options: list[str], user: str, form:
         raise Refused(f"Choose {'at least' if question.multiple else 'exactly'} one option.")
     request.chosen_options, request.params_input = options, form
     request.responded_by, request.responded_at = user, db.now
+    request.answered_late = not _can_use_an_answer(ti)
     db.record(ti.run.owner.dag_id, Why.ANSWERED, ti.run.run_id, ti.task_id, user, options)
     if ti.state is State.AWAITING_INPUT:
         _resume(db, ti)
+
+
+def _can_use_an_answer(ti: TaskInstance) -> bool:
+    """After a timeout too, until a worker takes the task up again."""
+    to_resume = ti.resuming and ti.state is State.SCHEDULED
+    return (ti.state is State.AWAITING_INPUT or to_resume) and ti.run.state not in FINISHED
 
 
 def time_out_requests(db: Database) -> bool:
@@ -63,6 +70,8 @@ def time_out_requests(db: Database) -> bool:
     db.awaiting = dict.fromkeys(waiting(db))
     late = [ti for ti in db.awaiting if (r := ti.request) and r.deadline and r.deadline <= db.now]
     for ti in late:
+        if ti.request:
+            ti.request.timed_out = True
         if ti.request and (question := ti.request.question).defaults is not None:
             ti.request.chosen_options, ti.request.responded_at = list(question.defaults), db.now
             ti.request.params_input = {name: it.value for name, it in question.form.items()}

@@ -78,12 +78,8 @@ class Request(Row):
     params_input: dict[str, Any] = field(default_factory=dict)
     responded_by: str | None = None
     responded_at: datetime | None = None
-
-    @property
-    def answered_late(self) -> bool:
-        """Airflow stores such an answer, and nothing comes of it."""
-        by, at, deadline = self.responded_by, self.responded_at, self.deadline
-        return bool(by and at and deadline and at > deadline)
+    timed_out: bool = False
+    answered_late: bool = False  # Airflow stores such an answer, and nothing comes of it
 
 
 @dataclass(slots=True, eq=False)

@@ -12,15 +12,20 @@ from airtime.pictures.picture import Picture, paragraph
 from airtime.scheduler.rows import DagRow, Run
 from airtime.simulation import Simulation
 from airtime.widgets.base import Widget, labelled, show
+from airtime.widgets.console.looks import looks_of
 from airtime.widgets.console.naming import name_in_notebook
 
 NEAR = 40  # runs to offer on each side of the selected one
+ALREADY_DONE = "That is done. To do it from a cell instead: copy the line, press Undo, and run it."
 
 
 class BaseConsole(Widget):
+    """The console, less its layout."""
+
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
         self.sim = sim
+        self.looks = looks_of(sim.db.version)
         self.dag = labelled(w.Dropdown, "DAG", "auto", "60px")
         self.run = labelled(w.Dropdown, "Run", "370px", "60px")
         self.task = labelled(w.Dropdown, "Task", "370px", "60px")
@@ -34,7 +39,7 @@ class BaseConsole(Widget):
     @property
     def row(self) -> DagRow:
         if self.dag.value not in self.sim.db.dags:
-            raise AirtimeError("There is no DAG yet. Deploy one with sim.deploy().")
+            raise AirtimeError(f"There is no DAG yet. Deploy one with {self.sim_name}.deploy().")
         return self.sim.db.dags[self.dag.value]
 
     @property
@@ -49,6 +54,21 @@ class BaseConsole(Widget):
             )
         return self.dag.value, self.run.value
 
+    def select(self, dag_id: str, run_id: str, task_id: str) -> None:
+        self.dag.value = dag_id
+        self.painting = True  # a painting would shorten the menu before the run is chosen
+        try:
+            offer(self.run, [(name, name) for name in self._run_ids()], run_id)
+        finally:
+            self.painting = False
+        self.paint()
+        offer(self.task, self.task.options, task_id)
+
+    def _run_ids(self) -> list[str]:
+        """Newest first."""
+        runs = grid.in_order(self.sim.db, self.row) if self.dag.value else []
+        return [run.run_id for run in reversed(runs)]
+
     def offer_choices(self) -> None:
         """The selection follows the newest run, until the learner chooses an older one."""
         db = self.sim.db
@@ -57,15 +77,14 @@ class BaseConsole(Widget):
             self.dag, [(row.dag_id + " (no file)" * (not row.listed), row.dag_id) for row in rows]
         )
         show(self.dag, len(rows) > 1)
-        runs = grid.in_order(db, self.row)[::-1] if rows else []
-        names = [run.run_id for run in runs]
+        names = self._run_ids()
         kept = self.run.index and self.run.value in names
         place = names.index(self.run.value) if kept else 0
         near = sorted(
             {0, *range(max(0, place - NEAR), place + NEAR), len(names) - 1} & {*range(len(names))}
         )
         offer(self.run, [(names[n], names[n]) for n in near], names[place] if names else None)
-        run = runs[place] if runs else None
+        run = self.chosen_run if names else None
         tasks = dict.fromkeys([*(self.row.dag.tasks if rows else ()), *(run.tasks if run else ())])
         offer(self.task, [(name, name) for name in tasks])
 
@@ -86,8 +105,10 @@ class BaseConsole(Widget):
         line = code or "\n".join(
             self.sim_name + step.removeprefix("sim") for step in sim.steps[before:]
         )
-        remarks = "".join(markup.para(it, "bad") for it in said if not it.startswith("Simulating"))
-        self.message.show((markup.code(line) if line else "") + more + remarks)
+        remarks = [text for text in said if not text.startswith("Simulating")]
+        warnings = "".join(markup.para(text, "bad") for text in remarks)
+        hint = markup.para(ALREADY_DONE * (len(sim.steps) > before), "muted")
+        self.message.show((markup.code(line) if line else "") + more + warnings + hint)
 
 
 class Panel:
@@ -112,7 +133,7 @@ class Panel:
 def offer(dropdown: Any, options: Sequence[tuple[str, Any]], value: Any = None) -> None:
     """New options, with the selection kept if it is still among them."""
     values = [each for _, each in options]
-    wanted = next((it for it in (value, dropdown.value) if it in values), next(iter(values), None))
+    wanted = next((each for each in (value, dropdown.value, *values) if each in values), None)
     with dropdown.hold_sync():
         if tuple(options) != dropdown.options:
             dropdown.options = tuple(options)

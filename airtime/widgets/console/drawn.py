@@ -6,6 +6,8 @@ from airtime import markup
 from airtime.errors import AirtimeError
 from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
+from airtime.pictures.shapes import MUTED
+from airtime.views import explained
 from airtime.widgets.base import Html, row, show
 from airtime.widgets.console.core import BaseConsole, Panel, offer
 
@@ -42,15 +44,18 @@ class Grid(Drawn):
 
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
+        self._columns = console.looks.grid_runs
         self.pick = w.Text(layout={"display": "none"}).add_class("airtime-pick")
         console.watch(self.pick, self._picked)
-        older = console.button("◀ Older runs", lambda: self._turn(-grid.COLUMNS))
-        self._pages = row(older, console.button("Newer runs ▶", lambda: self._turn(grid.COLUMNS)))
+        older = console.button("◀ Older runs", lambda: self._turn(-self._columns))
+        self._pages = row(older, console.button("Newer runs ▶", lambda: self._turn(self._columns)))
         self.box.children = [self._pages, self.html, self.pick]
 
     def picture(self) -> Picture:
-        console = self.console
-        return console.sim.grid(console.row.dag_id, console.run.value, console.task.value)
+        console, db, dag = self.console, self.console.sim.db, self.console.row
+        picture = grid.grid(db, dag, console.chosen_run, console.task.value, self._columns)
+        notes = explained(db, dag, filter(None, [dag.no_answer])).sentences
+        return sum((paragraph(note, MUTED) for note in notes), picture)
 
     def paint(self) -> None:
         console, why = self.console, ""
@@ -64,7 +69,7 @@ class Grid(Drawn):
                 console.task.value and not task
             )
             why = markup.para(" ".join(said), "aside")
-        show(self._pages, bool(console.dag.value) and len(console.row.runs) > grid.COLUMNS)
+        show(self._pages, bool(console.dag.value) and len(console.row.runs) > self._columns)
         self.html.show(f'<div onclick="{ON_CLICK}">{self.still().html()}</div>{why}')
 
     def _turn(self, by: int) -> None:

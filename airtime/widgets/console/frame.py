@@ -14,7 +14,7 @@ from airtime.scheduler.loop import next_event
 from airtime.simulation import Simulation
 from airtime.times import DAY
 from airtime.widgets.base import Html, row
-from airtime.widgets.console import drawn, inbox, listings, tools
+from airtime.widgets.console import drawn, editor, inbox, listings, tools
 from airtime.widgets.console.core import BaseConsole, Panel
 
 TABS: dict[str, Callable[[BaseConsole], Panel]] = {
@@ -24,11 +24,22 @@ TABS: dict[str, Callable[[BaseConsole], Panel]] = {
     "gantt": drawn.Gantt,
     "browse": listings.Browse,
     "required_actions": inbox.RequiredActions,
-    "code": tools.Editor,
+    "code": editor.Editor,
     "log": listings.Log,
 }
 TOOLS = ("history", "backfill", "edit")
 PANELS = (*TABS, *TOOLS)
+STYLE = """<style>
+.airtime-console .jupyter-widget-tab > .lm-TabBar { flex: 0 0 auto; max-height: none; }
+.airtime-console .jupyter-widget-tab > .lm-TabBar > .lm-TabBar-content { flex-wrap: wrap; }
+.airtime-widget.airtime-console .jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab { flex: 0 0 auto; }
+.airtime-console .widget-select select { height: auto; }
+.airtime-editor { max-height: 340px; overflow-y: auto; align-items: flex-start; }
+.airtime-console .airtime-editor textarea, .airtime-line-numbers .muted {
+  font: 13px/18px var(--jp-code-font-family); white-space: pre; padding: 4px 6px; }
+.airtime-editor textarea { resize: none; overflow-y: hidden; }
+.airtime-line-numbers .muted { text-align: right; margin-top: 1px; user-select: none; }
+</style>"""
 
 
 class Console(BaseConsole):
@@ -48,7 +59,8 @@ class Console(BaseConsole):
         self.message.show(
             markup.para("Each click shows the line of Python that does the same.", "muted")
         )
-        self.lay_out(top, self.dag, *tools.rows(self, panels), self.message, self.tabs)
+        style = w.HTML(STYLE, layout={"display": "none"})
+        self.lay_out(style, top, self.dag, *tools.rows(self, panels), self.message, self.tabs)
         sim.watchers.append(self.guarded(self.paint))
         self.paint()
 

@@ -1,7 +1,5 @@
 """Required Actions: the requests that wait for a human, and the controls to answer them."""
 
-import json
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,16 +7,18 @@ import ipywidgets as w
 from markdown_it import MarkdownIt
 
 from airtime import markup, tables, words
-from airtime.dagfile.definitions import Field, Question
-from airtime.errors import AirtimeError
+from airtime.pictures import states
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.scheduler.human import waiting
 from airtime.scheduler.rows import Database, Request, State, TaskInstance
-from airtime.widgets.base import Html, checkbox, labelled, row, show
+from airtime.simulation import Simulation
+from airtime.widgets.base import Html, labelled, row, show
 from airtime.widgets.console.core import BaseConsole, Panel, offer
+from airtime.widgets.console.forms import Form
 
 MARKDOWN = MarkdownIt("js-default").disable("image")  # raw HTML stays text, and nothing is fetched
-OFFERED = 100
+OFFERED = 100  # of the requests that are over
+MOST_LINES = 20  # of the list of requests, before it scrolls
 Key = tuple[str, str, str]
 
 
@@ -31,12 +31,12 @@ class RequiredActions(Panel):
 
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
-        self.request = labelled(w.Dropdown, "Request", "520px")
+        self.request = labelled(w.Select, "Request", "520px")
         self.user = labelled(w.Dropdown, "Signed in as")
         self.card, self.form = Html(), w.VBox()
         self._top = row(self.request, self.user)
         self._seen: set[Key] = set()
-        self._built: tuple[Key, Question] | None = None
+        self._forms: dict[Key, Form] = {}
         self._answering = False
         console.watch(self.request, console.paint)
         self.box.children = [self._top, self.card, self.form]
@@ -49,10 +49,12 @@ class RequiredActions(Panel):
         db = self.console.sim.db
         pending = {_key(ti): ti for ti in waiting(db)}
         asked = {_key(ti): ti for ti in tables.HITL_REQUESTS.rows(db)}
-        keys = dict.fromkeys([*list(pending)[:OFFERED], *list(asked)[: -OFFERED - 1 : -1]])
+        over = [key for key in reversed(asked) if key not in pending]
+        keys = [*pending, *over[:OFFERED]]
         moves_on = not self._answering and self.request.value not in pending
         fresh = next((key for key in pending if key not in self._seen and moves_on), None)
         offer(self.request, [(_name(asked[key], key in pending), key) for key in keys], fresh)
+        self.request.rows = min(max(len(pending) + 1, 2), MOST_LINES)
         self._seen = set(pending)
         for part in (self._top, self.form):
             show(part, bool(keys))
@@ -69,40 +71,25 @@ class RequiredActions(Panel):
         self.card.show(
             markup.tag("h4", question.subject) + MARKDOWN.render(question.body or "") + facts
         )
-        if self._built != (_key(ti), question):
-            self._built = _key(ti), question
-            self.form.children = self._controls(question)
+        key = _key(ti)
+        if key not in self._forms or self._forms[key].question != question:
+            self._forms[key] = Form(self.console, question, partial(self._send, key))
+        self.form.children = self._forms[key].controls(ti.request)
 
-    def _controls(self, question: Question) -> list[Any]:
-        fields = {name: _field(name, field) for name, field in question.form.items()}
-        send = partial(self._send, {name: read for name, (_, read) in fields.items()})
-        inputs = [control for control, _ in fields.values()]
-        if not question.multiple:
-            looks = {"Approve": "success", "Reject": "danger"}
-            buttons = (
-                self.console.button(it, partial(send, [it]), button_style=looks.get(it, "primary"))
-                for it in question.options
-            )
-            return [*inputs, row(*buttons)]
-        boxes = {it: checkbox(it, it in (question.defaults or ())) for it in question.options}
-        submit = self.console.button(
-            "Respond",
-            lambda: send([it for it, box in boxes.items() if box.value]),
-            button_style="primary",
-        )
-        return [*inputs, *boxes.values(), row(submit)]
+    def _send(self, key: Key, options: list[str], values: dict[str, Any]) -> None:
+        """The pictures then show the run that was answered."""
 
-    def _send(self, readers: dict[str, Callable[[], Any]], options: list[str]) -> None:
-        dag_id, run_id, task_id = key = self.request.value
-        late = key not in map(_key, waiting(self.console.sim.db))
-        note = markup.para("Too late: the task no longer waits, so this changes nothing.", "bad")
-        params = {name: read() for name, read in readers.items()}
+        def respond(sim: Simulation) -> None:
+            sim.respond(*key, options, self.user.value, values)
+            dag_id, run_id, task_id = key
+            request = sim.db.dags[dag_id].runs[run_id].tasks[task_id].request
+            if request and request.answered_late:
+                sim.say("Too late: the task no longer waits, so this changes nothing.")
+
         self._answering = True
         try:
-            self.console.do(
-                lambda sim: sim.respond(dag_id, run_id, task_id, options, self.user.value, params),
-                more=note * late,
-            )
+            self.console.do(respond)
+            self.console.select(*key)
         finally:
             self._answering = False
 
@@ -124,17 +111,16 @@ def _name(ti: TaskInstance, pending: bool) -> str:
 
 def _facts(db: Database, ti: TaskInstance, request: Request) -> list[str]:
     question = request.question
+    state = f"The task is now: {states.name(ti.state)}. {ti.reason or ''}".strip()
+    answer = words.listing(request.chosen_options or ())
     if request.answered_late:
-        return [f"It timed out, and {request.responded_by} answered too late. {ti.reason or ''}"]
+        why = "it had timed out" if request.timed_out else "the task no longer waited"
+        return [f"{request.responded_by} answered {answer} too late to count: {why}. {state}"]
     if request.chosen_options is not None:
         by = request.responded_by or "its defaults, at the timeout"
-        failure = f" {ti.reason}" if ti.reason and ti.state is not State.SUCCESS else ""
-        return [
-            f"Answered by {by}: {words.listing(request.chosen_options)}. The task is now: "
-            f"{ti.state}.{failure}"
-        ]
+        return [f"Answered by {by}: {answer}. {state}"]
     if ti.state is not State.AWAITING_INPUT:
-        return [f"Nobody answered, and the task no longer waits. {ti.reason or ''}"]
+        return [f"Nobody answered, and the task no longer waits. {state}"]
     who = (
         "May answer: "
         f"{words.listing(question.assigned_users, 'or') if question.assigned_users else 'anybody'}."
@@ -148,36 +134,3 @@ def _facts(db: Database, ti: TaskInstance, request: Request) -> list[str]:
     )
     left = words.length(max(request.deadline, db.now) - db.now)
     return [f"{who} Time left: {left}. At {words.stamp(request.deadline)} {then}."]
-
-
-def _field(name: str, field: Field) -> tuple[Any, Callable[[], Any]]:
-    """A control that suits the Param, and how to read it."""
-    value, schema = field.value, field.schema
-    kinds = {bool: "boolean", int: "integer", float: "number", str: "string"}
-    kind = str(schema.get("type") or kinds.get(type(value)))
-    make = partial(labelled, label=name, width="420px", room="120px")
-    if options := schema.get("enum"):
-        control = make(w.Dropdown, options=[(str(it), it) for it in options])
-        offer(control, control.options, value)
-    elif kind == "boolean":
-        control = make(w.Checkbox, value=bool(value))
-    elif kind == "string":
-        control = make(w.Text, value=str(value or ""))
-    else:
-        control = make(w.Text, value=json.dumps(value, default=str))
-
-    def read() -> Any:
-        try:
-            return (
-                control.value
-                if options or kind in ("boolean", "string")
-                else json.loads(control.value)
-            )
-        except ValueError:
-            raise AirtimeError(
-                f'{name} must be a number, or JSON such as ["a"], not {control.value!r}.'
-            ) from None
-
-    about = Html()
-    about.show(markup.tag("span", field.description or "", "muted"))
-    return row(control, about), read

@@ -67,12 +67,14 @@ def _about(dag: DagRow) -> str:
 
 
 class Browse(Panel):
-    """It reads the database, whatever the files say."""
+    """It reads the database, whatever the files say.
 
-    title = "Browse"
+    Airflow 2 has these lists under Browse. In Airflow 3 they are pages of their own.
+    """
 
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
+        self.title = console.looks.rows_title
         self.table = w.ToggleButtons(
             options=["Task instances", "DAG runs"], style={"button_width": "115px"}
         )

@@ -12,7 +12,7 @@ def name_in_notebook(sim: Simulation) -> str:
 
     Names such as `_` do not count: IPython binds them to other things as cells are run.
     """
-    shell = get_ipython()  # type: ignore[no-untyped-call]
+    shell = get_ipython()
     if shell is None:
         return "sim"
     variables: dict[str, object] = shell.user_ns

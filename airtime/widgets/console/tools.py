@@ -1,10 +1,11 @@
 """The controls that change history, and those that edit the DAG file."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import ipywidgets as w
+from dateutil import parser
 
 from airtime import markup
 from airtime.analysis import refactor
@@ -12,9 +13,11 @@ from airtime.dagfile import edits
 from airtime.dagfile.source import DagFile
 from airtime.errors import AirtimeError
 from airtime.scheduler.backfill import REPROCESS
+from airtime.simulation import Simulation
 from airtime.steps import spelt
+from airtime.times import DAY, SECOND, to_utc
 from airtime.widgets.base import checkbox, labelled, row
-from airtime.widgets.console.core import BaseConsole, Panel, offer
+from airtime.widgets.console.core import BaseConsole, offer
 
 LABEL = "60px"
 
@@ -26,42 +29,38 @@ def rows(console: BaseConsole, panels: Sequence[str]) -> Iterator[Any]:
         yield row(console.task, *(_task_tools(console) if history else ()))
     if "backfill" in panels:
         yield row(*_backfill_tools(console))
+        yield row(*_trigger_tools(console))
     if edit:
         yield row(*_edit_tools(console))
 
 
-def _marker(console: BaseConsole, states: list[str], mark: Callable[[str], None]) -> Any:
+def _marker(console: BaseConsole, states: Sequence[str], mark: Callable[[str], None]) -> Any:
     """A menu that acts when its button is pressed."""
     state = w.Dropdown(options=states, layout={"width": "88px"}, tooltip="The state to mark")
     return w.HBox([console.button("Mark as", lambda: mark(state.value)), state])
 
 
 def _run_tools(console: BaseConsole) -> Iterator[Any]:
-    states = [
-        "success",
-        "failed",
-        "queued",
-        *["running"] * console.sim.db.version.can_set_a_run_running,
-    ]
+    def mark(state: str) -> None:
+        console.do(lambda sim: sim.mark_run(*console.target, state))
+
     yield console.button("Clear run", lambda: console.do(lambda sim: sim.clear(*console.target)))
-    yield _marker(
-        console, states, lambda state: console.do(lambda sim: sim.mark_run(*console.target, state))
-    )
+    yield _marker(console, console.looks.run_marks, mark)
     yield console.button("Delete", lambda: console.do(lambda sim: sim.delete_run(*console.target)))
 
 
 def _task_tools(console: BaseConsole) -> Iterator[Any]:
-    below, task = checkbox("clear downstream too"), console.task
-    yield console.button(
-        "Clear task",
-        lambda: console.do(lambda sim: sim.clear(*console.target, task.value, below.value)),
-    )
-    yield _marker(
-        console,
-        ["success", "failed"],
-        lambda state: console.do(lambda sim: sim.mark_task(*console.target, task.value, state)),
-    )
-    yield below
+    downstream = checkbox("clear downstream too", True)
+
+    def clear() -> None:
+        console.do(lambda sim: sim.clear(*console.target, console.task.value, downstream.value))
+
+    def mark(state: str) -> None:
+        console.do(lambda sim: sim.mark_task(*console.target, console.task.value, state))
+
+    yield console.button("Clear task", clear)
+    yield _marker(console, ["success", "failed"], mark)
+    yield downstream
 
 
 def _backfill_tools(console: BaseConsole) -> Iterator[Any]:
@@ -73,20 +72,31 @@ def _backfill_tools(console: BaseConsole) -> Iterator[Any]:
     def backfill() -> None:
         if not (first.value.strip() and last.value.strip()):
             raise AirtimeError("A backfill needs two logical dates: type them beside From and to.")
-        console.do(
-            lambda sim: sim.backfill(console.row.dag_id, first.value, last.value, again.value)
-        )
+        start, end = to_utc(first.value), to_utc(last.value)
+        if console.looks.backfills_whole_last_day and _has_no_time(last.value):
+            end += DAY - SECOND
+        console.do(lambda sim: sim.backfill(console.row.dag_id, start, end, again.value))
+
+    yield from (first, last, console.button("Backfill", backfill), again)
+
+
+def _has_no_time(date: str) -> bool:
+    """What the text leaves out, dateutil takes from `default`."""
+    read = {parser.parse(date, default=datetime(2000, 1, 1, hour)).hour for hour in (0, 1)}
+    return len(read) > 1
+
+
+def _trigger_tools(console: BaseConsole) -> Iterator[Any]:
+    date = labelled(w.Text, "Date", "370px", LABEL, placeholder="its logical date, or else now")
 
     def trigger() -> None:
-        console.do(lambda sim: sim.trigger(console.row.dag_id, first.value.strip() or sim.now))
+        console.do(lambda sim: sim.trigger(console.row.dag_id, date.value.strip() or sim.now))
 
-    about = "Start a run by hand. Its logical date is From, or else now."
-    yield from (first, last, console.button("Backfill", backfill), again)
-    yield console.button("Trigger", trigger, tooltip=about)
+    yield from (date, console.button("Trigger", trigger, tooltip="Start a run by hand"))
 
 
 def _edit_tools(console: BaseConsole) -> Iterator[Any]:
-    box = labelled(w.Text, "New id", "370px", LABEL)
+    box, task = labelled(w.Text, "New id", "370px", LABEL), console.task
 
     def new_id() -> str:
         if not box.value.strip():
@@ -95,15 +105,13 @@ def _edit_tools(console: BaseConsole) -> Iterator[Any]:
 
     def edit(change: Callable[..., DagFile], *ids: str) -> None:
         save(console, change(console.sim.db, console.row, *ids))
-        for chooser in (console.dag, console.task):
+        for chooser in (console.dag, task):
             offer(chooser, chooser.options, ids[-1])
 
     yield box
-    yield console.button(
-        "Rename task", lambda: edit(refactor.rename_task, console.task.value, new_id())
-    )
+    yield console.button("Rename task", lambda: edit(refactor.rename_task, task.value, new_id()))
     yield console.button("Add task", lambda: edit(refactor.add_task, new_id()))
-    yield console.button("Remove task", lambda: edit(refactor.remove_task, console.task.value))
+    yield console.button("Remove task", lambda: edit(refactor.remove_task, task.value))
     yield console.button("Change dag_id", lambda: edit(refactor.change_dag_id, new_id()))
 
 
@@ -114,39 +122,12 @@ def save(console: BaseConsole, new: DagFile) -> None:
     before, after = map(spelt, edits.replacement(old, new))
     name = console.sim_name
     code = f"{name}.deploy({name}.files[{spelt(new.name)}].replace({before}, {after}))"
-    console.do(lambda sim: sim.deploy(new), code, markup.diff(edits.diff(old, new, 0)))
+    dags = [row.dag for row in console.sim.db.dags.values() if row.listed]
 
+    def deploy(sim: Simulation) -> None:
+        sim.deploy(new)
+        for dag in dags:
+            for warning in refactor.broken_branches(sim.db, dag):
+                sim.say(warning)
 
-class Editor(Panel):
-    """Text that has not been saved is kept, for each file, whatever else happens."""
-
-    title = "Code"
-
-    def __init__(self, console: BaseConsole) -> None:
-        super().__init__(console)
-        self.file = labelled(w.Dropdown, "File")
-        self.text = w.Textarea(rows=16, layout={"width": "auto"}, tooltip="The text of the file")
-        self._shown: DagFile | None = None
-        self._drafts: dict[str, str] = {}
-        console.watch(self.file, console.paint)
-        buttons = (
-            console.button("Save", self._save, button_style="primary"),
-            console.button("Discard changes", self._discard),
-        )
-        self.box.children = [row(self.file, *buttons), self.text]
-
-    def paint(self) -> None:
-        files = self.console.sim.files
-        if self._shown and self.text.value != self._shown.text:
-            self._drafts[self._shown.name] = self.text.value
-        offer(self.file, [(name, name) for name in files])
-        self._shown = files.get(self.file.value)
-        self.text.value = self._drafts.pop(self.file.value, self._shown.text if self._shown else "")
-
-    def _save(self) -> None:
-        if not self._shown:
-            raise AirtimeError("There is no file yet. Deploy one with sim.deploy().")
-        save(self.console, replace(self._shown, text=self.text.value))
-
-    def _discard(self) -> None:
-        self.text.value = self._shown.text if self._shown else ""
+    console.do(deploy, code, markup.diff(edits.diff(old, new, 0)))

@@ -1,0 +1,93 @@
+"""The controls with which one request is answered."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import ipywidgets as w
+
+from airtime import markup
+from airtime.dagfile.definitions import Field, Question
+from airtime.errors import AirtimeError
+from airtime.scheduler.rows import Request
+from airtime.widgets.base import Html, Widget, checkbox, labelled, row
+from airtime.widgets.console.core import offer
+
+BUTTON_STYLES = {"Approve": "success", "Reject": "danger"}
+JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+
+
+class Form:
+    """It keeps what was typed in it. `send` is given the chosen options and the values."""
+
+    def __init__(
+        self, owner: Widget, question: Question, send: Callable[[list[str], dict[str, Any]], None]
+    ) -> None:
+        self.question, self._send = question, send
+        self._inputs = [Input(name, field) for name, field in question.form.items()]
+        self._ticks = self._tick_boxes(question.defaults or ())
+        if question.multiple:
+            buttons = [owner.button("Respond", self._send_ticked, button_style="primary")]
+        else:
+            buttons = [
+                owner.button(
+                    option,
+                    partial(self._send_with_values, [option]),
+                    button_style=BUTTON_STYLES.get(option, "primary"),
+                )
+                for option in question.options
+            ]
+        self._buttons = row(*buttons)
+
+    def controls(self, request: Request) -> list[Any]:
+        """Once the request has an answer, they show that answer, and cannot be changed."""
+        inputs, ticks = self._inputs, self._ticks
+        if request.chosen_options is not None:
+            sent = request.params_input.items()
+            inputs = [Input(name, Field(value, None, {})) for name, value in sent]
+            ticks = self._tick_boxes(tuple(request.chosen_options))
+            for control in (*(each.control for each in inputs), *ticks.values()):
+                control.disabled = True
+        return [*(each.line for each in inputs), *ticks.values(), self._buttons]
+
+    def _tick_boxes(self, ticked: tuple[str, ...]) -> dict[str, Any]:
+        options = self.question.options if self.question.multiple else ()
+        return {option: checkbox(option, option in ticked) for option in options}
+
+    def _send_ticked(self) -> None:
+        self._send_with_values([option for option, box in self._ticks.items() if box.value])
+
+    def _send_with_values(self, options: list[str]) -> None:
+        self._send(options, {each.name: each.read() for each in self._inputs})
+
+
+class Input:
+    """A control that suits a Param."""
+
+    def __init__(self, name: str, field: Field) -> None:
+        self.name, self._holds_json = name, False
+        kind = str(field.schema.get("type") or JSON_TYPES.get(type(field.value)))
+        make = partial(labelled, label=name, width="420px", room="120px")
+        if options := field.schema.get("enum"):
+            self.control = make(w.Dropdown, options=[(str(option), option) for option in options])
+            offer(self.control, self.control.options, field.value)
+        elif kind == "boolean":
+            self.control = make(w.Checkbox, value=bool(field.value))
+        elif kind == "string":
+            self.control = make(w.Text, value=str(field.value or ""))
+        else:
+            self.control = make(w.Text, value=json.dumps(field.value, default=str))
+            self._holds_json = True
+        about = Html()
+        about.show(markup.tag("span", field.description or "", "muted"))
+        self.line = row(self.control, about)
+
+    def read(self) -> Any:
+        value = self.control.value
+        try:
+            return json.loads(value) if self._holds_json else value
+        except ValueError:
+            raise AirtimeError(
+                f'{self.name} must be a number, or JSON such as ["a"], not {value!r}.'
+            ) from None

@@ -1,0 +1,409 @@
+"""The console, driven through its controls."""
+
+import re
+from datetime import timedelta
+from html import unescape
+from types import SimpleNamespace
+
+import ipywidgets as w
+import pytest
+from helpers import LOAD, MARKUP, asking, dag, rows, running
+
+import airtime
+from airtime.analysis import refactor
+from airtime.dagfile import edits
+from airtime.widgets.console import naming
+
+
+def inside(widget):
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from inside(child)
+
+
+def control(widget, label):
+    return next(it for it in inside(widget) if getattr(it, "description", None) == label)
+
+
+def page(widget):
+    return " ".join(it.value for it in inside(widget) if isinstance(it, w.HTML))
+
+
+def line_shown(console):
+    return unescape(re.search('<pre><span class="">(.*?)</span>', console.message.value)[1])
+
+
+@pytest.fixture
+def variables(monkeypatch):
+    """Those of a notebook."""
+    shell = SimpleNamespace(user_ns={})
+    monkeypatch.setattr(naming, "get_ipython", lambda: shell)
+    return shell.user_ns
+
+
+def tab(console, name):
+    console.tabs.selected_index = list(console.panels).index(name)
+    return console.panels[name]
+
+
+FLOW = """
+    @task
+    def clean():
+        pass
+    first = BashOperator(task_id="first", bash_command="echo first")
+    last = BashOperator(task_id="last", bash_command="x")
+    first >> [clean(), BashOperator(task_id="side", bash_command="x")] >> last
+    for name in ("orders", "users"):
+        BashOperator(task_id=f"sync_{name}", bash_command=name)
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "ids", "added"),
+    [
+        (refactor.rename_task, ("first", "prime"), 'task_id="prime", bash_command="echo first"'),
+        (refactor.rename_task, ("sync_users", "sync_käufer"), '("orders", "käufer")'),
+        (refactor.rename_task, ("clean", "wash"), "def wash("),
+        (refactor.add_task, ("sync_stock",), '("orders", "users", "stock")'),
+        (refactor.add_task, ("mail",), '    BashOperator(task_id="mail"'),
+        (refactor.remove_task, ("side",), "first >> [clean()] >> "),
+        (refactor.remove_task, ("first",), "    [clean(), "),
+        (refactor.remove_task, ("sync_orders",), "users"),
+        (refactor.change_dag_id, ("takings",), 'DAG("takings"'),
+    ],
+)
+def test_edits_are_small_and_exact(change, ids, added):
+    sim = running(source=dag(tasks=FLOW, top="from airflow.decorators import task"))
+    old, new = sim.files["dag.py"], change(sim.db, sim.db.dags["sales"], *ids)
+    assert added in "\n".join(it[1:] for it in edits.diff(old, new).splitlines() if it[0] == "+")
+    assert old.replace(*edits.replacement(old, new)) == new
+
+
+def test_an_edit_that_cannot_be_made_says_so():
+    sim = running(
+        source=dag(tasks='for n in range(3):\n    BashOperator(task_id=f"t{n}", bash_command="x")')
+    )
+    with pytest.raises(airtime.AirtimeError, match="in the editor"):
+        refactor.rename_task(sim.db, sim.db.dags["sales"], "t1", "other")
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "Next event",
+        "+1 day",
+        "Clear run",
+        "Clear task",
+        "Mark as",
+        "Delete",
+        "Backfill",
+        "Trigger",
+        "Rename task",
+        "Add task",
+        "Remove task",
+        "Change dag_id",
+    ],
+)
+def test_each_click_shows_python_that_does_the_same(label, airflow, variables):
+    sim = running(airflow, dag(tasks=f"{LOAD}\n{LOAD.replace('load', 'other')}"))
+    console, before = airtime.console(sim), rows(sim)
+    variables["sim"] = "something else"
+    for box, text in (("New id", "fetch"), ("From", "2023-12-01"), ("to", "3 Dec 2023")):
+        control(console, box).value = text
+    next(
+        it for it in inside(console) if getattr(it, "tooltip", "") == "The state to mark"
+    ).value = "failed"
+    control(console, label).click()
+    line, after = line_shown(console), rows(sim)
+    control(console, "Undo").click()
+    assert rows(sim) == before
+    assert control(console, "Undo").disabled
+    exec(line, variables)
+    assert before != after == rows(sim)
+
+
+def test_the_console_follows_code_and_marks_the_rows_that_left_the_grid():
+    sim = running("2.11")
+    console = airtime.console(sim)
+    tab(console, "grid")
+    sim.deploy(dag().replace('"load"', '"fetch"'))
+    assert sim.grid("sales", -1, "load").svg() in page(console)
+    assert "of which 3 not in the Grid" in tab(console, "browse").html.value
+    assert "Read an edit in dag.py" in tab(console, "log").html.value
+
+
+def test_the_dag_list_pauses_and_shows_import_errors():
+    sim = running()
+    console = airtime.console(sim)
+    control(console, "on").value = False
+    assert sim.dags.is_paused[0]
+    sim.deploy(dag(top=f"raise ValueError({MARKUP!r})"))
+    assert "Import error on Airflow 3.3 in dag.py. line 7" in page(console)
+    for name in console.panels:
+        tab(console, name)
+        assert "<img" not in page(console)
+        assert "fault in airtime" not in page(console)
+
+
+def test_the_editor_keeps_what_is_not_saved():
+    sim = running()
+    console = airtime.console(sim, ["code"])
+    editor = console.panels["code"]
+    editor.text.value = edited = dag().replace("@daily", "@hourly")
+    control(console, "+1 hour").click()
+    assert editor.text.value == edited
+    control(console, "Save").click()
+    assert sim.files["dag.py"].text == edited
+    control(console, "Undo").click()
+    assert (sim.files["dag.py"].text, editor.text.value) == (dag(), edited)
+    control(console, "Discard changes").click()
+    assert editor.text.value == dag()
+
+
+def test_an_empty_simulation_has_a_console_too():
+    console = airtime.console(airtime.Simulation())
+    for name in console.panels:
+        tab(console, name)
+    control(console, "Clear run").click()
+    assert "no DAG yet" in console.message.value
+
+
+def inbox(operator):
+    sim = running(source=asking(operator), until="2024-01-01 01:00")
+    return sim, airtime.console(sim, ["required_actions", "grid"])
+
+
+def test_the_wrong_user_and_a_second_click_get_messages():
+    sim, console = inbox(
+        f'ApprovalOperator(task_id="review", subject={MARKUP!r}, body="**b** ![i](http://x/y) " + '
+        f'{MARKUP!r}, assigned_users={{"id": "lead", "name": "Lead"}})'
+    )
+    assert "<strong>b</strong>" in page(console)
+    assert "<img" not in page(console)
+    assert console.tabs.titles[0] == "Required Actions (1)"
+    control(console, "Approve").click()
+    assert "admin may not answer" in console.message.value
+    control(console, "Signed in as").value = "lead"
+    control(console, "Approve").click()
+    control(console, "Reject").click()
+    assert "already been answered by lead: Approve" in console.message.value
+    assert sim.hitl_requests.chosen_options[0] == ["Approve"]
+
+
+def test_a_double_click_does_not_answer_the_next_request():
+    sim, console = inbox(
+        'ApprovalOperator(task_id="review", subject="1") >> ApprovalOperator(task_id="second", '
+        'subject="2")'
+    )
+    for _ in range(2):
+        control(console, "Approve").click()
+    assert sim.hitl_requests.chosen_options.tolist() == [["Approve"], None]
+
+
+@pytest.mark.parametrize(
+    ("defaults", "then", "said"),
+    [("None", "the task fails", "Too late"), ('"Reject"', "it answers Reject", "by its defaults")],
+)
+def test_answering_after_the_timeout_gets_a_message(defaults, then, said):
+    sim, console = inbox(
+        f'ApprovalOperator(task_id="review", subject="?", defaults={defaults}, '
+        "response_timeout=timedelta(hours=2))"
+    )
+    assert f"Time left: 1 hour. At Mon 2024-01-01 02:00 UTC {then}" in page(console)
+    sim.run_until(sim.now + timedelta(hours=1))
+    control(console, "Approve").click()
+    assert said in console.message.value
+
+
+def test_a_form_and_a_choice_of_many():
+    form = (
+        '{"n": Param(1, type="integer"), "size": Param("S", enum=["S", "L"]), "rush": '
+        'False, "note": ""}'
+    )
+    sim, console = inbox(
+        'HITLOperator(task_id="review", subject="?", options=["a", "b", "c"], multiple=True, '
+        f"params={form})"
+    )
+    for label, value in (("n", "seven"), ("size", "L"), ("rush", True), ("a", True), ("c", True)):
+        control(console, label).value = value
+    control(console, "Respond").click()
+    assert "n must be a number" in console.message.value
+    control(console, "n").value = "7"
+    control(console, "Respond").click()
+    request = sim.hitl_requests.iloc[0]
+    assert (request.chosen_options, request.params_input) == (
+        ["a", "c"],
+        {"n": 7, "size": "L", "rush": True, "note": ""},
+    )
+
+
+def test_the_line_follows_the_name_that_the_simulation_has(variables):
+    sim = variables["_"] = variables["friday"] = running()
+    console = airtime.console(sim)
+    for rebound, name in (
+        (None, "friday"),
+        ("friday", "console_sim"),
+        ("console_sim", "console_sim_2"),
+    ):
+        variables[rebound or "sim"] = other = airtime.Simulation()
+        control(console, "+1 hour").click()
+        assert line_shown(console).startswith(f"{name}.run_until(")
+        assert (variables[name], variables[rebound or "sim"]) == (sim, other)
+
+
+def rename(console, old, new):
+    console.task.value, control(console, "New id").value = old, new
+    control(console, "Rename task").click()
+
+
+@pytest.mark.parametrize("typed", [("@daily", "@hourly"), ("{{ ds }}", "{{ ts }}")])
+def test_a_draft_takes_in_a_rename_even_behind_another_tab(typed):
+    sim = running()
+    console = airtime.console(sim)
+    tab(console, "code").text.value = draft = dag().replace(*typed)
+    tab(console, "grid")
+    rename(console, "load", "fetch")
+    editor = tab(console, "code")
+    control(console, "Save").click()
+    assert sim.files["dag.py"].text == draft.replace('"load"', '"fetch"')
+    control(console, "Reset").click()
+    assert (sim.files["dag.py"].text, editor.text.value) == (dag(), draft)
+
+
+def test_a_draft_that_clashes_with_an_edit_is_kept_and_saved_only_on_purpose():
+    sim = running()
+    console = airtime.console(sim, ["code", "edit"])
+    editor = console.panels["code"]
+    editor.text.value = draft = dag().replace('"load"', '"mine"')
+    rename(console, "load", "fetch")
+    control(console, "Save").click()
+    assert "Not saved" in console.message.value
+    assert (list(sim.db.dags["sales"].dag.tasks), editor.text.value) == (["fetch"], draft)
+    control(console, "Overwrite the file").click()
+    assert sim.files["dag.py"].text == draft
+    assert "has changed" not in editor.trouble.value
+
+
+def test_a_broken_file_keeps_its_error_beside_numbered_lines():
+    console = airtime.console(running(), ["code"])
+    editor = console.panels["code"]
+    editor.text.value = dag(top="1 / 0")
+    control(console, "Save").click()
+    control(console, "+1 hour").click()
+    assert "line 7" in editor.trouble.value
+    assert "\n9\n10<" in editor.numbers.value
+
+
+@pytest.mark.parametrize(
+    ("airflow", "typed", "end"),
+    [
+        ("2.11", "2023-12-03", "2023-12-03 00:00"),
+        ("3.3", "3 Dec 2023", "2023-12-03 23:59:59"),
+        ("3.3", "2023-12-03 00:00", "2023-12-03 00:00"),
+    ],
+)
+def test_backfill_reads_dates_as_its_version_does_and_trigger_has_its_own(airflow, typed, end):
+    console = airtime.console(running(airflow))
+    control(console, "From").value, control(console, "to").value = "2023-12-01", typed
+    control(console, "Backfill").click()
+    assert line_shown(console).endswith(f'"2023-12-01 00:00", "{end}")')
+    for date, used in (("", "2024-01-04 12:00"), ("2024-01-02 07:00", "2024-01-02 07:00")):
+        control(console, "Date").value = date
+        control(console, "Trigger").click()
+        assert line_shown(console) == f'sim.trigger("sales", logical_date="{used}")'
+
+
+@pytest.mark.parametrize(
+    ("airflow", "runs", "marks", "title"),
+    [("2.11", 25, 4, "Browse"), ("3.3", 10, 2, "Runs and Tasks")],
+)
+def test_the_console_has_its_own_versions_ui(airflow, runs, marks, title):
+    sim = running(airflow, until="2024-02-04")
+    console = airtime.console(sim, ["grid", "browse", "history"])
+    assert f"{runs} of 3" in str(console.still())
+    assert "25 of 3" in str(sim.grid())
+    assert console.tabs.titles[1] == title
+    menu = next(each for each in inside(console) if each.tooltip == "The state to mark")
+    assert len(menu.options) == marks
+    assert control(console, "clear downstream too").value
+
+
+def test_an_answered_form_shows_what_was_sent_and_the_pictures_follow_it():
+    operator = 'HITLEntryOperator(task_id="review", subject="?", params={"percent": 10})'
+    sim = running(source=asking(operator))
+    console = airtime.console(sim, ["required_actions", "gantt"])
+    requests = console.panels["required_actions"].request
+    assert requests.rows > len(requests.options) == 4
+    first = requests.value
+    control(console, "percent").value = "30"
+    control(console, "OK").click()
+    requests.index = 0
+    assert control(console, "percent").value == "10"
+    requests.value = first
+    assert (control(console, "percent").value, control(console, "percent").disabled) == ("30", True)
+    assert "success: OK, by admin" in str(tab(console, "gantt").still())
+
+
+TIMED = 'ApprovalOperator(task_id="review", subject="?", response_timeout=timedelta(hours=2))'
+
+
+@pytest.mark.parametrize("marked_at", ["01:30", "03:00"])
+def test_a_task_marked_by_hand_is_called_so(marked_at):
+    sim = running(source=asking(TIMED), until=f"2024-01-01 {marked_at}")
+    sim.mark_task("sales", 0, "review", "success")
+    sim.run_until("2024-01-01 04:00")
+    assert "review: success: marked by hand." in str(sim.gantt())
+
+
+@pytest.mark.parametrize(
+    "overtake",
+    [
+        lambda sim: sim.run_until("2024-01-01 02:00"),
+        lambda sim: sim.mark_task("sales", 0, "review", "success"),
+        lambda sim: sim.mark_run("sales", 0, "failed"),
+        lambda sim: (sim.pause("sales"), sim.clear("sales", 0)),
+    ],
+)
+def test_an_answer_that_cannot_count_is_called_late(overtake):
+    sim, console = inbox(TIMED)
+    overtake(sim)
+    control(console, "Approve").click()
+    assert "Too late" in console.message.value
+    assert "admin answered Approve too late to count" in page(console)
+    assert "admin was too late" in str(sim.gantt())
+
+
+def test_an_answer_counts_until_a_worker_takes_up_the_timeout():
+    sim, console = inbox(TIMED)
+    sim.pause("sales")
+    sim.run_until("2024-01-01 03:00")
+    control(console, "Approve").click()
+    sim.unpause("sales")
+    assert "too late" not in page(console).lower()
+    assert "review: success: Approve" in str(sim.gantt())
+
+
+@pytest.mark.parametrize(
+    ("arguments", "option"),
+    [('options=["load"]', "load"), ('options=["Go"], options_mapping={"Go": "load"}', "Go")],
+)
+def test_a_humans_branch_follows_a_rename_and_warns_of_a_removal(arguments, option):
+    operator = f'HITLBranchOperator(task_id="review", subject="?", {arguments})'
+    sim = running(source=asking(operator), until="2024-01-01 01:00")
+    console = airtime.console(sim)
+    rename(console, "load", "fetch")
+    sim.respond("sales", 0, "review", option)
+    sim.run_until("2024-01-01 02:00")
+    assert dict(sim.task_instances[["task_id", "state"]].values)["fetch"] == "success"
+    control(console, "Remove task").click()
+    assert "no longer a task" in console.message.value
+
+
+@pytest.mark.parametrize("renamed", ["load", "route"])
+def test_a_rename_warns_of_a_behave_that_it_leaves_behind(renamed):
+    tasks = f"@task.branch\ndef route():\n    pass\nroute() >> {LOAD}"
+    sim = running(source=dag(tasks=tasks, top="from airflow.sdk import task"))
+    sim.behave("sales", "route", follows="{{ 'load' if ds else '' }}")
+    console = airtime.console(sim)
+    rename(console, renamed, "other")
+    assert f"goes by {renamed!r}" in unescape(console.message.value)

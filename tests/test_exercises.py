@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from helpers import MARKUP
-from test_widgets import control, page
+from test_console import control, page
 
 import airtime
 from airtime.exercises import Variant, course, progress  # noqa: F401

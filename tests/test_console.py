@@ -407,3 +407,25 @@ def test_a_rename_warns_of_a_behave_that_it_leaves_behind(renamed):
     console = airtime.console(sim)
     rename(console, renamed, "other")
     assert f"goes by {renamed!r}" in unescape(console.message.value)
+
+
+@pytest.mark.parametrize(
+    ("percent", "runs", "skips"), [(30, "audit", "load"), (15, "load", "audit")]
+)
+def test_a_forms_values_steer_a_branch(percent, runs, skips):
+    tasks = (
+        "@task.branch\ndef route():\n    pass\n"
+        'HITLEntryOperator(task_id="ask", subject="?", params={"percent": 10}) >> route() >> '
+        f"[{LOAD}, {LOAD.replace('load', 'audit')}]"
+    )
+    top = "from airflow.sdk import task\n"
+    top += "from airflow.providers.standard.operators.hitl import HITLEntryOperator"
+    sim = running(source=dag(tasks=tasks, top=top), until="2024-01-01 01:00")
+    sent = "ti.xcom_pull(task_ids='ask')['params_input']['percent']"
+    sim.behave("sales", "route", follows="{{ 'audit' if " + sent + " > 20 else 'load' }}")
+    console = airtime.console(sim, ["required_actions"])
+    control(console, "percent").value = str(percent)
+    for label in ("OK", "+1 hour"):
+        control(console, label).click()
+    states = dict(sim.task_instances[["task_id", "state"]].values)
+    assert (states[runs], states[skips]) == ("success", "skipped")

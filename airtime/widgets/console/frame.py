@@ -55,7 +55,7 @@ class Console(BaseConsole):
         waits = {"+1 hour": timedelta(hours=1), "+1 day": DAY}
         forward = [self.button(label, partial(self._wait, span)) for label, span in waits.items()]
         top = row(self._clock, self.button("Next event", self._next_event), *forward, *self._back)
-        self.message.layout.min_height = "42px"
+        self.message.layout.min_height = "66px"
         self.message.show(
             markup.para("Each click shows the line of Python that does the same.", "muted")
         )

@@ -12,6 +12,7 @@ from pathlib import Path
 from airtime import launcher, options, words
 from airtime.analysis.explaining import explain
 from airtime.errors import AirtimeError, suggest
+from airtime.exercises.files import write_whole
 from airtime.exercises.lessons import LESSONS, lesson_named
 from airtime.exercises.worksheet import worksheet
 
@@ -112,16 +113,21 @@ def write_worksheet(argv: Sequence[str]) -> int:
         help="a file of your own questions",
     )
     add("--force", action="store_true", help="replace files that are there")
-    it = parser.parse_args(argv)
-    lessons = list(dict.fromkeys(map(lesson_named, it.lessons)))
-    paths = {False: it.out, True: it.out.with_stem(f"{it.out.stem}-key")}
-    if there := [path for path in paths.values() if path.exists() and not it.force]:
+    given = parser.parse_args(argv)
+    if given.out.suffix.lower() not in (".html", ".htm"):
+        raise AirtimeError(
+            f"A worksheet is a web page, so --out must end in .html, and {given.out} does not. "
+            "For a PDF, open the page in a browser and print it."
+        )
+    lessons = list(dict.fromkeys(map(lesson_named, given.lessons)))
+    paths = {False: given.out, True: given.out.with_stem(f"{given.out.stem}-key")}
+    if there := [path for path in paths.values() if path.exists() and not given.force]:
         raise AirtimeError(f"{there[0]} exists. Choose another --out, or add --force.")
     import_module("airtime.exercises.course")
-    for file in it.include:
+    for file in given.include:
         runpy.run_path(str(file))
     for key, path in paths.items():
-        path.write_text(worksheet(lessons, it.seeds, key), encoding="utf-8")
+        write_whole(path, worksheet(lessons, given.seeds, key).encode())
         print(f"Wrote {path}")
     return 0
 

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from airtime.errors import AirtimeError
+from airtime.exercises.files import write_whole
 from airtime.exercises.lessons import LESSONS
 
 PACKAGE = Path(__file__).parent
@@ -22,7 +23,7 @@ def lessons_in(folder: str | None) -> Path:
     target = Path(folder or USUAL_FOLDER).expanduser().absolute()
     try:
         kept = copy_lessons(source, target)
-    except (OSError, ValueError) as error:
+    except OSError as error:
         raise AirtimeError(f"Cannot copy the lessons to {target}: {error}. Try --folder.") from None
     print(f"Your lessons are in {target}.")
     for name in kept:
@@ -33,17 +34,28 @@ def lessons_in(folder: str | None) -> Path:
 def copy_lessons(source: Path, target: Path) -> list[str]:
     """Returns the notebooks that have a newer release, but that the learner has changed."""
     target.mkdir(parents=True, exist_ok=True)
-    record, kept = target / RECORD, []
-    copied = json.loads(record.read_bytes()) if record.exists() else {}
+    before = _recorded(target / RECORD)
+    copied, kept = dict(before), []
     for notebook in sorted(source.glob("*.ipynb")):
-        theirs, ours = target / notebook.name, _hash(notebook)
-        if not theirs.exists() or _hash(theirs) in (ours, copied.get(notebook.name)):
-            theirs.write_bytes(notebook.read_bytes())
+        copy, ours = target / notebook.name, _hash(notebook)
+        theirs = _hash(copy) if copy.exists() else None
+        if theirs in (None, ours, copied.get(notebook.name)):
+            if theirs != ours:
+                write_whole(copy, notebook.read_bytes())
             copied[notebook.name] = ours
         elif copied.get(notebook.name) != ours:
             kept.append(notebook.name)
-    record.write_text(json.dumps(copied), encoding="utf-8")
+    if copied != before:
+        write_whole(target / RECORD, json.dumps(copied).encode())
     return kept
+
+
+def _recorded(record: Path) -> dict[str, str]:
+    """Without a record, every notebook that differs counts as the learner's, and is kept."""
+    try:
+        return dict(json.loads(record.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
 
 
 def _hash(path: Path) -> str:

@@ -1,16 +1,20 @@
 """The chart of a class's first answers."""
 
+from collections.abc import Mapping
+
 from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
 
-from airtime.exercises.misconceptions import MISCONCEPTIONS
+from airtime.exercises.misconceptions import Misconception
 from airtime.pictures.canvas import Sheet
 from airtime.pictures.shapes import GREEN, GREY, RED, fit
 
 MOST = 12  # misconceptions
 
 
-def chart(answers: DataFrame, misconceptions: DataFrame) -> Sheet:
+def chart(
+    answers: DataFrame, misconceptions: DataFrame, known: Mapping[str, Misconception]
+) -> Sheet:
     named = answers.misconception != ""
     kinds = {"right": answers.right, "a known misconception": named}
     kinds["another answer, or none"] = ~answers.right & ~named
@@ -24,15 +28,13 @@ def chart(answers: DataFrame, misconceptions: DataFrame) -> Sheet:
         style = {"color": ink.paper, "hatch": hatch, "edgecolor": "white", "label": kind}
         above.barh(range(len(counts)), counts[kind], left=left, **style)
     below.barh(range(len(top)), top.learners, color=RED.paper)
-    beliefs = [
-        MISCONCEPTIONS[it].belief if it in MISCONCEPTIONS else it for it in top.misconception
-    ]
+    beliefs = [known[name].belief if name in known else name for name in top.misconception]
     for axes, labels, title in (
         (above, counts.index, "First answers, by question"),
         (below, beliefs, "Learners, by misconception"),
     ):
         axes.set_yticks(
-            range(len(labels)), [fit(it, 470) for it in labels], parse_math=False, size=9
+            range(len(labels)), [fit(label, 470) for label in labels], parse_math=False, size=9
         )
         axes.set_ylim(len(labels) - 0.4, -0.6)
         axes.set_title(title, loc="left", weight="bold", size=11)

@@ -1,17 +1,21 @@
-"""What a class got wrong, from a folder of hand-ins. It is feedback, and no exam."""
+"""What a class got wrong, from its hand-ins. It is feedback, and no exam."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from airtime import markup, words
 from airtime.errors import AirtimeError
-from airtime.exercises.dice import tidy
-from airtime.exercises.handin import MAX_BYTES, Attempt, HandIn
-from airtime.exercises.misconceptions import MISCONCEPTIONS
+from airtime.exercises.collecting import Learner, learners_in
+from airtime.exercises.files import write_whole
+from airtime.exercises.handin import Attempt
+from airtime.exercises.misconceptions import MISCONCEPTIONS, Misconception
 from airtime.exercises.progress import first_answers
+from airtime.exercises.questions import QUESTIONS
 from airtime.tables import data_frame
 
 if TYPE_CHECKING:
@@ -20,129 +24,150 @@ if TYPE_CHECKING:
     from airtime.pictures.canvas import Sheet
 
 COLUMNS = ("learner", "lesson", "question", "answer", "right", "misconception", "hints", "file")
-WORTH_RETEACHING = 0.25  # of the learners who answered a question that exposed it
+WORTH_RETEACHING = 0.25  # of the learners who met it
+MOST_TO_RETEACH = 5
 CAVEAT = "This is feedback, not an exam: a learner can read the answers and edit the file."
 
 
 @dataclass(repr=False)
 class ClassReport:
+    learners: list[str]
     answers: "DataFrame"  # each learner's first answer to each question
+    misconceptions: "DataFrame"  # how many showed each, of those who met a question that tests it
     challenges: "DataFrame"
+    practice: "DataFrame"
     remarks: list[str]  # on files that were left out, merged or renamed
-
-    @property
-    def misconceptions(self) -> "DataFrame":
-        """How many learners showed each, out of those who met a question where somebody did."""
-        answers, rows = self.answers, []
-        for name, shown in answers[answers.misconception != ""].groupby("misconception"):
-            asked = answers[answers.question.isin(shown.question)]
-            lesson = shown.lesson.mode()[0]
-            rows.append((name, shown.learner.nunique(), asked.learner.nunique(), lesson))
-        found = data_frame(rows, ["misconception", "learners", "of", "lesson"])
-        return found.sort_values("learners", ascending=False, kind="stable", ignore_index=True)
+    _known: Mapping[str, Misconception]
 
     @property
     def reteach(self) -> list[str]:
-        said = []
-        for name, learners, of, lesson in self.misconceptions.itertuples(index=False):
-            if learners >= WORTH_RETEACHING * of:
-                known = MISCONCEPTIONS.get(name)
-                what = f"“{known.belief}” {known.truth}" if known else f"{name}."
-                said.append(f"Reteach {lesson}. {learners} of {of} answered as if: {what}")
-        return said[:5] or ["Nothing to reteach: no misconception was shown by a quarter of them."]
+        """What the most learners got wrong comes first."""
+        found = sorted(self._findings(), key=lambda finding: -finding[0])
+        if found:
+            return [said for _, said in found[:MOST_TO_RETEACH]]
+        if self.answers.empty:
+            return ["No question of a lesson was answered, so what to reteach is unknown."]
+        return ["Nothing to reteach: fewer than a quarter of them went wrong on any one thing."]
+
+    def _findings(self) -> Iterator[tuple[int, str]]:
+        common = self.misconceptions.query(f"learners >= {WORTH_RETEACHING} * of")
+        for name, learners, of, lesson in common.itertuples(index=False):
+            known = self._known.get(name)
+            what = f"“{known.belief}” {known.truth}" if known else f"{name}."
+            yield learners, f"Reteach {lesson}. {learners} of {of} answered as if: {what}"
+        for (lesson, question), given in self.answers.groupby(["lesson", "question"]):
+            others = (~given.right & ~given.misconception.isin(common.misconception)).sum()
+            if others >= WORTH_RETEACHING * len(given):
+                how = "wrongly or not at all, and no common misconception explains it"
+                yield (
+                    others,
+                    f"Reteach {lesson}. {others} of {len(given)} answered {question} {how}.",
+                )
+        for challenge, tries in self.challenges.groupby("challenge"):
+            if (stuck := (~tries.solved).sum()) >= WORTH_RETEACHING * len(tries):
+                yield stuck, f"Go through {challenge}. {stuck} of {len(tries)} did not solve it."
 
     def figure(self) -> "Sheet":
         from airtime.exercises.chart import chart
 
-        return chart(self.answers, self.misconceptions)
+        return chart(self.answers, self.misconceptions, self._known)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """The answers as CSV, in which no spreadsheet takes a name for a formula."""
+        file = Path(path).expanduser()
+        if file.suffix.lower() not in ("", ".csv", ".txt"):
+            raise AirtimeError(
+                f"A report is saved as CSV, not {file.suffix}. Name it "
+                f"{file.with_suffix('.csv')}: any spreadsheet opens that."
+            )
         text = self.answers.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
         try:
-            text.to_csv(path, index=False, encoding="utf-8-sig")
+            write_whole(file, text.to_csv(index=False).encode("utf-8-sig", "replace"))
         except OSError as error:
-            raise AirtimeError(f"Cannot write {path}: {error}.") from None
+            raise AirtimeError(f"Cannot write {path}: {error.strerror}.") from None
 
     def _headline(self) -> str:
-        learners = len({*self.answers.learner, *self.challenges.learner})
-        tried, solved = len(self.challenges), self.challenges.solved.sum()
-        repairs = f", and {solved:,} of {tried:,} challenges that they tried were solved"
-        return (
-            f"{words.count(learners, 'learner')}: {self.answers.right.sum():,} of "
-            f"{len(self.answers):,} first answers were right{repairs if tried else ''}."
+        totals = (
+            (self.answers.right.sum(), len(self.answers), "first answers were right"),
+            (self.challenges.solved.sum(), len(self.challenges), "challenges tried were solved"),
+            (self.practice.right.sum(), self.practice.answers.sum(), "practice answers were right"),
         )
+        said = [f"{good:,} of {total:,} {what}" for good, total, what in totals if total]
+        return f"{words.count(len(self.learners), 'learner')}: {'; '.join(said) or 'no answers'}."
 
     def __repr__(self) -> str:
-        return "\n".join([self._headline(), *self.reteach, *self.remarks, CAVEAT])
+        return words.printable("\n".join([self._headline(), *self.reteach, *self.remarks, CAVEAT]))
 
     def _repr_html_(self) -> str:
-        parts = [
-            markup.tag("h4", self._headline()),
-            *(markup.para(it, "bad") for it in self.reteach),
-        ]
+        parts = [markup.tag("h4", self._headline())]
+        parts += [markup.para(advice, "bad") for advice in self.reteach]
         if len(self.answers):
             about = "First answers by question, and learners by misconception"
             parts.append(markup.image(self.figure()._repr_png_(), about))
-        parts += [markup.para(it, "aside") for it in self.remarks]
+        parts += [markup.para(remark, "aside") for remark in self.remarks]
         return markup.STYLE + markup.plain("".join([*parts, markup.para(CAVEAT, "muted")]))
 
 
 def class_report(folder: str | os.PathLike[str]) -> ClassReport:
-    """Reads every file in the folder and below it."""
+    """Reads a zip, or every file and zip in a folder and below it."""
     root, remarks = Path(folder).expanduser(), list[str]()
-    if not root.is_dir():
-        raise AirtimeError(f"There is no folder {root.absolute()}.")
-    learners = _learners(_hand_ins(root, remarks), remarks)
+    learners = learners_in(root, remarks)
     if not learners:
         raise AirtimeError(" ".join([f"{root.absolute()} has no hand-ins.", *remarks[:10]]))
-    answers, tries = [], []
-    for file, (name, attempts) in learners.items():
-        for it in first_answers(attempts).values():
-            row = (it.lesson, it.name, it.answer, it.right, it.misconception, it.hints)
-            answers.append((name, *row, file))
-        checks = [it for it in attempts if it.kind == "challenge"]
-        for task, count in Counter(it.name for it in checks).items():
-            tries.append((name, task, count, any(it.right for it in checks if it.name == task)))
+    firsts = [(one, first) for one in learners for first in first_answers(one.attempts).values()]
+    answers = [(one.name, *_answer_row(first), one.file) for one, first in firsts]
+    tested = _tested([first for _, first in firsts])
+    known = {wrong.name: wrong for question in tested.values() for wrong in question}
     return ClassReport(
+        sorted(one.name for one in learners),
         data_frame(answers, COLUMNS).sort_values(list(COLUMNS[:3]), ignore_index=True),
-        data_frame(tries, ["learner", "challenge", "checks", "solved"]),
+        _misconceptions(firsts, tested),
+        data_frame(list(_challenge_rows(learners)), ["learner", "challenge", "checks", "solved"]),
+        data_frame(list(_practice_rows(learners)), ["learner", "answers", "right"]),
         remarks,
+        known | MISCONCEPTIONS,
     )
 
 
-def _hand_ins(root: Path, remarks: list[str]) -> dict[str, HandIn]:
-    found = {}
-    for path in sorted(root.rglob("*")):
-        file = path.relative_to(root).as_posix()
-        if path.is_file() and "/." not in f"/{file}":
-            try:
-                with path.open("rb") as stream:
-                    found[file] = HandIn.loads(stream.read(MAX_BYTES + 1))
-            except (AirtimeError, OSError) as error:
-                remarks.append(f"{file} is left out. {error}")
-    return found
+def _tested(answers: Sequence[Attempt]) -> dict[str, set[Misconception]]:
+    """What each question tests, by the hand-ins and by the questions that are known here."""
+    import_module("airtime.exercises.course")
+    tested = defaultdict[str, set[Misconception]](set)
+    for answer in answers:
+        tested[answer.name].update(answer.tested)
+    for name in tested.keys() & QUESTIONS.keys():
+        tested[name].update(QUESTIONS[name].serve("").wrong.values())
+    return tested
 
 
-def _learners(files: dict[str, HandIn], remarks: list[str]) -> dict[str, HandIn]:
-    """Files that share an attempt are one learner's. Files that share only a name may not be."""
-    learners: dict[str, HandIn] = {}
-    owners: dict[Attempt, str] = {}
-    names: Counter[str] = Counter()
-    for file, (name, attempts) in sorted(files.items(), key=lambda it: -len(it[1].attempts)):
-        if not attempts:
-            remarks.append(f"{file} is left out. It has no answers.")
-            continue
-        first = next((owners[it] for it in attempts if it in owners), file)
-        owners |= dict.fromkeys(attempts, first)
-        if first != file:
-            learners[first].attempts.extend({*attempts} - {*learners[first].attempts})
-            remarks.append(f"{file} repeats answers of {first}, so the two count once.")
-            continue
-        name = name or file
-        names[tidy(name)] += 1
-        if (number := names[tidy(name)]) > 1:
-            name = f"{name} ({number})"
-            remarks.append(f"{file} has a name that another file has. It counts as {name}.")
-        learners[file] = HandIn(name, attempts)
-    return learners
+def _misconceptions(
+    firsts: Sequence[tuple[Learner, Attempt]], tested: Mapping[str, set[Misconception]]
+) -> "DataFrame":
+    rows = []
+    for name in sorted({first.misconception for _, first in firsts} - {""}):
+        shown = [(one, first) for one, first in firsts if first.misconception == name]
+        questions = {first.name for _, first in shown}
+        questions |= {asked for asked in tested for wrong in tested[asked] if wrong.name == name}
+        met = {one.name for one, first in firsts if first.name in questions}
+        ((lesson, _),) = Counter(first.lesson for _, first in shown).most_common(1)
+        rows.append((name, len({one.name for one, _ in shown}), len(met), lesson))
+    found = data_frame(rows, ["misconception", "learners", "of", "lesson"])
+    return found.sort_values("learners", ascending=False, kind="stable", ignore_index=True)
+
+
+def _answer_row(first: Attempt) -> tuple[object, ...]:
+    return first.lesson, first.name, first.answer, first.right, first.misconception, first.hints
+
+
+def _challenge_rows(learners: Sequence[Learner]) -> Iterator[tuple[object, ...]]:
+    for one in learners:
+        checks = [attempt for attempt in sorted(one.attempts) if attempt.kind == "challenge"]
+        solved = {check.name for check in checks if check.right}
+        for challenge, count in Counter(check.name for check in checks).items():
+            yield one.name, challenge, count, challenge in solved
+
+
+def _practice_rows(learners: Sequence[Learner]) -> Iterator[tuple[object, ...]]:
+    for one in learners:
+        if results := [attempt.right for attempt in one.attempts if attempt.kind == "practice"]:
+            yield one.name, len(results), sum(results)

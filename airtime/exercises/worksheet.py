@@ -10,6 +10,12 @@ PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>{style}
 <style>
 body {{ font: 14px system-ui, sans-serif; max-width: 960px; margin: 1em auto; }}
+article {{ display: table; table-layout: fixed; width: 100%; }}
+header {{ display: table-header-group; break-inside: avoid; }} /* so it is on every page */
+header div {{ display: flex; gap: 2em; justify-content: space-between; padding: 0.5em 0;
+  margin-bottom: 0.8em; border-bottom: 1px solid; overflow-wrap: anywhere; }}
+.airtime p.good {{ border: 2px solid #000; background: none; }}
+.airtime p.bad {{ border-left: 2px dashed #000; background: none; }}
 article + article {{ break-before: page; }}
 section {{ break-inside: avoid; margin-bottom: 1.4em; }}
 .airtime pre {{ font-size: 11.5px; }}
@@ -22,12 +28,13 @@ ul {{ list-style: none; padding-left: 0.5em; margin: 0; }}
 
 def worksheet(lessons: Sequence[str], seeds: Sequence[str], key: bool) -> str:
     title = "Airflow worksheet" + ": the key" * key
-    questions = [it for lesson in lessons for it in QUESTIONS.values() if it.lesson == lesson]
+    questions = [one for lesson in lessons for one in QUESTIONS.values() if one.lesson == lesson]
+    name = "" if key else markup.tag("span", f"Name: {'_' * 36}")
     sheets = []
     for seed in seeds:
-        served = enumerate((question.serve(seed) for question in questions), 1)
-        sections = "".join(_section(number, it, key) for number, it in served)
-        sheets.append(f"<article>{markup.tag('h2', f'{title}, for {seed}')}{sections}</article>")
+        head = f"<header><div>{markup.tag('b', f'{title}, for {seed}')}{name}</div></header>"
+        sections = (_section(n, one.serve(seed), key) for n, one in enumerate(questions, 1))
+        sheets.append(f"<article>{head}{''.join(sections)}</article>")
     return PAGE.format(title=escape(title), style=markup.STYLE, body="".join(sheets))
 
 
@@ -43,7 +50,7 @@ def _blanks(served: Served) -> str:
     sketch = blank.html() if (blank := served.variant.picture.blank) else ""
     if served.form in BOXES:
         return sketch + markup.para(f"{BOXES[served.form][0]}: {'_' * 30}")
-    options = [shown(it) for it in served.variant.among] or served.options
+    options = [shown(option) for option in served.variant.among] or served.options
     sign, how = ("☐", "Tick all that apply:") if served.form == "pick" else ("○", "Tick one:")
     items = "".join(markup.tag("li", f"{sign} {option}") for option in options)
     return f"{sketch}{markup.para(how, 'muted')}<ul>{items}</ul>"
@@ -51,8 +58,8 @@ def _blanks(served: Served) -> str:
 
 def _answer(served: Served) -> str:
     wrong = (
-        markup.para(f"{answer}: “{it.belief}” {it.truth}", "bad")
-        for answer, it in served.wrong.items()
+        markup.para(f"✗ Wrong: {answer}. “{mistake.belief}” {mistake.truth}", "bad")
+        for answer, mistake in served.wrong.items()
     )
-    right = markup.para(f"{served.right}. {served.variant.reason}", "good")
+    right = markup.para(f"✓ Right: {served.right}. {served.variant.reason}", "good")
     return right + served.variant.picture.html() + "".join(wrong)

@@ -1,0 +1,142 @@
+"""The hand-ins in a folder or a zip, and whose they are. What is odd goes into the remarks."""
+
+import io
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+from airtime import words
+from airtime.errors import AirtimeError
+from airtime.exercises.dice import tidy
+from airtime.exercises.handin import MAX_BYTES, Attempt, HandIn
+
+MAX_FILES, MAX_TOTAL, MAX_DEPTH = 10_000, 200_000_000, 2  # a course site's zip may hold zips
+UNREADABLE = (AirtimeError, OSError, BadZipFile, EOFError, RuntimeError, ValueError, zlib.error)
+
+
+class Learner(NamedTuple):
+    name: str
+    file: str
+    attempts: set[Attempt]
+
+
+class TooMuchError(Exception):
+    """Unlike a bad file, this ends the reading."""
+
+
+def learners_in(root: Path, remarks: list[str]) -> list[Learner]:
+    if not root.exists():
+        raise AirtimeError(f"There is no folder or zip {root.absolute()}.")
+    reader = _Reader(remarks)
+    base, paths = (root, sorted(root.rglob("*"))) if root.is_dir() else (root.parent, [root])
+    try:
+        for path in filter(Path.is_file, paths):
+            reader.take(path.relative_to(base).as_posix(), partial(path.open, "rb"))
+    except TooMuchError:
+        raise AirtimeError(
+            f"{root.absolute()} is too large: a report reads up to {MAX_FILES:,} files, of "
+            f"{MAX_TOTAL:,} bytes in all."
+        ) from None
+    files = sorted(reader.found, key=lambda file: (-len(file.attempts), not file.name))
+    return _merged(_without_copied(_without_early(files, remarks), remarks), remarks)
+
+
+@dataclass
+class _Reader:
+    remarks: list[str]
+    found: list[Learner] = field(default_factory=list)
+    files: int = 0
+    size: int = 0
+
+    def take(self, file: str, opener: Callable[[], IO[bytes]], depth: int = 0) -> None:
+        parts = file.replace("\\", "/").split("/")
+        if any(part == "__MACOSX" or (part[:1] == "." and part.strip(".")) for part in parts):
+            return
+        is_zip = file.lower().endswith(".zip") and depth < MAX_DEPTH
+        try:
+            data = self._read(opener, MAX_TOTAL if is_zip else MAX_BYTES)
+            if is_zip:
+                self._unpack(file, data, depth + 1)
+                return
+            name, attempts = HandIn.loads(data)
+            if not attempts:
+                raise AirtimeError("It has no answers.")
+            self.found.append(Learner(name.strip(), file, set(attempts)))
+        except UNREADABLE as error:
+            self.remarks.append(f"{file} is left out. {error}")
+
+    def _read(self, opener: Callable[[], IO[bytes]], most: int) -> bytes:
+        self.files += 1
+        if self.files > MAX_FILES:
+            raise TooMuchError
+        with opener() as stream:
+            data = stream.read(most + 1)
+        self.size += len(data)
+        if self.size > MAX_TOTAL:
+            raise TooMuchError
+        return data
+
+    def _unpack(self, file: str, data: bytes, depth: int) -> None:
+        with ZipFile(io.BytesIO(data)) as archive:
+            for entry in archive.infolist():
+                inside = f"{file}/{entry.filename}"
+                if not entry.is_dir():
+                    self.take(inside, partial(archive.open, entry), depth)
+
+
+def _without_early(files: list[Learner], remarks: list[str]) -> list[Learner]:
+    """A file with no name, all of which is in another, was downloaded earlier."""
+    kept: list[Learner] = []
+    for one in files:
+        later = next((other for other in kept if one.attempts <= other.attempts), None)
+        if later and not one.name:
+            remarks.append(_repeats(one, later))
+        else:
+            kept.append(one)
+    return kept
+
+
+def _without_copied(files: list[Learner], remarks: list[str]) -> list[Learner]:
+    """Nobody can tell who gave an answer that is in the files of two learners."""
+    owners = defaultdict[Attempt, set[str | int]](set)
+    for number, one in enumerate(files):
+        for attempt in one.attempts:
+            owners[attempt].add(tidy(one.name) or number)
+    copied = {attempt for attempt, names in owners.items() if len(names) > 1}
+    if sharing := [one.file for one in files if one.attempts & copied]:
+        remarks.append(
+            f"{words.listing(sharing)} do not have one name, but share "
+            f"{words.count(len(copied), 'attempt')}, as after copying a progress folder. What "
+            "they share counts for none of them. If two are one learner's, remove the older file."
+        )
+    return [one._replace(attempts=one.attempts - copied) for one in files]
+
+
+def _merged(files: list[Learner], remarks: list[str]) -> list[Learner]:
+    """Files that share a name and an attempt are one learner's. With only a name, maybe not."""
+    learners: list[Learner] = []
+    owners: dict[Attempt, Learner] = {}
+    names: Counter[str] = Counter()
+    for one in files:
+        if owner := next((owners[attempt] for attempt in one.attempts if attempt in owners), None):
+            owner.attempts.update(one.attempts)
+            remarks.append(_repeats(one, owner))
+        else:
+            name = one.name or one.file
+            names[tidy(name)] += 1
+            if (number := names[tidy(name)]) > 1:
+                name = f"{name} ({number})"
+                remarks.append(f"{one.file} has a name that another file has. It counts as {name}.")
+            owner = one._replace(name=name)
+            learners.append(owner)
+        owners |= dict.fromkeys(one.attempts, owner)
+    return learners
+
+
+def _repeats(one: Learner, other: Learner) -> str:
+    return f"{one.file} repeats answers of {other.file}, so the two count once."

@@ -10,6 +10,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def own_progress(tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "FOLDER", tmp_path / ".airtime-progress")
+    monkeypatch.setattr(progress, "WATCHERS", [])
 
 
 @pytest.fixture(params=["2.11", "3.3"])

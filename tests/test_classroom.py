@@ -1,18 +1,21 @@
-"""Progress, hand-ins, the class report and the worksheet."""
+"""Hand-ins, the class report and the worksheet."""
 
 import csv
 import json
-from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+import shutil
+import zipfile
 
 import pytest
-from helpers import MARKUP, ROOT
-from traitlets import Bunch
+from helpers import MARKUP, ROOT, dag
 
 import airtime
 from airtime import cli
-from airtime.exercises import progress
+from airtime.errors import AirtimeError
+from airtime.exercises import Misconception, Variant, collecting, progress, question
+from airtime.exercises.handin import MAX_BYTES, Attempt, HandIn
 from airtime.exercises.questions import QUESTIONS
+from airtime.exercises.worksheet import worksheet
+from airtime.pictures.picture import paragraph
 
 NAMES = [MARKUP, "=1+1", "名前 $x$", "اسم"] + [f"learner {n}" for n in range(4, 30)]
 HOLDERS = {
@@ -37,9 +40,10 @@ def hand_ins(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for number, name in enumerate(NAMES):
             patch.setattr(progress, "FOLDER", tmp_path_factory.mktemp("learner"))
+            patch.setattr(progress, "WATCHERS", [])
             airtime.progress(name)
-            for question in ASKED:
-                answer(question, [it for it, holders in HOLDERS.items() if number in holders])
+            for asked in ASKED:
+                answer(asked, [it for it, holders in HOLDERS.items() if number in holders])
             if number == 0:
                 (folder / "earlier.json").write_text(progress.read().dumps(), encoding="utf-8")
             answer(ASKED[0])
@@ -95,46 +99,6 @@ def test_two_learners_with_one_name_both_count(hand_ins, tmp_path):
     assert set(airtime.class_report(tmp_path).answers.learner) == {"same", "same (2)"}
 
 
-def test_writers_at_the_same_time_lose_nothing():
-    with ThreadPoolExecutor(8) as pool:
-        list(
-            pool.map(
-                lambda n: progress.record("question", f"q{n}", "00_start", "a", True), range(80)
-            )
-        )
-    assert len({attempt.name for attempt in progress.read().attempts}) == 80
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_stored_file_loads_whole_and_only_once(encoding):
-    text = STORED.read_text(encoding="utf-8")
-    assert [progress.load(text.encode(encoding)) for _ in range(2)] == [2, 0]
-    assert json.loads(progress.read().dumps()) == json.loads(text)
-
-
-@pytest.mark.parametrize(
-    ("data", "said"), [(b"{", "damaged"), (STORED.read_bytes(), "name here is somebody")]
-)
-def test_a_file_that_is_not_loaded_changes_nothing(data, said):
-    widget = airtime.progress("somebody")
-    answer("first_start")
-    before = progress.read()
-    widget.upload.set_trait(
-        "value",
-        (
-            Bunch(
-                name="a.json",
-                type="",
-                size=1,
-                last_modified=datetime.now(),
-                content=memoryview(data),
-            ),
-        ),
-    )
-    assert said in widget.message.value
-    assert progress.read() == before
-
-
 def test_the_worksheet_has_no_answers_and_its_key_has_them_all(tmp_path, capsys):
     command = [
         "worksheet",
@@ -158,3 +122,131 @@ def test_the_worksheet_has_no_answers_and_its_key_has_them_all(tmp_path, capsys)
     assert "<img" not in sheet + key
     assert cli.main(command) == 2
     assert "--force" in capsys.readouterr().err
+
+
+def test_a_sheet_has_a_line_for_a_name_and_its_key_says_right_and_wrong_in_words(tmp_path):
+    assert cli.main(["worksheet", "--lessons", "0", "--out", str(tmp_path / "w.html")]) == 0
+    sheet, key = ((tmp_path / name).read_text("utf-8") for name in ("w.html", "w-key.html"))
+    header = sheet[sheet.index("<header>") : sheet.index("</header>")]
+    assert "for A" in header
+    assert "Name: ___" in header
+    assert key.count("✓ Right: ") == key.count("<section>") <= key.count("✗ Wrong: ")
+
+
+def test_no_format_is_written_under_the_name_of_another(tmp_path, capsys):
+    out = tmp_path / "out"
+    out.mkdir()
+    assert cli.main(["worksheet", "--out", str(out / "x.pdf")]) == 2
+    assert "print it" in capsys.readouterr().err
+    with pytest.raises(AirtimeError, match=r"x\.csv"):
+        airtime.class_report(STORED).save(out / "x.xlsx")
+    assert list(out.iterdir()) == []
+
+
+def attempt(key, name="first_start", right=False, misconception="", kind="question"):
+    return Attempt("2025", str(key), kind, name, "00_start", "", "x", right, misconception, 0)
+
+
+def report_on(folder, *hand_ins):
+    for number, (name, attempts) in enumerate(hand_ins):
+        (folder / f"{number}.json").write_text(HandIn(name, attempts).dumps(), encoding="utf-8")
+    return airtime.class_report(folder)
+
+
+@pytest.mark.parametrize("teacher", ["Teacher", None])
+def test_copies_of_the_teachers_folder_are_three_learners(teacher, tmp_path, monkeypatch):
+    airtime.progress(teacher)
+    answer("first_start")
+    original, files = progress.FOLDER, []
+    for name in ("a", "b", "c"):
+        monkeypatch.setattr(progress, "FOLDER", shutil.copytree(original, tmp_path / f".{name}"))
+        answer("hours_covered")
+        airtime.progress().name.value = name
+        answer("last_working_day")
+        files.append(progress.read())
+    report = report_on(tmp_path, *files)
+    assert report.answers.groupby("learner").question.agg(set).to_dict() == {
+        name: {"hours_covered", "last_working_day"} for name in "abc"
+    }
+    assert report.remarks == []
+
+
+@pytest.mark.parametrize("names", [("a", "b", "c"), ("a", "", "")])
+def test_answers_in_the_files_of_several_learners_count_for_none(names, tmp_path):
+    files = [(name, [attempt("copied"), attempt(n, "late_switch")]) for n, name in enumerate(names)]
+    report = report_on(tmp_path, *files)
+    assert len(report.learners) == 3
+    assert list(report.answers.question) == ["late_switch"] * 3
+    assert "counts for none" in report.remarks[0]
+
+
+def test_a_download_from_before_the_name_was_typed_is_the_same_learner(tmp_path):
+    report = report_on(tmp_path, ("", [attempt(1)]), ("a", [attempt(1)]))
+    assert list(report.answers.learner) == report.learners == ["a"]
+
+
+def test_a_misconception_is_counted_among_all_who_met_it(tmp_path):
+    shown = attempt("a", misconception="runs_on_its_date")
+    others = [(str(n), [attempt(n, "last_working_day", True)]) for n in range(9)]
+    report = report_on(tmp_path, ("a", [shown]), *others)
+    assert report.misconceptions.values.tolist() == [["runs_on_its_date", 1, 10, "00_start"]]
+
+
+def test_wrong_answers_that_have_no_name_are_retaught(tmp_path):
+    report = report_on(tmp_path, *((str(n), [attempt(n)]) for n in range(4)))
+    (advice,) = report.reteach
+    assert "4 of 4 answered first_start wrongly" in advice
+
+
+def test_hand_ins_with_only_practice_or_a_repair_count(tmp_path):
+    files = [(kind, [attempt(kind, kind=kind)]) for kind in ("challenge", "practice")]
+    report = report_on(tmp_path, *files)
+    assert report.practice.values.tolist() == [["practice", 1, 0]]
+    assert "2 learners" in report._repr_html_()
+    assert "1 of 1 did not solve" in repr(report)
+
+
+def test_a_teachers_misconception_keeps_its_words_without_their_module(tmp_path):
+    own = Misconception("own", "A belief of ours.", "The truth of it.")
+
+    @question(lesson=1, hints=[])
+    def ours(dice):
+        return Variant("?", dag(), "yes", {own: "no"}, "So.", paragraph(""), typed=True)
+
+    try:
+        assert "Your answer: ___" in worksheet([ours.lesson], ["A"], key=False)
+        progress.record("question", "ours", ours.lesson, "no", False, misconception="own")
+    finally:
+        del QUESTIONS["ours"]
+    report = report_on(tmp_path, progress.read())
+    assert "“A belief of ours.” The truth of it." in report.reteach[0]
+    assert report.figure().axes[1].get_yticklabels()[0].get_text() == own.belief
+
+
+@pytest.mark.parametrize("given", ["", "site.zip"])
+def test_a_course_sites_zip_is_read(given, tmp_path):
+    with zipfile.ZipFile(tmp_path / "site.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.mkdir("class")
+        for name in "ab":
+            archive.writestr(f"class/{name}/progress.json", HandIn(name, [attempt(name)]).dumps())
+            archive.writestr(f"__MACOSX/class/{name}/._progress.json", "\0")
+        with archive.open("class/c.zip", "w") as stream, zipfile.ZipFile(stream, "w") as inner:
+            inner.writestr("progress.json", HandIn("c", [attempt("c")]).dumps())
+        archive.writestr("huge.json", " " * (MAX_BYTES + 1))
+        archive.writestr("cut.zip", "PK")
+    report = airtime.class_report(tmp_path / given)
+    assert report.learners == ["a", "b", "c"]
+    assert [said.split()[0] for said in report.remarks] == [
+        "site.zip/huge.json",
+        "site.zip/cut.zip",
+    ]
+
+
+@pytest.mark.parametrize(("limit", "most"), [("MAX_FILES", 2), ("MAX_TOTAL", 5000)])
+def test_a_zip_past_the_limits_is_refused(limit, most, tmp_path, monkeypatch):
+    monkeypatch.setattr(collecting, limit, most)
+    with zipfile.ZipFile(tmp_path / "site.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in "abc":
+            archive.writestr(name, " " * 2000)
+    with pytest.raises(AirtimeError, match="too large"):
+        airtime.class_report(tmp_path)

@@ -9,6 +9,7 @@ import tomllib
 import zipfile
 
 import pytest
+from disks import full_disk
 from hatchling.builders.wheel import WheelBuilder
 from helpers import ROOT, dag
 from importlinter.cli import lint_imports
@@ -82,6 +83,37 @@ def test_a_changed_notebook_is_never_overwritten(tmp_path):
         "second",
     ]
     assert kept == ["a.ipynb"]
+
+
+@pytest.fixture
+def copied(tmp_path):
+    source, mine = tmp_path / "kit", tmp_path / "mine"
+    source.mkdir()
+    (source / "a.ipynb").write_text("first")
+    launcher.copy_lessons(source, mine)
+    return source, mine
+
+
+def test_a_failed_write_leaves_the_notebook_whole_and_an_unchanged_one_needs_none(copied):
+    source, mine = copied
+    with full_disk():
+        assert launcher.copy_lessons(source, mine) == []
+    (source / "a.ipynb").write_text("second")
+    with full_disk(), pytest.raises(OSError, match=r"a\.ipynb"):
+        launcher.copy_lessons(source, mine)
+    assert {path.name for path in mine.iterdir()} == {"a.ipynb", launcher.RECORD}
+    assert (mine / "a.ipynb").read_text() == "first"
+    assert launcher.copy_lessons(source, mine) == []
+    assert (mine / "a.ipynb").read_text() == "second"
+
+
+@pytest.mark.parametrize("damaged", [b"", b'{"a', b"[1]", b"null", b"\xff"])
+def test_the_launcher_mends_a_damaged_record(copied, damaged):
+    source, mine = copied
+    whole = (mine / launcher.RECORD).read_bytes()
+    (mine / launcher.RECORD).write_bytes(damaged)
+    assert launcher.copy_lessons(source, mine) == []
+    assert (mine / launcher.RECORD).read_bytes() == whole
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

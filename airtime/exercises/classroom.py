@@ -50,7 +50,8 @@ class ClassReport:
         return ["Nothing to reteach: fewer than a quarter of them went wrong on any one thing."]
 
     def _findings(self) -> Iterator[tuple[int, str]]:
-        common = self.misconceptions.query(f"learners >= {WORTH_RETEACHING} * of")
+        shown = self.misconceptions
+        common = shown[shown.learners >= WORTH_RETEACHING * shown.of]
         for name, learners, of, lesson in common.itertuples(index=False):
             known = self._known.get(name)
             what = f"“{known.belief}” {known.truth}" if known else f"{name}."

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from airtime import words
 from airtime.errors import AirtimeError
@@ -36,7 +36,7 @@ def learners_in(root: Path, remarks: list[str]) -> list[Learner]:
     base, paths = (root, sorted(root.rglob("*"))) if root.is_dir() else (root.parent, [root])
     try:
         for path in filter(Path.is_file, paths):
-            reader.take(path.relative_to(base).as_posix(), partial(path.open, "rb"))
+            reader.take(path.relative_to(base).as_posix(), partial(_open, path))
     except TooMuchError:
         raise AirtimeError(
             f"{root.absolute()} is too large: a report reads up to {MAX_FILES:,} files, of "
@@ -85,8 +85,14 @@ class _Reader:
         with ZipFile(io.BytesIO(data)) as archive:
             for entry in archive.infolist():
                 inside = f"{file}/{entry.filename}"
-                if not entry.is_dir():
+                if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # others unpack unbounded
+                    self.remarks.append(f"{inside} is left out. Unzip it first.")
+                elif not entry.is_dir():
                     self.take(inside, partial(archive.open, entry), depth)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _without_early(files: list[Learner], remarks: list[str]) -> list[Learner]:

@@ -1,5 +1,6 @@
 """What the explorer's sliders stand for: a DAG file, when it is unpaused, and the time now."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 from itertools import islice, takewhile
@@ -9,15 +10,19 @@ from airtime.dagfile import edits
 from airtime.dagfile.source import DagFile
 from airtime.errors import AirtimeError
 from airtime.pictures import captions, timeline
+from airtime.pictures.axis import Axis
+from airtime.pictures.folding import fold
 from airtime.pictures.picture import Picture, heading, paragraph
-from airtime.pictures.shapes import MUTED, RED
-from airtime.scheduler.ledger import ledger
+from airtime.pictures.shapes import MUTED, RED, WIDTH
+from airtime.scheduler.ledger import Fate, Line, ledger
+from airtime.scheduler.rows import DagRow, Database
 from airtime.times import DAY, SECOND
 from airtime.timetables.base import Restriction, Timetable
 from airtime.versions import Version
 from airtime.views import remarks
 
 POSITIONS, MARGIN = 64, 2  # of each slider of time, and of the axis beyond its ends
+ROWS = 12  # of the diagram, shared among its versions
 FEW, MANY = 4, 70  # runs in the window
 UNITS = [SECOND * n for n in (3, 15, 60, 180, 900, 3600, 3 * 3600, 12 * 3600)]
 UNITS += [2 * DAY, 7 * DAY, 28 * DAY]
@@ -51,6 +56,12 @@ class Scale:
     def position(self, when: datetime) -> int:
         return min(POSITIONS, max(0, round((when - self.origin) / self.unit)))
 
+    def __contains__(self, when: datetime) -> bool:
+        return self.origin <= when <= self.time(POSITIONS)
+
+    def axis(self, zone: tzinfo) -> Axis:
+        return timeline.axis_over((self.time(-MARGIN), self.time(POSITIONS + MARGIN)), zone)
+
     def suited_to(self, timetable: Timetable) -> "Scale":
         """The nearest to the usual one that shows a few runs, and not too many to draw."""
 
@@ -67,6 +78,13 @@ class Scale:
         return replace(self, unit=next(fitting, USUAL_UNIT))
 
 
+def scale_for(timetable: Timetable, home: datetime, start: datetime) -> Scale:
+    """It begins on the day of `home`, unless that would leave `start` off its slider."""
+    origins = (when.replace(hour=0, minute=0, second=0) for when in (home, start))
+    scales = (Scale(origin).suited_to(timetable) for origin in (*origins, start))
+    return next(scale for scale in scales if start in scale)
+
+
 def track(zone: tzinfo) -> tuple[float, float]:
     """Where the first and the last position lie in the diagram."""
     right = timeline.right_edge(zone)
@@ -81,23 +99,58 @@ def with_code(file: DagFile, call: int, name: str, code: str | None) -> DagFile:
 
 
 def diagram(
-    subject: Subject, version: Version, scale: Scale, unpaused: datetime, now: datetime, rows: int
+    subject: Subject,
+    versions: Sequence[Version],
+    scale: Scale,
+    zone: tzinfo,
+    unpaused: datetime,
+    now: datetime,
 ) -> Picture:
-    """Whatever happens, it is as tall as any other with that many rows."""
+    """The versions share one axis. Wherever the sliders stand, it is as tall."""
+    axis, rows, compared = scale.axis(zone), ROWS // len(versions), len(versions) > 1
+    parts, head = [], None
+    for version in versions:
+        try:
+            db, row = _played(subject, version, unpaused, now)
+        except AirtimeError as error:
+            failure = heading(str(version), "No diagram:") + paragraph(str(error), RED)
+            parts.append(replace(failure, height=max(failure.height, 23 + timeline.height(rows))))
+            continue
+        lines = ledger(db, row)
+        parts.append(heading(str(version), captions.summary(db, row, lines)))
+        if head is None:
+            parts.append(head := timeline.head(db, row, axis))
+        parts.append(_chart(db, row, lines, axis, rows, compared))
+        parts += [paragraph(remark, MUTED) for remark in remarks(db)]
+    if head is None:
+        parts.append(Picture.of([], timeline.TOP, ""))
+    return sum(
+        [*parts[1:], timeline.foot(axis, zone), timeline.key(highlighted=compared)], parts[0]
+    )
+
+
+def _played(
+    subject: Subject, version: Version, unpaused: datetime, now: datetime
+) -> tuple[Database, DagRow]:
     sim = subject.deployed(version, min(unpaused, now))
-    window = scale.time(-MARGIN), scale.time(POSITIONS + MARGIN)
-    try:
-        dag_id = subject.row_in(sim.db).dag_id
-        if unpaused <= now:
-            sim.unpause(dag_id)
-        elif not sim.db.dags[dag_id].is_paused:
-            sim.pause(dag_id)
-        sim.run_until(now)
-    except AirtimeError as error:
-        failure = heading(str(version), "No diagram:") + paragraph(str(error), RED)
-        return replace(failure, height=max(failure.height, 23 + timeline.height(rows)))
-    db, row = sim.db, sim.db.dags[dag_id]
-    lines = ledger(db, row)
-    title = heading(str(version), captions.summary(db, row, lines))
-    picture = title + timeline.chart(db, row, lines, window, rows)
-    return sum((paragraph(remark, MUTED) for remark in remarks(db)), picture)
+    dag_id = subject.row_in(sim.db).dag_id
+    if unpaused <= now:
+        sim.unpause(dag_id)
+    elif not sim.db.dags[dag_id].is_paused:
+        sim.pause(dag_id)
+    sim.run_until(now)
+    return sim.db, sim.db.dags[dag_id]
+
+
+def _chart(
+    db: Database, row: DagRow, lines: list[Line], axis: Axis, rows: int, compared: bool
+) -> Picture:
+    """To be compared, dates without a run take one row, and the latest run is highlighted."""
+
+    def is_minor(line: Line) -> bool:
+        return compared and line.fate is Fate.MISSED
+
+    folds = fold(lines, rows, captions.likeness, is_minor)
+    ran = [number for number, folded in enumerate(folds) if compared and folded[-1].run]
+    marks = [timeline.highlight(0, timeline.middle(number), WIDTH) for number in ran[-1:]]
+    return Picture.of(marks, 0, "") + timeline.chart(db, row, folds, axis, rows)

@@ -40,9 +40,26 @@ class Axis:
     def __contains__(self, when: datetime) -> bool:
         return self.start <= when <= self.end + SECOND
 
-    def grid(self, top: float, bottom: float, zone: tzinfo = UTC) -> Iterator[Shape]:
+    @property
+    def is_long(self) -> bool:
+        """So long that a date needs its year."""
+        return self.end - self.start > 180 * DAY
+
+    def moment(self, when: datetime) -> str:
+        if not self.is_long:
+            return words.moment(when)
+        when = when.astimezone(UTC)
+        return f"{words.day(when)} {when.year} {words.clock(when)}"
+
+    def grid(self, top: float, bottom: float, zone: tzinfo = UTC) -> list[Shape]:
+        return [*self.rules(top, bottom + 3, zone), *self.labels(bottom, zone)]
+
+    def rules(self, top: float, bottom: float, zone: tzinfo) -> list[Shape]:
+        return [upright(self.x(tick), top, bottom, RULE) for tick, _ in self._ticks(zone)]
+
+    def labels(self, bottom: float, zone: tzinfo) -> Iterator[Shape]:
         """Under each tick: its time in UTC and, if the DAG has a zone, on the local clock."""
-        ticks = list(self._ticks(46 if zone is UTC else 66))
+        ticks = list(self._ticks(zone))
         first = ticks[0][0] if ticks else self.start
         span = self.end - self.start
         corner = f"{first:%b %Y}" if span > 3 * DAY else f"{first.day} {first:%b %Y}"
@@ -52,12 +69,12 @@ class Axis:
             yield Text(2, bottom + 26, name[:16], MUTED, size=SMALL)
         for tick, label in ticks:
             x, local = self.x(tick), tick.astimezone(zone)
-            yield upright(x, top, bottom + 3, RULE)
             yield Text(x, bottom + 11, label, MUTED, "middle", SMALL)
             if zone is not UTC:
                 yield Text(x, bottom + 26, f"{local:%a %H:%M}", MUTED, "middle", SMALL)
 
-    def _ticks(self, room: float) -> Iterator[tuple[datetime, str]]:
+    def _ticks(self, zone: tzinfo) -> Iterator[tuple[datetime, str]]:
+        room = 46 if zone is UTC else 66
         least = (self.end - self.start) * room / (self.right - self.left)
         steps = (timedelta(minutes=minutes) for minutes in MINUTES)
         if step := next((step for step in steps if step >= least), None):
@@ -74,12 +91,19 @@ class Axis:
             if tick in self:
                 yield tick, f"{tick:%b}" if tick.month > 1 else f"{tick:%Y}"
 
-    def markers(self, markers: list[Marker], top: float, bottom: float) -> Iterator[Shape]:
+    def markers(self, markers: list[Marker], top: float, bottom: float) -> list[Shape]:
+        return [*self.marker_lines(markers, top, bottom), *self.marker_labels(markers, top)]
+
+    def marker_lines(self, markers: list[Marker], top: float, bottom: float) -> Iterator[Shape]:
+        for when, _, ink, dashed in markers:
+            if when in self:
+                yield upright(self.x(when), top, bottom, ink, 1.2 if dashed else 2, dashed)
+
+    def marker_labels(self, markers: list[Marker], top: float) -> Iterator[Shape]:
         """Labels stand in the 20 pixels above `top`, moved aside where they would collide."""
         shown = sorted((it for it in markers if it.when in self), key=lambda it: it.when)
         wanted = [(self.x(it.when), measure(it.label, 12, True)) for it in shown]
         for it, centre in zip(shown, spread(wanted, self.left - 16, self.right + 8), strict=True):
             x = self.x(it.when)
             yield Path(((centre, top - 5), (x, top)), it.ink)
-            yield upright(x, top, bottom, it.ink, 1.2 if it.dashed else 2, it.dashed)
             yield Text(centre, top - 13, it.label, it.ink, "middle", 12, bold=True)

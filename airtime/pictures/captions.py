@@ -1,7 +1,7 @@
 """The words of the interval diagram: a note beside each row, and a sentence above them all."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, tzinfo
 
 from airtime import words
@@ -44,7 +44,9 @@ def total(lines: Sequence[Line], noun: str) -> str:
     return words.count(count, noun)
 
 
-def note(lines: Sequence[Line], now: datetime, zone: tzinfo) -> str:
+def note(
+    lines: Sequence[Line], now: datetime, zone: tzinfo, moment: Callable[[datetime], str]
+) -> str:
     line, single = lines[0], len(lines) == 1 and lines[0].count == 1
     if any(likeness(other) != likeness(line) for other in lines):
         ran = sum(other.fate is Fate.RAN for other in lines)
@@ -68,7 +70,7 @@ def note(lines: Sequence[Line], now: datetime, zone: tzinfo) -> str:
         return f"{sign} {', '.join(remarks)}"
     if not single:
         return f"{sign} {', '.join(remarks) or 'each started on time'}"
-    when = words.moment(began) + (f" ({_local(began, zone)})" if zone is not UTC else "")
+    when = moment(began) + (f" ({_local(began, zone)})" if zone is not UTC else "")
     return f"{sign} {', '.join([when, *remarks])}"
 
 

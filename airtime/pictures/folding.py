@@ -8,8 +8,13 @@ T = TypeVar("T")
 LONG, FOLDED = 14, 7  # a stretch longer than the first gets no more rows than the second
 
 
-def fold(lines: Sequence[T], rows: int, kind: Callable[[T], Hashable]) -> list[Sequence[T]]:
-    """Each row has one line, or all the lines that it folds."""
+def fold(
+    lines: Sequence[T],
+    rows: int,
+    kind: Callable[[T], Hashable],
+    minor: Callable[[T], bool] = lambda _: False,
+) -> list[Sequence[T]]:
+    """Each row has one line, or all the lines that it folds. A minor stretch gets one row."""
     stretches = [list(alike) for _, alike in groupby(lines, kind)]
     if len(stretches) > rows:
         head, tail = rows // 2, (rows - 1) // 2
@@ -17,6 +22,9 @@ def fold(lines: Sequence[T], rows: int, kind: Callable[[T], Hashable]) -> list[S
         stretches = [*stretches[:head], middle, *stretches[-tail:]]
     shares, spare = [1] * len(stretches), rows - len(stretches)
     wants = [FOLDED if len(it) > LONG else len(it) for it in stretches]
+    wants = [
+        1 if minor(stretch[0]) else want for stretch, want in zip(stretches, wants, strict=True)
+    ]
     while spare and (short := [n for n, want in enumerate(wants) if shares[n] < want]):
         shares[min(short, key=lambda n: (shares[n], -n))] += 1
         spare -= 1

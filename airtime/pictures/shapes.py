@@ -30,6 +30,7 @@ PURPLE = Ink("#a05fd8")
 GREY = Ink("#8a93a3")
 GREEN = Ink("#1f9d4d")
 RED = Ink("#e5382d")
+YELLOW = Ink("#f5c518")
 WHITE = Ink("#ffffff")
 BLACK = Ink("#14171f")
 

@@ -21,6 +21,7 @@ from airtime.pictures.shapes import (
     RED,
     TEXT,
     WIDTH,
+    YELLOW,
     Box,
     Dot,
     Ink,
@@ -55,11 +56,15 @@ def timeline(
     first, last = _window(db, row, lines)
     first, last = start or min(first, end or first), end or max(last, start or last)
     margin = max((last - first) / 25, timedelta(minutes=2))
-    rows = max(2, len(fold(lines, MAX_ROWS, captions.likeness)))
+    folded = fold(lines, MAX_ROWS, captions.likeness)
     title = heading(f"{db.version} · {row.dag_id}", captions.summary(db, row, everything))
-    body = chart(db, row, lines, (first - margin, last + margin), rows)
-    axis = Axis(first - margin, last + margin, LEFT, WIDTH - 30)
-    paper = Picture.of([*axis.grid(4, 64, row.dag.zone)], 100, "An empty time axis, to sketch on.")
+    zone = row.dag.zone
+    axis = axis_over((first - margin, last + margin), zone)
+    body = (
+        head(db, row, axis) + chart(db, row, folded, axis, max(2, len(folded))) + foot(axis, zone)
+    )
+    grid = replace(axis, right=WIDTH - 30).grid(4, 64, zone)
+    paper = Picture.of(grid, 100, "An empty time axis, to sketch on.")
     return (
         title
         + replace(body, blank=paper)
@@ -82,34 +87,57 @@ def _window(db: Database, row: DagRow, lines: list[Line]) -> Window:
     return first - (last - first) / 4 * far_back, last
 
 
-def chart(db: Database, row: DagRow, lines: list[Line], window: Window, rows: int) -> Picture:
-    """Always as tall as `rows` rows, so that nothing jumps when a slider moves."""
-    zone = row.dag.zone
-    axis = Axis(*window, LEFT, right_edge(zone))
-    bottom = TOP + rows * ROW + 4
-    shapes: list[Shape] = [*bands(db, row, axis, bottom), *axis.grid(TOP, bottom, zone)]
+def axis_over(window: Window, zone: tzinfo) -> Axis:
+    return Axis(*window, LEFT, right_edge(zone))
+
+
+def head(db: Database, row: DagRow, axis: Axis) -> Picture:
+    """Above a chart: the names of its columns and of its upright lines."""
     markers = _markers(db, row, axis)
-    shapes += axis.markers(markers, TOP, bottom)
-    shapes.append(Text(2, TOP - 13, "logical date (ds)", MUTED, size=12))
-    shapes.append(Text(axis.right + 20, TOP - 13, "actual start, UTC", MUTED, size=12))
-    told = [f"{it.label}: {words.moment(it.when)}." for it in markers]
-    for number, folded in enumerate(fold(lines, rows, captions.likeness)):
-        y, first = TOP + 2 + ROW * (number + 0.5), folded[0]
+    shapes = [
+        *axis.marker_labels(markers, TOP),
+        Text(2, TOP - 13, "logical date (ds)", BLUE, size=12),
+        Text(axis.right + 20, TOP - 13, "actual start, UTC", GREEN, size=12),
+    ]
+    told = (f"{marker.label}: {axis.moment(marker.when)}." for marker in markers)
+    return Picture.of(shapes, TOP, " ".join(told))
+
+
+def foot(axis: Axis, zone: tzinfo) -> Picture:
+    """Below a chart: the dates."""
+    return Picture.of([*axis.labels(0, zone)], 22 if zone is UTC else 41, "")
+
+
+def chart(
+    db: Database, row: DagRow, folds: Sequence[Sequence[Line]], axis: Axis, rows: int
+) -> Picture:
+    """Always as tall as `rows` rows, so that nothing jumps when a slider moves."""
+    zone, bottom = row.dag.zone, height(rows)
+    shapes: list[Shape] = [*bands(db, row, axis, bottom, top=0), *axis.rules(0, bottom, zone)]
+    shapes += axis.marker_lines(_markers(db, row, axis), 0, bottom)
+    told = []
+    for number, folded in enumerate(folds):
+        y, first = middle(number), folded[0]
         ink = TEXT if first.fate is Fate.RAN else MUTED
-        label, note = _label(folded), captions.note(folded, whole(db.now), zone)
+        label, note = _label(folded), captions.note(folded, whole(db.now), zone, axis.moment)
         shapes += _run(first, axis, y, db.now) if _is_one(folded) else _folded(folded, axis, y)
         shapes.append(Text(2, y, label, ink, bold=not _is_one(folded) and len(label) < 15))
         shapes.append(Text(axis.right + 20, y, fit(note, WIDTH - axis.right - 21), ink))
         if _is_one(folded):
             shapes.append(Box(0, y - ROW / 2, WIDTH, ROW, GREY, opacity=0, tip=_tip(first)))
         told.append(f"{label}: {note}.")
-    if not lines:
-        shapes.append(Text(2, TOP + 12, "no runs", MUTED))
-    return Picture.of(shapes, height(rows) + 19 * (zone is not UTC), " ".join(told))
+    if not folds:
+        shapes.append(Text(2, middle(0), "no runs", MUTED))
+    return Picture.of(shapes, bottom, " ".join(told))
 
 
 def height(rows: int) -> int:
-    return TOP + rows * ROW + 26
+    return rows * ROW + 4
+
+
+def middle(number: int) -> float:
+    """Of a chart's row, counted from 0."""
+    return 2 + ROW * (number + 0.5)
 
 
 def right_edge(zone: tzinfo) -> int:
@@ -134,14 +162,14 @@ def _tip(line: Line) -> str:
     return "\n".join([*facts, f"run_after: {words.stamp(line.run_after)}"])
 
 
-def bands(db: Database, row: DagRow, axis: Axis, bottom: float) -> Iterator[Box]:
+def bands(db: Database, row: DagRow, axis: Axis, bottom: float, top: float = TOP) -> Iterator[Box]:
     for hold in db.holds:
         if hold.why in BANDS and hold.dag_id in (None, row.dag_id):
             first = hold.why is Why.PAUSED and whole(hold.start) == whole(
                 row.versions[0].created_at
             )
             left, right = axis.left if first else axis.x(hold.start), axis.x(hold.end or db.now)
-            yield Box(left, TOP, right - left, bottom - TOP, BANDS[hold.why][0], opacity=0.16)
+            yield Box(left, top, right - left, bottom - top, BANDS[hold.why][0], opacity=0.16)
 
 
 def _markers(db: Database, row: DagRow, axis: Axis) -> list[Marker]:
@@ -215,7 +243,11 @@ def _folded(lines: Sequence[Line], axis: Axis, y: float) -> Iterator[Shape]:
             yield _date(drawn := x, y, line.run is not None)
 
 
-def key(outage: bool = False) -> Picture:
+def highlight(x: float, y: float, width: float) -> Box:
+    return Box(x, y - ROW / 2, width, ROW, YELLOW, opacity=0.22, radius=3)
+
+
+def key(outage: bool = False, highlighted: bool = False) -> Picture:
     keys = {
         "logical date": lambda x, y: [_date(x + 16, y, True)],
         "data interval": lambda x, y: _bar(Fate.RAN, GREEN, x, x + 22, y),
@@ -224,6 +256,8 @@ def key(outage: bool = False) -> Picture:
         "never run": lambda x, y: _bar(Fate.MISSED, GREY, x, x + 22, y),
         "to come": lambda x, y: _bar(Fate.NEXT, GREY, x, x + 22, y),
     }
+    if highlighted:
+        keys["latest run"] = lambda x, y: [highlight(x, y, 22)]
     return legend([*keys.items(), *band_keys([GREY, RED] if outage else [GREY])])
 
 

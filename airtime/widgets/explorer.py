@@ -9,14 +9,13 @@ from typing import Any
 
 import ipywidgets as w
 
-from airtime import markup, words
+from airtime import markup
 from airtime.analysis import whatif
 from airtime.analysis.subject import Subject
-from airtime.analysis.whatif import POSITIONS, Scale
+from airtime.analysis.whatif import POSITIONS
 from airtime.dagfile import edits
 from airtime.dagfile.source import AnySource, DagFile, as_file
-from airtime.errors import one_of
-from airtime.pictures import timeline
+from airtime.errors import AirtimeError, one_of
 from airtime.pictures.picture import Picture, listing
 from airtime.pictures.shapes import BLUE, GREEN, GREY, ORANGE, WIDTH
 from airtime.times import When, to_utc
@@ -32,7 +31,7 @@ SCHEDULES = (
 )
 CATCHUPS = ("False", "not set", "True")
 HANDLES = {"start_date": BLUE, "unpaused": GREY, "now": ORANGE}
-BOTH, LABEL, ROWS = "both", "70px", 10
+BOTH, LABEL = "both", "70px"
 NEW_YEAR = datetime(2024, 1, 1, tzinfo=UTC)
 
 
@@ -52,12 +51,11 @@ class Explorer(Widget):
         dag = row.dag
         self._call, self._zone = edits.call_number(subject.file, dag), dag.zone
         fixed = None if db.start_date_moves(row) else dag.limits.earliest
-        self._scale = Scale((fixed or NEW_YEAR).replace(hour=0, minute=0, second=0)).suited_to(
-            dag.timetable
-        )
+        self._home = fixed or NEW_YEAR
+        self._scale = whatif.scale_for(dag.timetable, self._home, self._home)
         self._changed: dict[str, str | None] = {}  # by the controls that have been touched
         self._start, self._words = fixed, dag.timetable.describe()
-        at = {"start_date": self._scale.position(fixed or NEW_YEAR), "unpaused": 27, "now": 45}
+        at = {"start_date": self._scale.position(self._home), "unpaused": 27, "now": 45}
         at |= {name: self._scale.position(to_utc(when)) for name, when in times.items() if when}
         self.controls = {
             "schedule": self._choice("schedule", SCHEDULES, *edits.SCHEDULE),
@@ -76,7 +74,7 @@ class Explorer(Widget):
             **{name: self._slider(name, position) for name, position in at.items()},
         }
         self._readouts = {name: Html() for name in at}
-        self._code, self._picture = Html(layout={"flex": "1 1 0", "min_width": "0"}), Html()
+        self._code, self._picture = Html().add_class("airtime-file"), Html()
         for name, control in self.controls.items():
             self.watch(control, partial(self._moved, name))
         self._arrange([it for it in controls if self._call is not None or it not in ARGUMENTS])
@@ -118,7 +116,8 @@ class Explorer(Widget):
         play = w.Play(self.controls["now"].value, max=POSITIONS, interval=350, show_repeat=False)
         w.jslink((play, "value"), (self.controls["now"], "value"))
         choices = [self.controls[name] for name in CONTROLS[:4] if name in shown]
-        left = w.VBox(choices, layout={"width": "41%", "margin": "0 12px 0 0"})
+        left = w.VBox(choices).add_class("airtime-choices")
+        right = w.VBox([self._code, self.message]).add_class("airtime-result")
         sliders = [
             w.HBox(
                 [self.controls[name], readout, *[play] * (name == "now")],
@@ -127,19 +126,19 @@ class Explorer(Widget):
             for name, readout in self._readouts.items()
             if name in shown
         ]
-        top = w.HBox([*[left] * bool(choices), self._code])
-        self.message.layout = {"height": "37px", "margin": "0 2px", "overflow": "auto"}
-        self._picture.layout.margin = "0"
-        self.lay_out(w.HTML(LOOK), top, self.message, *sliders, self._picture)
+        top = w.HBox([*[left] * bool(choices), right]).add_class("airtime-top")
+        self._picture.add_class("airtime-diagram")
+        self.add_class("airtime-explorer")
+        self.lay_out(w.HTML(LOOK, layout={"display": "none"}), top, *sliders, self._picture)
 
     def _moved(self, name: str) -> None:
         value = self.controls[name].value
-        if name == "cron" and not value.strip():
-            name, value = "schedule", self.controls["schedule"].value
-        elif name == "cron":
-            value = " ".join(value.strip(" '\"").split())
-            Cron.parse(value, UTC).after(NEW_YEAR)
-            name, value = "schedule", json.dumps(value)
+        if name == "cron":
+            if self._cron_problem():
+                self._paint()
+                return
+            cron = self._cron()
+            name, value = "schedule", json.dumps(cron) if cron else self.controls["schedule"].value
         elif name == "schedule":
             self.controls["cron"].value = ""
         elif name == "start_date":
@@ -151,6 +150,17 @@ class Explorer(Widget):
             self._rewrite(rescale=name == "schedule")
         self._paint(name)
 
+    def _cron(self) -> str:
+        return " ".join(self.controls["cron"].value.strip(" '\"").split())
+
+    def _cron_problem(self) -> AirtimeError | None:
+        try:
+            if cron := self._cron():
+                Cron.parse(cron, UTC).after(NEW_YEAR)
+        except AirtimeError as error:
+            return error
+        return None
+
     def _rewrite(self, rescale: bool) -> None:
         file, call = self._original.file, self._call or 0
         for name, code in self._changed.items():
@@ -159,10 +169,8 @@ class Explorer(Widget):
         if rescale:
             subject = replace(self.subject, file=file)
             if dag := subject.find(subject.newest_version(NEW_YEAR), NEW_YEAR):
-                self._scale, self._words = (
-                    self._scale.suited_to(dag.timetable),
-                    dag.timetable.describe(),
-                )
+                self._scale = whatif.scale_for(dag.timetable, self._home, self._start or self._home)
+                self._words = dag.timetable.describe()
         if self._start:
             self.controls["start_date"].value = self._scale.position(self._start)
             if "start_date" in self._changed:
@@ -175,16 +183,21 @@ class Explorer(Widget):
     def _paint(self, moved: str = "") -> None:
         lines = self._excerpt(self.subject.file).splitlines()
         marked = [n for n, line in enumerate(lines) if moved in ARGUMENTS and moved in line]
-        self._code.show(
-            f'<div class="airtime-file">{markup.code(chr(10).join(lines), marked)}</div>'
-        )
+        self._code.show(markup.code("\n".join(lines), marked))
+        axis = self._scale.axis(self._zone)
         for name, readout in self._readouts.items():
             when = self._start if name == "start_date" else self._time(name)
-            text = f"{when:%a} {words.moment(when)}" if when else "as in the file"
+            text = axis.moment(when) if when else "as in the file"
+            if when and not axis.is_long:
+                text = f"{when:%a} {text}"
             readout.show(markup.tag("span", text, "airtime-readout"))
-        schedule, typed = self.controls["schedule"], self.controls["cron"].value.strip()
-        (schedule.add_class if typed else schedule.remove_class)("airtime-overruled")
-        self.message.show(markup.tag("div", f"It runs {self._words}.", "muted"))
+        problem = self._cron_problem()
+        _set_class(self.controls["schedule"], "airtime-overruled", bool(self._cron()))
+        _set_class(self, "airtime-stale", bool(problem))
+        if problem:
+            self.tell(problem)
+        else:
+            self.message.show(markup.tag("div", f"It runs {self._words}.", "muted"))
         self._picture.show(self.diagram().html() + NAME_HANDLES)
 
     def _excerpt(self, file: DagFile) -> str:
@@ -200,35 +213,62 @@ class Explorer(Widget):
         chosen = self.controls["airflow"].value
         versions = [it for it in VERSIONS if chosen in (it.name, BOTH)]
         times = self._time("unpaused"), self._time("now")
-        parts = [whatif.diagram(self.subject, it, self._scale, *times, ROWS) for it in versions]
-        return sum([*parts[1:], timeline.key()], parts[0])
+        return whatif.diagram(self.subject, versions, self._scale, self._zone, *times)
 
     def still(self) -> Picture:
         return listing(self._excerpt(self.subject.file)) + self.diagram()
 
     def tell(self, text: object, kind: str = "aside") -> None:
-        """In the two lines that are kept for it, so that the picture stays where it is."""
+        """It takes its room from the code, so that the picture stays where it is."""
         self.message.show(markup.tag("div", text, "airtime-warning"))
 
 
+def _set_class(widget: Any, name: str, wanted: bool) -> None:
+    (widget.add_class if wanted else widget.remove_class)(name)
+
+
+# The picture grows with its width, so the window's height limits that.
 LOOK = """<style>
-.airtime .airtime-file pre { height: 143px; margin: 0; padding: 3px 0; box-sizing: border-box;
-  font-size: 11.5px; line-height: 15px; }
-.airtime .airtime-file pre span { min-height: 15px; padding-right: 0; }
-.airtime-overruled .widget-readout, .airtime-overruled .noUi-handle { opacity: 0.25; }
-.airtime-choice .widget-readout { width: 150px; max-width: 150px; text-align: left; }
-.airtime-time { margin: 0; height: 24px; line-height: 24px; align-items: center; }
+.airtime-widget.airtime-explorer { max-width: clamp(780px, 118vh, 1100px); }
+.airtime-top { height: 136px; gap: 14px; margin-bottom: 4px; padding: 5px 8px; border-radius: 6px;
+  box-sizing: border-box; background: #8a93a318; }
+.airtime-choices { flex: 0 0 41%; justify-content: space-evenly; }
+.airtime-choices > * { margin: 0; }
+.airtime-result { flex: 1 1 0; min-width: 0; }
+.airtime-result > .widget-html { margin: 0; flex: none; max-height: 100%; overflow: auto; }
+.airtime-result > .airtime-file { flex: 1 1 0; min-height: 0; margin-bottom: 2px;
+  border-radius: 4px; background: var(--jp-layout-color0); }
+.airtime-file .airtime pre { margin: 0; padding: 3px 0; border: 0; background: none;
+  font-size: 11.5px; line-height: 14px; }
+.airtime-file .airtime pre span { min-height: 14px; padding-right: 0; }
+.airtime-overruled .widget-readout, .airtime-overruled .noUi-handle,
+.airtime-stale .airtime-file, .airtime-stale .airtime-diagram { opacity: 0.25; }
+.airtime-choice .widget-readout { width: 140px; max-width: 140px; text-align: left; }
+.airtime-time { margin: 0; height: 22px; line-height: 22px; align-items: center; flex: none; }
+.airtime-time .widget-label { padding-left: 2px; box-sizing: border-box; }
 .airtime-time .slider-container { margin: 0; }
-.airtime-readout { display: block; width: 122px; margin-left: 22px; white-space: nowrap; }
+.airtime-readout { display: block; margin: 0 2px 0 16px; white-space: nowrap; font-size: 12px; }
+.airtime-time + .widget-html { margin: 0 auto 0 0; flex: none; align-self: center; }
+.airtime-explorer .airtime-diagram { margin: 0; }
 .airtime-warning { color: var(--jp-error-color1); }
-.airtime-widget .widget-toggle-buttons { display: flex; }
-.airtime-widget .widget-play .jupyter-button { height: 24px; line-height: 24px; padding: 0 10px; }
-.airtime-widget .widget-play { width: auto; margin: 0; }
+.airtime-explorer .widget-toggle-buttons { display: flex; }
+.airtime-explorer .widget-toggle-button { height: 24px; line-height: 24px; border-radius: 12px;
+  background: var(--jp-layout-color0); }
+.airtime-explorer .widget-toggle-button.mod-active { color: #fff; background: #1f66c2;
+  box-shadow: none; }
+.airtime-explorer .widget-play { width: auto; margin: 0; gap: 3px; flex: none; }
+.airtime-explorer .widget-play .jupyter-button { height: 20px; line-height: 20px; padding: 0 6px;
+  border-radius: 10px; font-size: 11px; }
+.airtime-explorer .widget-play i { margin-right: 3px; font-size: 9px; }
+.airtime-explorer .widget-play .jupyter-button::after { content: attr(aria-label); }
 </style>"""
-# ipywidgets gives a slider's handle no name for a screen reader. This runs as each picture arrives.
+# ipywidgets gives no names to a slider's handle, or to play and stop. This runs with each picture.
 NAME_HANDLES = """<style onload="
-for (const it of this.closest('.airtime-widget').querySelectorAll('[role=slider]'))
-  it.ariaLabel = it.closest('.widget-slider').querySelector('label').textContent"></style>"""
+const widget = this.closest('.airtime-widget');
+for (const handle of widget.querySelectorAll('[role=slider]'))
+  handle.ariaLabel = handle.closest('.widget-slider').querySelector('label').textContent;
+widget.querySelectorAll('.widget-play button').forEach((button, number) =>
+  button.ariaLabel = ['Play', 'Rewind', 'Repeat'][number])"></style>"""
 
 
 def explore(

@@ -10,6 +10,7 @@ import ipywidgets as w
 from airtime import markup
 from airtime.errors import AirtimeError, one_of
 from airtime.exercises import progress
+from airtime.exercises.handin import HandIn
 from airtime.exercises.lessons import LESSONS, lesson_named
 from airtime.exercises.questions import BOXES, QUESTIONS, Question, shown
 from airtime.pictures.picture import Picture, heading, listing, paragraph
@@ -25,34 +26,57 @@ ROOM = (  # it keeps the lesson's next words, which give the answer away, furthe
 
 
 class Prediction(Widget):
-    """After the first question, `following` gives the next one, as practice."""
+    """`choose` gives the learner a question: first one of this kind, and then more as practice."""
 
     def __init__(
-        self, question: Question, seed: str, kind: str, following: Callable[[], Question]
+        self,
+        choose: Callable[[HandIn], Question],
+        kind: str,
+        learner: HandIn,
+        seed: str | None = None,
     ) -> None:
         super().__init__()
-        self._following = following
+        self._choose, self._first_kind, self._first_seed = choose, kind, seed
+        self._unsaved = Html()
         self._text, self._hints, self._reveal, self._form = Html(), Html(), Html(), w.VBox()
         self.check = self.button("Check my prediction", self._check, button_style="primary")
         self.hint = self.button("Hint", self._hint)
         self.another = self.button("Try another", self._another)
         buttons = row(self.check, self.hint, self.another)
-        self.lay_out(self._text, self._form, buttons, self._hints, self.message, self._reveal)
-        self._pose(question, seed, kind)
+        feedback = self._hints, self.message, self._unsaved, self._reveal
+        self.lay_out(self._text, self._form, buttons, *feedback)
+        self._pose(kind, learner)
+        progress.WATCHERS.append(self.guarded(self._follow_learner))
 
-    def _pose(self, question: Question, seed: str, kind: str) -> None:
-        self.served, self._seed, self._kind, self._hinted = question.serve(seed), seed, kind, 0
+    def _pose(self, kind: str, learner: HandIn) -> None:
+        question = self._choose(learner)
+        if kind == "practice":
+            self._seed = _fresh_seed(learner)
+        else:
+            self._seed = learner.name if self._first_seed is None else self._first_seed
+        self._record, self._name = progress.records().current(), learner.name
+        self.served, self._kind, self._hinted = question.serve(self._seed), kind, 0
         text = markup.para(self.served.variant.text)
         self._text.show(markup.tag("h4", "Predict") + text + markup.code(self.served.code))
         self.inputs = self._form.children = self._inputs()
-        self._hints.show("")
-        self.message.show("")
+        for part in (self._hints, self.message, self._unsaved):
+            part.show("")
         self._reveal.show(ROOM)
         self._set_open(True)
-        earlier = progress.first_answers(progress.read().attempts).get(question.name)
+        earlier = progress.first_answers(learner.attempts).get(question.name)
         if earlier and kind == "question":
             how = "right" if earlier.right else "not right" if earlier.answer else "to look"
             self.tell(f"You have met this question before, and your first answer was {how}.")
+
+    @property
+    def _is_anothers(self) -> bool:
+        return self._record != progress.records().current()
+
+    def _follow_learner(self) -> None:
+        """A new learner begins again. A new name gives new dates to a question not yet begun."""
+        begun = not self._open or self._hinted or any(control.value for control in self.inputs)
+        if self._is_anothers or (not begun and self._name != progress.read().name):
+            self._pose(self._first_kind, progress.read())
 
     def _inputs(self) -> list[Any]:
         served = self.served
@@ -88,7 +112,7 @@ class Prediction(Widget):
                     }
                 )
             )
-        elif not first:
+        elif not first or not first.strip():
             raise AirtimeError("Make your prediction first. A wrong one teaches as much.")
         else:
             self._close(first if served.form == "choice" else served.read(first))
@@ -108,6 +132,10 @@ class Prediction(Widget):
         """A second click that was already on its way does nothing."""
         if not self._open:
             return
+        if self._is_anothers:  # by a switch in another notebook
+            self._follow_learner()
+            self.tell("The learner has changed, so that was not recorded. Answer again.")
+            return
         served, question = self.served, self.served.question
         right, mistake = answer == served.right, served.wrong.get(answer)
         verdict = "✓ Right." if right else f"✗ You said: {answer}." if answer else ""
@@ -118,12 +146,13 @@ class Prediction(Widget):
         self._reveal.show(reason + served.variant.picture.html())
         self._set_open(False)
         details = {"seed": self._seed, "misconception": mistake.name if mistake else ""}
-        progress.record(
+        warning = progress.record(
             self._kind, question.name, question.lesson, answer, right, hints=self._hinted, **details
         )
+        self._unsaved.show(markup.para(warning, "bad"))
 
     def _another(self) -> None:
-        self._pose(self._following(), _fresh_seed(), "practice")
+        self._pose("practice", progress.read())
 
     def still(self) -> Picture:
         served = self.served
@@ -141,8 +170,8 @@ class Prediction(Widget):
         )
 
 
-def _fresh_seed() -> str:
-    name, attempts = progress.read()
+def _fresh_seed(learner: HandIn) -> str:
+    name, attempts = learner
     used = {attempt.seed for attempt in attempts}
     return next(seed for number in count(1) if (seed := f"{name} #{number}") not in used)
 
@@ -150,18 +179,20 @@ def _fresh_seed() -> str:
 def ask(name: str, seed: object = None) -> Prediction:
     """The dates come from `seed`, or else from the name given to airtime.progress()."""
     question = QUESTIONS[one_of("question", name, QUESTIONS)]
-    chosen = progress.read().name if seed is None else str(seed)
-    return Prediction(question, chosen, "question", lambda: question)
+    chosen = None if seed is None else str(seed)
+    return Prediction(lambda _: question, "question", progress.read(), chosen)
 
 
 def practice(lessons: Iterable[str | int] | str | int | None = None) -> Prediction:
     """Fresh variants, leaning to your own mistakes. By default, from the lessons begun."""
-    begun = {attempt.lesson for attempt in progress.read().attempts} & set(LESSONS) or LESSONS[:3]
-    given = [lessons] if isinstance(lessons, str | int) else lessons or begun
-    wanted = set(map(lesson_named, given))
-    questions = [question for question in QUESTIONS.values() if question.lesson in wanted]
+    given = [lessons] if isinstance(lessons, str | int) else lessons or ()
+    named = set(map(lesson_named, given))
 
-    def following() -> Question:
-        return progress.to_practise(questions, progress.read().attempts)
+    def choose(learner: HandIn) -> Question:
+        met = {attempt.lesson for attempt in learner.attempts if attempt.kind != "practice"}
+        begun = met & set(LESSONS)
+        wanted = named or begun or LESSONS[:3]
+        questions = [question for question in QUESTIONS.values() if question.lesson in wanted]
+        return progress.to_practise(questions, learner.attempts)
 
-    return Prediction(following(), _fresh_seed(), "practice", following)
+    return Prediction(choose, "practice", progress.read())

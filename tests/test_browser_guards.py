@@ -52,6 +52,13 @@ def test_a_double_click_counts_once_and_two_clicks_twice(page):
     expect(page.locator("p", has_text=" clicks")).to_have_text("3 clicks")
 
 
+def test_play_becomes_pause(page):
+    explorer = page.locator(".airtime-explorer")
+    explorer.get_by_role("button", name="Play").dblclick()
+    explorer.get_by_role("button", name="Pause").click()
+    expect(explorer.get_by_role("button", name="Play")).to_be_visible()
+
+
 def test_arrow_keys_stay_in_a_question(page):
     radios = page.locator(".airtime-widget", has_text="Check my prediction").get_by_role("radio")
     radios.first.check()

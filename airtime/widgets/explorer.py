@@ -260,15 +260,15 @@ LOOK = """<style>
 .airtime-explorer .widget-play .jupyter-button { height: 20px; line-height: 20px; padding: 0 6px;
   border-radius: 10px; font-size: 11px; }
 .airtime-explorer .widget-play i { margin-right: 3px; font-size: 9px; }
-.airtime-explorer .widget-play .jupyter-button::after { content: attr(aria-label); }
+.airtime-explorer .widget-play button:has(.fa-play)::after { content: "Play"; }
+.airtime-explorer .widget-play button:has(.fa-pause)::after { content: "Pause"; }
+.airtime-explorer .widget-play button:has(.fa-stop)::after { content: "Rewind"; }
 </style>"""
-# ipywidgets gives no names to a slider's handle, or to play and stop. This runs with each picture.
+# ipywidgets gives a slider's handle no name for a screen reader. This runs as each picture arrives.
 NAME_HANDLES = """<style onload="
-const widget = this.closest('.airtime-widget');
-for (const handle of widget.querySelectorAll('[role=slider]'))
-  handle.ariaLabel = handle.closest('.widget-slider').querySelector('label').textContent;
-widget.querySelectorAll('.widget-play button').forEach((button, number) =>
-  button.ariaLabel = ['Play', 'Rewind', 'Repeat'][number])"></style>"""
+for (const handle of this.closest('.airtime-widget').querySelectorAll('[role=slider]'))
+  handle.ariaLabel = handle.closest('.widget-slider').querySelector('label').textContent
+"></style>"""
 
 
 def explore(

@@ -103,6 +103,19 @@ def test_a_corrected_name_keeps_its_answers():
     assert widget.others.layout.display == "none"
 
 
+def test_a_name_is_corrected_after_answers_under_both_spellings():
+    widget = airtime.progress()
+    for name in ("lerner", "learner"):
+        widget.name.value = name
+        answer(name)
+    for name in ("lerner", "learner"):
+        widget.name.value = name
+    widget.correct.click()
+    for name in ("another", "learner"):
+        widget.name.value = name
+    assert here() == ("learner", ["lerner", "learner"])
+
+
 def test_starting_afresh_deletes_nothing():
     widget = airtime.progress("a")
     answer()

@@ -49,18 +49,26 @@ def set_name(name: str) -> str | None:
     if tidy(name) == tidy(here.name) or (here.attempts and not here.name):
         return rename(records().current(), name)
     theirs = [
-        (kept.attempts[-1], key)
+        (kept.attempts[-1], len(kept.attempts), key)
         for key, kept in records().all().items()
         if kept.attempts and tidy(kept.name) == tidy(name)
     ]
     if theirs:
-        return switch(max(theirs)[1])
+        return switch(max(theirs)[-1])
     return rename(uuid.uuid4().hex if here.name else records().current(), name)
 
 
 def rename(key: str, name: str) -> str | None:
     """Go on with this record, under this name."""
     return _change(key, HandIn(name, []))
+
+
+def claim(key: str) -> str | None:
+    """That record is this learner's too, under a mistyped name. Joining two leaves both."""
+    name, attempts = read()
+    if not attempts:
+        return rename(key, name)
+    return _change(uuid.uuid4().hex, HandIn(name, attempts + records().read(key).attempts))
 
 
 def switch(key: str) -> str | None:

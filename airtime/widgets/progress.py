@@ -36,7 +36,8 @@ class Progress(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._painting = False
-        self._retyped: tuple[str, str] | None = None  # the record left by typing, and the new one
+        self._left: str | None = None  # the record that typing a name has just left
+        self._shown = store.read()
         self.name = labelled(w.Text, "Your name", "300px", continuous_update=False)
         self.upload = w.FileUpload(description="Load", accept=".json", layout={"width": "auto"})
         self.download = self.button("Download my progress", self._download, button_style="primary")
@@ -64,11 +65,11 @@ class Progress(Widget):
             self.others.index = 0
         finally:
             self._painting = False
-        if self._retyped and (self._retyped[1] != key or mine.attempts):
-            self._retyped = None
+        if mine != self._shown:
+            self._shown, self._left = mine, None
         show(self.others, bool(others))
         show(self.afresh, bool(mine.attempts))
-        show(self.correct, bool(self._retyped))
+        show(self.correct, self._left is not None)
         parts = [markup.para(ABOUT, "muted"), markup.para(records.warning, "bad")]
         if others and not mine.name and not mine.attempts:
             parts.append(markup.para(OTHERS, "aside"))
@@ -81,26 +82,26 @@ class Progress(Widget):
     def _type_name(self) -> None:
         if self._painting:
             return
-        left, before = store.records().current(), store.read()
-        retyped = self._retyped
+        key, before, earlier = store.records().current(), store.read(), self._left
         store.set_name(self.name.value)
-        key, now = store.records().current(), store.read()
-        if key != left and before.attempts:
-            self._retyped = left, key
+        now = self._shown = store.read()
+        if before.attempts and key != store.records().current():
+            self._left = key
             self.tell(
                 f"{now.name} has a record of their own, with {_attempts(now)}. "
                 f"{before.name}'s is kept."
             )
-        elif now.name:
-            self._retyped = retyped and (retyped[0], key)  # a second try at the same correction
+        else:
+            self._left = earlier  # it may be a second try at one correction
             self.tell("The questions that you run from now on have your own dates.")
         self._paint()
 
     def _correct(self) -> None:
         self._paint()  # another notebook may have switched, or answered
-        if self._retyped:
-            store.rename(self._retyped[0], store.read().name)
-            self.tell(f"Your name is now {store.read().name}, and your answers are yours still.")
+        if self._left is not None:
+            left, self._left = self._left, None
+            store.claim(left)
+            self.tell(f"Your name is now {store.read().name}, and you keep your answers.")
 
     def _switch(self) -> None:
         if not self._painting and self.others.value is not None:

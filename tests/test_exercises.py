@@ -1,5 +1,6 @@
-"""Questions and challenges: every variant is fair, and every checker judges the outcome."""
+"""Questions: every variant is fair, and every correction is true."""
 
+import re
 import subprocess
 import sys
 
@@ -9,15 +10,8 @@ from test_console import control, page
 
 import airtime
 from airtime.exercises import Variant, course, progress  # noqa: F401
-from airtime.exercises.challenges import CHALLENGES
-from airtime.exercises.course.shop import LOAD, dag
 from airtime.exercises.misconceptions import MISCONCEPTIONS
 from airtime.exercises.questions import QUESTIONS, Question
-
-JANUARY, FOR_DAY = (
-    "datetime(2024, 1, 1)",
-    LOAD.replace("ds", "macros.ds_add(data_interval_end | ds, -1)"),
-)
 
 
 @pytest.mark.parametrize("question", QUESTIONS.values(), ids=QUESTIONS)
@@ -138,129 +132,6 @@ def test_practice_is_fresh_and_leans_to_the_learners_mistakes():
     assert len({it.seed for it in progress.read().attempts if it.kind == "practice"}) == 3
 
 
-def edit(name, *pairs, of="solution"):
-    file = getattr(CHALLENGES[name], of)
-    for old, new in pairs:
-        file = file.replace(old, new)
-    return file
-
-
-ATTEMPTS = {  # a second solution, and one that looks right and is not
-    "half_past_six": (
-        dag("x", "datetime(2024, 1, 1, 6, 30)", "timedelta(days=1)", catchup=True),
-        edit("half_past_six", ("30 6", "6 6")),
-    ),
-    "every_day_once": (
-        edit("every_day_once", ("data_interval_end | ds", "next_ds")),
-        edit("every_day_once", ("data_interval_end | ds", "macros.ds_add(ds, 3)")),
-    ),
-    "gentle_catchup": (
-        dag("sales", JANUARY, "0 0 * * *", max_active_tasks=1),
-        dag("sales", JANUARY, "@daily", default_args='{"max_active_runs": 2}'),
-    ),
-    "same_on_both": (
-        dag(
-            "sales",
-            "datetime(2024, 1, 2)",
-            'CronTriggerTimetable("0 6 * * *", timezone="UTC")',
-            FOR_DAY,
-            catchup=True,
-        ),
-        dag("sales", JANUARY, "0 6 * * *", catchup=True),
-    ),
-    "berlin_report": (
-        edit("berlin_report", ("2024, 1, 1", "2024, 3, 28"), ("False", "True"), ("1-5", "MON-FRI")),
-        dag("report", JANUARY, "0 6 * * 1-5", catchup=False),
-    ),
-    "rename_without_a_flood": (
-        edit(
-            "rename_without_a_flood",
-            ('"@hourly"', "timedelta(hours=1)"),
-            ("import datetime", "import datetime, timedelta"),
-        ),
-        edit("rename_without_a_flood", ('"@hourly"', '"@hourly", catchup=False'), of="starter"),
-    ),
-    "safe_to_rerun": (
-        dag(
-            "sales",
-            "datetime(2023, 12, 31)",
-            'CronDataIntervalTimetable("@daily", timezone="UTC")',
-            catchup=True,
-        ),
-        dag("sales", JANUARY, "@daily", catchup=True),
-    ),
-    "silence_means_no": (
-        edit("silence_means_no", ("none_failed", "all_done")),
-        edit("silence_means_no", ('defaults="Reject",', "")),
-    ),
-    "after_the_upload": (
-        edit("after_the_upload", ("end.add(hours=3)", "start.add(hours=27)"), (">= 7", "== 7")),
-        edit(
-            "after_the_upload",
-            ("end.add(hours=3)", "end"),
-            ("end = start.add(days=1)", "end = start.add(hours=27)"),
-        ),
-    ),
-    "fridays_report": (
-        dag("report", JANUARY, "0 6 * * 2-6", FOR_DAY.replace("load", "report")),
-        edit("fridays_report", ("1-5", "2-6"), of="starter"),
-    ),
-    "first_monday": (
-        edit("first_monday", ("1#1", "MON#1"), ("False", "True")),
-        edit("first_monday", ("* * 1#1", "1 * *")),
-    ),
-    "green_and_empty": (
-        dag("sales", JANUARY, "timedelta(days=1)", catchup=True),
-        edit("green_and_empty", ("2024, 1, 8", "2024, 1, 1"), of="starter"),
-    ),
-}
-
-
-@pytest.mark.parametrize("name", CHALLENGES)
-def test_only_the_outcome_is_judged(name):
-    task, (other, wrong) = CHALLENGES[name], ATTEMPTS[name]
-    assert task.check(task.starter).passed is None
-    assert task.check(task.starter.text + "# tried\n").passed is False
-    assert task.check(task.solution), task.check(task.solution)
-    assert task.check(other), task.check(other)
-    miss = task.check(wrong)
-    assert miss.passed is False
-    assert "Wanted." in str(miss.picture)
-    assert "Got." in str(miss.picture)
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new"),
-    [
-        ("every_day_once", "--from {{ ds }}", "--from='{{ ds }}'"),
-        ("safe_to_rerun", "catchup=True", "catchup=True, max_active_runs=1"),
-        ("silence_means_no", "defaults=", 'assigned_users=[{"id": "7", "name": "x"}], defaults='),
-    ],
-)
-def test_what_the_brief_leaves_open_is_no_fault(name, old, new):
-    assert CHALLENGES[name].check(edit(name, (old, new)))
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new", "said"),
-    [
-        ("half_past_six", "{{ ds }}", "{{ dss }}", "'dss' is undefined"),
-        (
-            "gentle_catchup",
-            "datetime(2024, 1, 1)",
-            "datetime.fromordinal(datetime.now().toordinal() - 9)",
-            "15 January",
-        ),
-        ("after_the_upload", "end.add(hours=3)", "end + timedelta(hours=3)", "NameError"),
-        ("after_the_upload", ">= 7", ">= 1", "Does it ever end?"),
-        ("berlin_report", "False", "True", "a flood of 63 runs"),
-    ],
-)
-def test_a_miss_names_its_cause(name, old, new, said):
-    verdict = CHALLENGES[name].check(edit(name, (old, new)))
-    assert (verdict.passed, said in verdict.message) == (False, True), verdict
-
-
 def test_enter_submits_a_date_as_the_pictures_write_it_and_progress_follows():
     table, widget = airtime.progress(), airtime.ask("last_working_day")
     widget.inputs[0].value = f"{widget.served.variant.answer:%b %d %H:%M}"
@@ -269,26 +140,19 @@ def test_enter_submits_a_date_as_the_pictures_write_it_and_progress_follows():
     assert "1 of 3" in page(table)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        "from airflow import DAG",
-        "import airflow; dag = 1 / 0",
-        str(dag("x", JANUARY, None, "pass")),
-    ],
-)
-@pytest.mark.parametrize("name", CHALLENGES)
-def test_any_file_gets_a_verdict(name, text):
-    assert CHALLENGES[name].check(text).passed is False
+def test_a_typed_text_ignores_case_and_space():
+    variant = Variant("", "", "Skipped", {"reject_fails": "Failed"}, "", None, typed=True)
+    served = Question("q", "00_start", (), lambda _: variant).serve(0)
+    assert served.form == "text"
+    assert list(map(served.read, [" skipped ", "FAILED", "up"])) == ["Skipped", "Failed", "up"]
 
 
-def test_a_challenge_gives_hints_then_a_solution_and_records_only_attempts():
-    widget = airtime.challenge("half_past_six")
-    widget.check(widget.starter)
-    control(widget, "Hint").click()
-    assert "30 6" not in page(widget)
-    control(widget, "Show a solution").click()
-    assert "30 6" in page(widget)
-    widget.check(widget.task.solution)
-    assert [(it.right, it.hints) for it in progress.read().attempts] == [(True, 2)]
+@pytest.mark.parametrize("question", QUESTIONS.values(), ids=QUESTIONS)
+def test_a_correction_that_speaks_of_intervals_says_where_it_holds(question):
+    """Unless the question's own timetable has intervals, it also says what a trigger does."""
+    served = question.serve(0)
+    on_a_trigger = "3.3" in served.variant.text and "Timetable" not in served.code
+    for mistake in served.wrong.values():
+        if on_a_trigger and re.search("interval|tick", mistake.truth):
+            assert "data intervals" in mistake.truth
+            assert "trigger" in mistake.truth

@@ -1,47 +1,35 @@
 """A challenge is a story that a DAG file is put through, and the facts that it must lead to."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import takewhile, zip_longest
-from operator import add, eq
+from operator import eq
+from typing import NamedTuple
 
-from airtime import markup, tables
+from airtime.dagfile import edits
 from airtime.dagfile.source import AnySource, DagFile, as_file
 from airtime.errors import AirtimeError
+from airtime.exercises.faults import Check, faults
 from airtime.exercises.lessons import lesson_named
-from airtime.pictures.picture import Picture, heading, listing, paragraph
-from airtime.pictures.shapes import GREEN, MUTED, RED
-from airtime.scheduler.rows import State
+from airtime.exercises.verdicts import Verdict
+from airtime.pictures.picture import Picture, heading, listing
 from airtime.simulation import Simulation
 from airtime.times import When
 from airtime.views import remarks
 
 LISTED = 4
 Story = Callable[[Simulation, DagFile], Iterable[object]]
+Sequel = Callable[[Simulation], Iterable[object]]
 
 
-@dataclass(frozen=True, repr=False)
-class Verdict:
-    """`passed` is None for a file that has not been changed yet."""
+class Outcome(NamedTuple):
+    """Of a story, or of what comes later, which is too long for a picture."""
 
-    passed: bool | None
-    message: str
-    picture: Picture | None = None
-
-    def __bool__(self) -> bool:
-        return bool(self.passed)
-
-    def __repr__(self) -> str:
-        return self.message
-
-    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
-        ink, kind = {True: (GREEN, "good"), False: (RED, "bad"), None: (MUTED, "aside")}[
-            self.passed
-        ]
-        if self.picture:
-            return (paragraph(self.message, ink) + self.picture)._repr_mimebundle_()
-        page = markup.STYLE + markup.plain(markup.para(self.message, kind))
-        return {"text/html": page, "text/plain": self.message}
+    version: str
+    facts: list[str]
+    faults: dict[Check, str]
+    picture: Picture | None
 
 
 @dataclass(frozen=True)
@@ -56,6 +44,7 @@ class Challenge:
     airflow: Sequence[str]
     now: When
     picture: Callable[[Simulation], Picture]
+    later: Sequel | None = None
 
     def check(self, dag_file: AnySource) -> Verdict:
         """What is wanted is whatever the solution leads to, so any file that does so passes."""
@@ -64,45 +53,58 @@ class Challenge:
             return Verdict(
                 None, "Not attempted yet: change the file, run its cell, and check again."
             )
-        for version in self.airflow:
-            wanted_sim, wanted = self._play(version, self.solution)
-            try:
-                sim, got = self._play(version, file)
-                pictures = self.picture(wanted_sim), self.picture(sim)
-            except AirtimeError as error:
-                return Verdict(False, f"✗ Not yet. {error}")
-            fault = None if _fault(wanted_sim) else _fault(sim)
-            if difference := fault or _first_difference(wanted, got):
-                notes = [it for it in remarks(sim.db) if it.startswith("Note")]
-                said = " ".join([f"✗ Not yet, on Airflow {version}.", difference, *notes])
-                return Verdict(False, said, _side_by_side(pictures, wanted, got))
-        return Verdict(True, "✓ Solved: your file does what the brief asks for.", pictures[1])
+        return replace(self._judge(file), changes=edits.diff(self.starter, file))
 
-    def _play(self, version: str, file: DagFile) -> tuple[Simulation, list[str]]:
-        def stop_at_a_problem(_: str) -> None:
-            if any(loaded.problem for loaded in sim.db.parsed.values()):
-                raise AirtimeError(remarks(sim.db)[0])
+    def _judge(self, file: DagFile) -> Verdict:
+        outcomes, picture = zip(self._wanted, self._play(file), strict=True), None
+        try:
+            for wanted, got in outcomes:
+                new = (fault for kind, fault in got.faults.items() if kind not in wanted.faults)
+                if miss := next(new, None) or _first_difference(wanted.facts, got.facts):
+                    said = f"✗ Not yet, on Airflow {got.version}. {miss}"
+                    return Verdict(False, said, _side_by_side(wanted, got))
+                picture = got.picture or picture
+        except AirtimeError as error:
+            return Verdict(False, f"✗ Not yet. {error}")
+        return Verdict(True, "✓ Solved: your file does what the brief asks for.", picture)
 
-        sim = Simulation(version, self.now, say=stop_at_a_problem)
-        return sim, [str(fact) for fact in self.story(sim, file)]
+    @cached_property
+    def _wanted(self) -> list[Outcome]:
+        return list(self._play(self.solution))
+
+    def _play(self, file: DagFile) -> Iterator[Outcome]:
+        """One at a time, so that a file which is wrong at once is not played for a year."""
+        sims = {version: _stopping_at_a_problem(version, self.now) for version in self.airflow}
+        for version, sim in sims.items():
+            facts = list(map(str, self.story(sim, file)))
+            yield Outcome(version, facts, faults(sim), self.picture(sim))
+        if self.later:
+            for version, sim in sims.items():
+                yield Outcome(version, list(map(str, self.later(sim))), faults(sim), None)
 
 
-def _fault(sim: Simulation) -> str | None:
-    """A task or a timetable that failed says more than the facts that are missing for it."""
-    failed = (str(ti.reason) for ti in tables.all_tasks(sim.db) if ti.state is State.FAILED)
-    return next(failed, None) or next(
-        filter(None, (r.no_answer for r in sim.db.dags.values())), None
-    )
+def _stopping_at_a_problem(version: str, now: When) -> Simulation:
+    def stop(_: str) -> None:
+        if any(loaded.problem for loaded in sim.db.parsed.values()):
+            raise AirtimeError(remarks(sim.db)[0])
+
+    sim = Simulation(version, now, say=stop)
+    return sim
 
 
-def _side_by_side(pictures: tuple[Picture, Picture], wanted: list[str], got: list[str]) -> Picture:
-    """Where the pictures are alike, the facts are listed too, from the first that differs."""
-    parts = [heading("Wanted", "") + pictures[0], heading("Got", "") + pictures[1]]
-    if str(pictures[0]) == str(pictures[1]):
-        same = len(list(takewhile(bool, map(eq, wanted, got))))
-        lists = (listing("\n".join(it[same:][:LISTED]) or "nothing more") for it in (wanted, got))
-        parts = list(map(add, parts, lists))
-    return parts[0] + parts[1]
+def _side_by_side(wanted: Outcome, got: Outcome) -> Picture | None:
+    """Where no picture tells them apart, the facts are listed, from the first that differs."""
+    if wanted.facts == got.facts:
+        return got.picture
+    same = len(list(takewhile(bool, map(eq, wanted.facts, got.facts))))
+
+    def side(title: str, outcome: Outcome) -> Picture:
+        part = heading(title, "") + outcome.picture if outcome.picture else heading(title, "")
+        if str(wanted.picture) == str(got.picture):
+            part += listing("\n".join(outcome.facts[same:][:LISTED]) or "nothing more")
+        return part
+
+    return side("Wanted", wanted) + side("Got", got)
 
 
 def _first_difference(wanted: list[str], got: list[str]) -> str | None:
@@ -129,15 +131,29 @@ def repair(
     now: When,
     airflow: Sequence[str] = ("3.3",),
     picture: Callable[[Simulation], Picture] = Simulation.timeline,
+    later: Sequel | None = None,
 ) -> Callable[[Story], Challenge]:
     """Adds the function as a challenge, under its own name. It gets a new simulation and the
-    file, and returns the facts to compare, each worded so that a learner can read it."""
+    file, and returns the facts to compare, each worded so that a learner can read it.
+
+    `later` gets the simulation as the story left it, and returns more facts. It is for what only
+    a long time can show, and is played only if the story came out right.
+    """
 
     def add(story: Story) -> Challenge:
         name, first = story.__name__, as_file(starter)
         CHALLENGES[name] = Challenge(
-            *(name, lesson_named(lesson), brief, first, as_file(solution, first.name)),
-            *(tuple(hints), story, airflow, now, picture),
+            name=name,
+            lesson=lesson_named(lesson),
+            brief=brief,
+            starter=first,
+            solution=as_file(solution, first.name),
+            hints=tuple(hints),
+            story=story,
+            airflow=airflow,
+            now=now,
+            picture=picture,
+            later=later,
         )
         return CHALLENGES[name]
 

@@ -1,5 +1,6 @@
 """Repair a DAG file: the brief, a starter, hints, and at last a solution."""
 
+from dataclasses import replace
 from importlib import import_module
 
 from airtime import markup
@@ -7,7 +8,8 @@ from airtime.dagfile import edits
 from airtime.dagfile.source import AnySource
 from airtime.errors import one_of
 from airtime.exercises import progress
-from airtime.exercises.challenges import CHALLENGES, Challenge, Verdict
+from airtime.exercises.challenges import CHALLENGES, Challenge
+from airtime.exercises.verdicts import Verdict
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, row
 
@@ -43,16 +45,12 @@ class Repair(Widget):
     def check(self, dag_file: AnySource) -> Verdict:
         """Simulate the file, and judge only what the brief asks for."""
         task, verdict = self.task, self.task.check(dag_file)
-        if verdict.passed is not None:
-            progress.record(
-                "challenge",
-                task.name,
-                task.lesson,
-                verdict.message,
-                verdict.passed,
-                hints=self._hinted,
-            )
-        return verdict
+        if verdict.passed is None:
+            return verdict
+        warning = progress.record(
+            "challenge", task.name, task.lesson, verdict.message, verdict.passed, hints=self._hinted
+        )
+        return replace(verdict, warning=warning)
 
     def still(self) -> Picture:
         return heading("Repair", "") + paragraph(self.task.brief)

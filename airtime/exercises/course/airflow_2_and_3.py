@@ -5,7 +5,7 @@ from datetime import datetime
 
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, dag, dag3, played, runs
 from airtime.scheduler.rows import Run, State
 from airtime.simulation import Simulation
@@ -126,6 +126,10 @@ OLD = dag(
 )
 
 
+def _mornings(sim: Simulation) -> Iterator[str]:
+    return facts.timed(sim, "load", since="2023-01-01")
+
+
 @repair(
     3,
     brief="This file does its job on Airflow 2.11: each morning it loads the day before, and it "
@@ -149,7 +153,8 @@ OLD = dag(
     ],
     now="2024-01-04 09:00",
     airflow=["2.11", "3.3"],
+    later=facts.in_the_long_run(_mornings),
 )
 def same_on_both(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    return shop.work(shop.switch_on(sim, "2024-01-06 09:00"), timed=True)
+    return _mornings(shop.switch_on(sim, "2024-01-06 09:00"))

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, MINUTE, dag, deployed, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY
@@ -154,15 +154,26 @@ MOVING = dag(
     ],
     now="2024-01-10 09:00",
     airflow=["2.11"],
+    later=facts.in_the_long_run(facts.daily_loads),
 )
 def gentle_catchup(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    later = sim.copy()
-    yield from shop.work(shop.switch_on(sim, "2024-01-12 09:00"))
-    tries = [ti for run in runs(sim) for ti in run.tasks.values()]
-    spells = [spell for ti in tries for spell in ti.spells]
-    most = max((sum(it.start <= one.start < it.end for it in spells) for one in spells), default=0)
+    late = sim.copy()
+    yield from _gently(shop.switch_on(sim, "2024-01-12 09:00"))
+    late.run_until("2024-02-15 09:00")
+    for fact in _gently(shop.switch_on(late, late.now + DAY)):
+        yield f"if it is unpaused on 15 February, {fact}"
+
+
+def _gently(sim: Simulation) -> Iterator[str]:
+    yield from facts.daily_loads(sim)
+    loads = [
+        spell
+        for run in runs(sim)
+        for ti in run.tasks.values()
+        if facts.calls("load", ti.rendered)
+        for spell in ti.spells
+    ]
+    at_once = (sum(other.start <= one.start < other.end for other in loads) for one in loads)
+    most = max(at_once, default=0)
     yield f"{most if most > 2 else 'at most 2'} loads at a time"
-    later.run_until("2024-01-15 09:00")
-    first = next(shop.work(shop.switch_on(later)), "nothing")
-    yield f"if it is unpaused on 15 January, it begins with {first}"

@@ -5,14 +5,14 @@ from datetime import datetime
 
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, dag3, deployed, runs
 from airtime.pictures.picture import heading, paragraph
 from airtime.pictures.shapes import RED
 from airtime.simulation import Simulation
 from airtime.times import DAY
 from airtime.views import remarks
-from airtime.words import moment, stamp
+from airtime.words import stamp
 
 CLASS = """from airflow.plugins_manager import AirflowPlugin
 from airflow.timetables.base import DagRunInfo, DataInterval, Timetable
@@ -107,6 +107,12 @@ def no_plugin(dice: Dice) -> Variant:
     )
 
 
+def _intervals(sim: Simulation) -> Iterator[str]:
+    for run in runs(sim):
+        span = " to ".join(map(stamp, run.interval or ()))
+        yield f"a run for {span} that starts at {stamp(shop.start(run))}"
+
+
 @repair(
     8,
     brief="The shop now opens on Saturdays too, and its tills finish uploading at 03:00. Change "
@@ -116,12 +122,9 @@ def no_plugin(dice: Dice) -> Variant:
     solution=_plugin("end.add(hours=3)", ">= 7"),
     hints=["isoweekday() is 6 on a Saturday.", "Move run_after, and leave the interval as it is."],
     now="2024-01-01",
+    later=facts.in_the_long_run(_intervals),
 )
 def after_the_upload(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
     sim.deploy(dag3("sales", sim.now, "Nightly()", catchup=True))
-    for run in runs(shop.switch_on(sim, "2024-01-10 12:00")):
-        yield (
-            f"a run for {' to '.join(map(moment, run.interval or ()))} that starts at "
-            f"{stamp(shop.start(run))}"
-        )
+    return _intervals(shop.switch_on(sim, "2024-01-10 12:00"))

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, dag, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY
@@ -84,6 +84,23 @@ EXPORT = (
 EVERY_THIRD = dag("export", datetime(2024, 1, 1), "0 0 * * 1,4", EXPORT)
 
 
+def _exports(sim: Simulation) -> Iterator[str]:
+    yield from facts.starts(sim, since=sim.db.began)
+    spans = [
+        [_option(name, call) for name in ("from", "to")]
+        for run in runs(sim)
+        for call in facts.calls_in(run, "export")
+    ]
+    for day in map(str, shop.week(sim.db.began - DAY, (sim.now - sim.db.began).days + 1)):
+        times = sum(bool(start) and start <= day < end for start, end in spans)
+        yield f"{day} is exported {count(times, 'time')}"
+
+
+def _option(name: str, command: str) -> str:
+    found = re.search(rf"--{name}[ =](\d{{4}}-\d\d-\d\d)", command)
+    return found[1] if found else ""
+
+
 @repair(
     1,
     brief="The export runs on Mondays and Thursdays, on Airflow 2.11. It takes the orders from the "
@@ -97,22 +114,8 @@ EVERY_THIRD = dag("export", datetime(2024, 1, 1), "0 0 * * 1,4", EXPORT)
     ],
     now="2024-01-01",
     airflow=["2.11"],
+    later=facts.in_the_long_run(_exports),
 )
 def every_day_once(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    first = sim.now
-    yield from shop.starts(shop.switch_on(sim, "2024-01-16"))
-    spans = [
-        [_option(name, command) for name in ("from", "to")]
-        for run in runs(sim)
-        for command in shop.commands(run)
-    ]
-    for day in shop.week(first - DAY, 16):
-        times = sum(bool(start) and start <= str(day) < end for start, end in spans)
-        yield f"{day} is exported {count(times, 'time')}"
-
-
-def _option(name: str, command: str) -> str:
-    """The date that a command gives it, however that is quoted."""
-    found = re.search(rf"--{name}[ ='\"]+(\d{{4}}-\d\d-\d\d)", command)
-    return found[1] if found else ""
+    return _exports(shop.switch_on(sim, "2024-01-16"))

@@ -1,15 +1,18 @@
 """The exercises of lesson 07."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
 from airtime import words
 from airtime.dagfile.source import DagFile
+from airtime.errors import AirtimeError
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, dag3, deployed, played, runs
+from airtime.scheduler.rows import Request, Run, State
 from airtime.simulation import Simulation
-from airtime.times import DAY
+from airtime.times import DAY, SECOND
 from airtime.words import stamp
 
 
@@ -114,6 +117,19 @@ REVIEW = """
 TRUSTING = dag3("prices", datetime(2024, 1, 1), "@daily", REVIEW)
 
 
+def _unanswered(sim: Simulation) -> Iterator[str]:
+    shop.switch_on(sim, sim.now + facts.LONG)
+    done = Counter(
+        (shop.start(run).astimezone(run.owner.dag.schedule_zone).date(), name)
+        for run in runs(sim)
+        for name, ti in run.tasks.items()
+        if ti.state is State.SUCCESS
+    )
+    for day in shop.week(datetime(2024, 1, 20), facts.LONG.days - 20):
+        for name in ("publish", "notify"):
+            yield f"with no answer on {day}, {name} runs {words.count(done[day, name], 'time')}"
+
+
 @repair(
     7,
     brief="On Airflow 3.3, prices are to be published if somebody approves within four hours, and "
@@ -129,17 +145,33 @@ TRUSTING = dag3("prices", datetime(2024, 1, 1), "@daily", REVIEW)
     ],
     now="2024-01-01",
     picture=Simulation.grid,
+    later=_unanswered,
 )
 def silence_means_no(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    shop.switch_on(sim, "2024-01-01 03:00")
-    dag_id = next(iter(sim.db.dags))
-    for number, option in enumerate(["Approve", "Reject"]):
-        review = sim.db.dags[dag_id].dag.tasks.get("review")
-        assigned = review.question.assigned_users if review and review.question else {}
-        sim.respond(dag_id, number, "review", option, next(iter(assigned), "admin"))
-        sim.run_until(sim.now + DAY)
-    sim.run_until("2024-01-03 04:30")
-    for run, case in zip(runs(sim), ["Approve", "Reject", "four hours of silence"], strict=False):
-        for name in ("review", "publish", "notify"):
-            yield f"after {case}, {name} is {name in run.tasks and run.tasks[name].state}"
+    shop.switch_on(sim, sim.now + SECOND)
+    for case, option, wait in (
+        ("Approve in the last second", "Approve", 4 * HOUR - SECOND),
+        ("Reject", "Reject", HOUR),
+        ("Approve just after the four hours", "Approve", 4 * HOUR + SECOND),
+    ):
+        run, request = _next_request(sim)
+        sim.run_until(request.created_at + wait)
+        if not request.responded_at:
+            user = next(iter(request.question.assigned_users), "admin")
+            sim.respond(run.owner.dag_id, run.run_id, "review", option, user)
+        sim.run_until(sim.now + HOUR)
+        for name in ("publish", "notify"):
+            ran = name in run.tasks and run.tasks[name].state is State.SUCCESS
+            yield f"after {case}, {name} {'runs' if ran else 'does not run'}"
+
+
+def _next_request(sim: Simulation) -> tuple[Run, Request]:
+    """Wait for it, at whatever time of day it comes."""
+    since = sim.now - SECOND
+    while sim.now < since + 3 * DAY:
+        for ti in sim.db.awaiting:
+            if ti.task_id == "review" and ti.request and ti.request.created_at >= since:
+                return ti.run, ti.request
+        sim.run_until(sim.now + HOUR / 2)
+    raise AirtimeError(f"No task called review waits for an answer in 3 days from {stamp(since)}.")

@@ -5,9 +5,12 @@ from datetime import datetime
 
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, MINUTE, dag, played, runs
 from airtime.simulation import Simulation
+from airtime.times import DAY
+from airtime.timetables.base import Interval
+from airtime.words import stamp
 
 SYNC = """
 for table in ["orders", "stock", "OLD"]:
@@ -102,6 +105,19 @@ HOURLY = dag("sync", datetime(2024, 1, 1), "@hourly", shop.LOAD.replace("ds", "t
 RENAMED = HOURLY.replace('"sync"', '"warehouse_sync"')
 
 
+def _every_hour(sim: Simulation) -> Iterator[str]:
+    """A year has too many hours to play, so the timetable is asked about one in each day."""
+    yield from facts.loads(shop.switch_on(sim, sim.now + 2 * DAY), before=sim.now - HOUR)
+    for row in sim.db.dags.values():
+        if row.listed and (last := row.last_automated()):
+            for shift in (DAY * number for number in range(facts.LONG.days)):
+                before = Interval(last.start + shift, last.end + shift)
+                run = next(row.dag.timetable.runs(before, row.dag.limits, sim.now), None)
+                if not run or run.interval.start != before.start + HOUR:
+                    yield f"no run for {stamp(before.start + HOUR)}"
+                    return
+
+
 @repair(
     5,
     brief="On Airflow 2.11, sync has run every hour of 1 January 2024, and it is 06:30. This file "
@@ -115,10 +131,11 @@ RENAMED = HOURLY.replace('"sync"', '"warehouse_sync"')
     ],
     now="2024-01-01",
     airflow=["2.11"],
+    later=_every_hour,
 )
 def rename_without_a_flood(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(HOURLY)
     shop.switch_on(sim, "2024-01-01 06:30").deploy(file)
     sim.run_until("2024-01-01 08:30")
-    yield from shop.work(shop.switch_on(sim, "2024-01-01 10:30"))
+    yield from facts.loads(shop.switch_on(sim, "2024-01-01 10:30"), before=sim.now - HOUR)
     yield "a new dag_id" if not sim.db.dags["sync"].listed else "the old dag_id"

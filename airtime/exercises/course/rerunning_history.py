@@ -6,7 +6,7 @@ from datetime import datetime
 from airtime import words
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, dag, dag3, deployed, played, runs
 from airtime.scheduler.rows import RunType
 from airtime.simulation import Simulation
@@ -141,6 +141,10 @@ BY_THE_CLOCK = dag3(
 )
 
 
+def _nightly_loads(sim: Simulation) -> Iterator[str]:
+    return facts.timed(sim, "load", since="2024-01-02")
+
+
 @repair(
     6,
     brief="On Airflow 3.3, the run of each midnight (UTC) is to load the day before. That works "
@@ -153,11 +157,13 @@ BY_THE_CLOCK = dag3(
         "On Airflow 3, ds is the day of the tick, as text. macros.ds_add(ds, n) moves it.",
     ],
     now="2024-01-03 09:00",
+    later=facts.in_the_long_run(_nightly_loads),
 )
 def safe_to_rerun(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    yield from shop.work(shop.switch_on(sim, "2024-01-06 09:00"), timed=True)
-    for run in runs(sim)[:1]:
-        sim.clear(run.owner.dag_id, 0)
+    yield from _nightly_loads(shop.switch_on(sim, "2024-01-06 09:00"))
+    for run in facts.due(sim, since="2024-01-02")[:1]:
+        sim.clear(run.owner.dag_id, run.run_id)
         sim.run_until(sim.now + HOUR)
-        yield f"“{words.listing(shop.commands(run))}” when the first run is cleared"
+        again = words.listing(facts.calls_in(run, "load"))
+        yield f"“{again}” when the run of 2 January is cleared"

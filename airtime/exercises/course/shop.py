@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
 from datetime import date, datetime
 
 from airtime import tables
@@ -11,7 +10,6 @@ from airtime.errors import AirtimeError
 from airtime.scheduler.rows import FINISHED, Run, State
 from airtime.simulation import Simulation
 from airtime.times import DAY, SECOND, When, whole
-from airtime.words import stamp
 
 HOUR, MINUTE = 3600 * SECOND, 60 * SECOND
 LOAD = 'BashOperator(task_id="load", bash_command="load {{ ds }}")'
@@ -126,16 +124,3 @@ def states(run: Run) -> str:
 
 def commands(run: Run) -> list[str]:
     return [" ".join(ti.rendered.split()) for ti in run.tasks.values() if ti.rendered]
-
-
-def starts(sim: Simulation) -> Iterator[str]:
-    """This and `work` are facts for a challenge."""
-    return (f"a run that starts at {stamp(start(run))}" for run in runs(sim))
-
-
-def work(sim: Simulation, timed: bool = False) -> Iterator[str]:
-    """A run is timed by when it could start, so that it is no fault to let runs queue."""
-    for run in runs(sim):
-        for command in commands(run):
-            due = stamp(max(run.run_after, sim.db.began))
-            yield f"the command “{command}”" + f" at {due}" * timed

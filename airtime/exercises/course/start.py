@@ -5,7 +5,7 @@ from datetime import datetime
 
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, dag, dag3, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY
@@ -65,6 +65,11 @@ def same_file_on_3(dice: Dice) -> Variant:
 MIDNIGHT = dag3("sales", datetime(2024, 1, 1), "0 0 * * *", catchup=False)
 
 
+def _mornings(sim: Simulation) -> Iterator[str]:
+    yield facts.flood(sim)
+    yield from facts.starts(sim, since="2024-01-02")
+
+
 @repair(
     0,
     brief="The tills upload their sales overnight, and midnight is too early. On Airflow 3.3, "
@@ -73,7 +78,8 @@ MIDNIGHT = dag3("sales", datetime(2024, 1, 1), "0 0 * * *", catchup=False)
     solution=MIDNIGHT.replace("0 0 * * *", "30 6 * * *"),
     hints=["A cron expression has five fields. The first is the minute, the second the hour."],
     now="2024-01-01 00:00",
+    later=facts.in_the_long_run(_mornings),
 )
 def half_past_six(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    return shop.starts(shop.switch_on(sim, "2024-01-08 12:00"))
+    return _mornings(shop.switch_on(sim, "2024-01-08 12:00"))

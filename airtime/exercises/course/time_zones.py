@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, dag3, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY, zone_named
@@ -99,6 +99,11 @@ def ds_far_from_utc(dice: Dice) -> Variant:
 WINTER = dag3("report", datetime(2024, 1, 1), "0 6 * * *", catchup=True)
 
 
+def _reports(sim: Simulation) -> Iterator[str]:
+    yield facts.flood(sim)
+    yield from facts.starts(sim, since=sim.db.began, zone=zone_named("Europe/Berlin"))
+
+
 @repair(
     4,
     brief="Each weekday's report is to start at 07:00 Berlin time, in winter and in summer. It is "
@@ -115,13 +120,8 @@ WINTER = dag3("report", datetime(2024, 1, 1), "0 6 * * *", catchup=True)
     ],
     now="2024-03-27 09:00",
     picture=lambda sim: sim.timeline(start="2024-03-25"),
+    later=facts.in_the_long_run(_reports),
 )
 def berlin_report(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    if (at_once := len(runs(shop.switch_on(sim)))) > 1:
-        yield f"a flood of {at_once} runs on unpausing"
-    else:
-        yield "no flood"
-    sim.run_until("2024-04-03 12:00")
-    for run in runs(sim)[at_once:]:
-        yield f"a run that starts at {stamp(shop.start(run), zone_named('Europe/Berlin'))}"
+    return _reports(shop.switch_on(sim, "2024-04-03 12:00"))

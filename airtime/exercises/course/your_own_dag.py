@@ -5,7 +5,7 @@ from datetime import datetime
 
 from airtime.dagfile.source import DagFile
 from airtime.exercises import Dice, Variant, question, repair
-from airtime.exercises.course import shop
+from airtime.exercises.course import facts, shop
 from airtime.exercises.course.shop import HOUR, dag, dag3, played, runs
 from airtime.simulation import Simulation
 from airtime.times import DAY
@@ -77,6 +77,10 @@ def earlier_start_date(dice: Dice) -> Variant:
 REPORT = dag("report", datetime(2024, 1, 1), "0 6 * * 1-5", shop.LOAD.replace("load", "report"))
 
 
+def _reports(sim: Simulation) -> Iterator[str]:
+    return facts.timed(sim, "report", since="2024-01-05 12:00")
+
+
 @repair(
     9,
     brief="Incident: on Airflow 2.11, Friday's report comes only on Monday. The report for each "
@@ -98,16 +102,18 @@ REPORT = dag("report", datetime(2024, 1, 1), "0 6 * * 1-5", shop.LOAD.replace("l
     ],
     now="2024-01-01",
     airflow=["2.11"],
+    later=facts.in_the_long_run(_reports),
 )
 def fridays_report(sim: Simulation, file: DagFile) -> Iterator[str]:
-    """The first week is left out, since solutions differ in how they begin."""
     sim.deploy(file)
-    settled = len(list(shop.work(shop.switch_on(sim, "2024-01-05 12:00"))))
-    sim.run_until("2024-01-14")
-    return iter(list(shop.work(sim, timed=True))[settled:])
+    return _reports(shop.switch_on(sim, "2024-01-14"))
 
 
 STOCKTAKE = dag3("stocktake", datetime(2024, 1, 1), "0 9 1-7 * 1", catchup=False)
+
+
+def _stocktakes(sim: Simulation) -> Iterator[str]:
+    return facts.starts(sim, since="2024-01-02")
 
 
 @repair(
@@ -121,10 +127,11 @@ STOCKTAKE = dag3("stocktake", datetime(2024, 1, 1), "0 9 1-7 * 1", catchup=False
         "In the last field, 5#2 means the second Friday.",
     ],
     now="2024-01-01",
+    later=facts.in_the_long_run(_stocktakes),
 )
 def first_monday(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    return shop.starts(shop.switch_on(sim, "2024-06-30"))
+    return _stocktakes(shop.switch_on(sim, "2024-06-30"))
 
 
 HOLLOW = dag3(
@@ -144,7 +151,8 @@ HOLLOW = dag3(
     solution=dag3("sales", datetime(2024, 1, 1), "@daily", catchup=True),
     hints=["There are two faults, and both are in default_args."],
     now="2024-01-06 09:00",
+    later=facts.in_the_long_run(facts.daily_loads),
 )
 def green_and_empty(sim: Simulation, file: DagFile) -> Iterator[str]:
     sim.deploy(file)
-    return shop.work(shop.switch_on(sim, "2024-01-09 09:00"))
+    return facts.daily_loads(shop.switch_on(sim, "2024-01-09 09:00"))

@@ -1,0 +1,66 @@
+"""What keeps a file from solving any challenge, whatever facts its story leads to."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+
+from airtime import tables
+from airtime.dagfile.definitions import Dag
+from airtime.scheduler.rows import State
+from airtime.simulation import Simulation
+from airtime.words import stamp
+
+MUCH_LATER = timedelta(days=500, hours=5, minutes=7)  # another year, month, weekday and hour
+Check = Callable[[Simulation], Iterator[str]]
+
+
+def not_simulated(sim: Simulation) -> Iterator[str]:
+    doubts: list[object] = []
+    for loaded in sim.db.parsed.values():
+        doubts += [*loaded.notes, *loaded.doubts]
+    for dag in _dags(sim):
+        doubts += [*dag.unknown_tasks, dag.unsimulated]
+        doubts += [task.unsimulated for task in dag.tasks.values()]
+    for doubt in filter(None, doubts):
+        yield f"airtime cannot tell what this file would do, so do without this part: {doubt}"
+
+
+def failures(sim: Simulation) -> Iterator[str]:
+    """A task or a timetable that failed says more than the facts that are missing for it."""
+    for ti in tables.all_tasks(sim.db):
+        if ti.state in (State.FAILED, State.UP_FOR_RETRY):
+            yield str(ti.reason)
+    for run in tables.all_runs(sim.db):
+        if run.state is State.FAILED:
+            yield str(run.reason)
+    yield from filter(None, (row.no_answer for row in sim.db.dags.values()))
+
+
+def moving_start(sim: Simulation) -> Iterator[str]:
+    later = Simulation(sim.db.version.name, sim.now + MUCH_LATER, say=lambda _: None)
+    for file in sim.files.values():
+        later.deploy(file)
+    if list(map(_start_dates, _dags(sim))) != list(map(_start_dates, _dags(later))):
+        yield "start_date moves: read at a later time, the file gives another. Name a fixed day."
+
+
+def ending(sim: Simulation) -> Iterator[str]:
+    for dag in _dags(sim):
+        ends = [dag.limits.latest, *(task.end_date for task in dag.tasks.values())]
+        for end in filter(None, ends):
+            yield f"Its work stops for good at the end_date, {stamp(end)}."
+
+
+CHECKS: tuple[Check, ...] = (not_simulated, failures, moving_start, ending)
+
+
+def faults(sim: Simulation) -> dict[Check, str]:
+    """The first of each kind."""
+    return {check: fault for check in CHECKS if (fault := next(check(sim), None))}
+
+
+def _dags(sim: Simulation) -> list[Dag]:
+    return [row.dag for row in sim.db.dags.values() if row.listed]
+
+
+def _start_dates(dag: Dag) -> set[datetime | None]:
+    return {dag.limits.earliest, *(task.start_date for task in dag.tasks.values())}

@@ -14,6 +14,7 @@ NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PATIENCE = 60_000
+NOTEBOOK = "jupyterapp.shell.currentWidget.content"
 
 
 @contextmanager
@@ -47,18 +48,70 @@ def browser():
         chromium.close()
 
 
-def open_lesson(chromium, info, lesson=None, height=1000):
-    """With every cell run. Without a lesson, whichever the command opens."""
+def open_fresh(chromium, info, lesson=None, height=720):
+    """With no cell run. Without a lesson, whichever the command opens."""
     page = chromium.new_page(viewport={"width": 1280, "height": height})
     page.set_default_timeout(PATIENCE)
     path = f"lab/workspaces/w{time.monotonic_ns()}/tree/{lesson}.ipynb" if lesson else ""
     page.goto(f"{info['url']}{path}?token={info['token']}")
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
+    wait_until_idle(page)
+    return page
+
+
+def open_lesson(chromium, info, lesson=None, height=1000):
+    """With every cell run."""
+    page = open_fresh(chromium, info, lesson, height)
     command(page, "notebook:run-all-cells")
     page.locator(".airtime-widget", has_text="Download my progress").wait_for(state="attached")
     return page
+
+
+def wait_until_idle(page):
+    page.wait_for_function(
+        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+    )
+
+
+def select(page, index):
+    """As a click in the cell's margin does. Returns the cell."""
+    page.evaluate(
+        f"""async index => {{
+            const notebook = {NOTEBOOK};
+            notebook.activeCellIndex = index;
+            notebook.mode = "command";
+            await notebook.scrollToItem(index);
+            await notebook.activeCell.ready;
+            notebook.activeCell.node.focus();
+        }}""",
+        index,
+    )
+    return page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+
+
+def shift_enter(page, index):
+    """On the selected cell, which has this index. Waits until it has run."""
+    cell = f"{NOTEBOOK}.widgets[{index}].model"
+    before = page.evaluate(f"{cell}.executionCount")
+    page.keyboard.press("Shift+Enter")
+    page.wait_for_function(
+        f"""before => {NOTEBOOK}.activeCellIndex == {index + 1}
+            && {NOTEBOOK}.activeCell.node.contains(document.activeElement)
+            && ({cell}.type != "code" || ![null, before].includes({cell}.executionCount))""",
+        arg=before,
+    )
+
+
+def errors(page):
+    """The tracebacks, and whatever else a cell wrote to stderr."""
+    return page.evaluate(
+        f"""{NOTEBOOK}.model.toJSON().cells.flatMap(cell => cell.outputs ?? [])
+            .filter(output => output.output_type == "error" || output.name == "stderr")"""
+    )
+
+
+def restart(page):
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    wait_until_idle(page)
 
 
 def command(page, name, **args):

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import nbformat
+from cells import below_questions
 from nbclient import NotebookClient
 from PIL import Image
 
@@ -19,9 +20,8 @@ from airtime.pictures.picture import STILLS
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 
 
-def execute(path, folder):
+def execute(notebook, folder):
     """In an empty folder, so that no question has been answered."""
-    notebook = nbformat.read(path, as_version=4)
     client = NotebookClient(notebook, timeout=120, record_timing=False, store_widget_state=False)
     return client.execute(cwd=str(folder), env={**os.environ, STILLS: "1"})
 
@@ -34,13 +34,24 @@ def smaller(png):
     return base64.b64encode(buffer.getvalue()).decode()
 
 
+def prepare_for_storing(notebook):
+    """No cell looks as if it had run, and no output answers the question above it."""
+    notebook.metadata.language_info = {"name": "python"}
+    for cell in below_questions(notebook.cells):
+        if cell.cell_type == "code":
+            cell.outputs = []
+    for cell in notebook.cells:
+        for part in (cell, *cell.get("outputs", ())):
+            if "execution_count" in part:
+                part.execution_count = None
+            if "image/png" in part.get("data", ()):
+                part.data["image/png"] = smaller(part.data["image/png"])
+
+
 if __name__ == "__main__":
     for path in sys.argv[1:] or NOTEBOOKS:
         with tempfile.TemporaryDirectory() as folder:
-            notebook = execute(path, folder)
-        notebook.metadata.language_info = {"name": "python"}
-        for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
-            if "image/png" in output.get("data", ()):
-                output.data["image/png"] = smaller(output.data["image/png"])
+            notebook = execute(nbformat.read(path, as_version=4), folder)
+        prepare_for_storing(notebook)
         nbformat.write(notebook, path)
         print("refreshed", path)

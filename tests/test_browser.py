@@ -2,13 +2,19 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import lab
 import nbformat
 import pytest
+from cells import is_question
 from helpers import dag
 from playwright.sync_api import expect
+from refresh import NOTEBOOKS
+
+from airtime.exercises import course  # noqa: F401
+from airtime.exercises.challenges import CHALLENGES
 
 pytestmark = pytest.mark.skipif(
     not lab.CHROMIUM and not os.environ.get("CI"), reason="there is no Chromium on PATH"
@@ -89,7 +95,7 @@ def test_a_renamed_task_leaves_the_grid_and_stays_in_browse(lesson):
 
 
 def test_one_request_is_approved_and_another_times_out(lesson):
-    console = lesson("07_human_in_the_loop").locator(".airtime-console")
+    console = lesson("07_human_in_the_loop").locator(".airtime-console").first
     console.get_by_label("Signed in as").select_option("buyer")
     console.get_by_role("button", name="Approve").click()
     expect(console).to_contain_text("Answered by buyer")
@@ -123,3 +129,72 @@ def test_markup_and_dollar_signs_stay_text(lesson, jupyter):
     expect(outputs.get_by_text("Answered by admin")).to_contain_text(text)
     for part in ("h4", ".widget-label-basic", ".dataframe td"):
         expect(outputs.locator(part)).to_have_text(text)
+
+
+@pytest.fixture
+def fresh(jupyter):
+    pages = []
+    yield lambda name: pages.append(lab.open_fresh(*jupyter, name)) or pages[-1]
+    for page in pages:
+        lab.close(page)
+
+
+def answer(question):
+    """With any answer of the kind that it asks for."""
+    box = question.locator("input").first
+    if box.get_attribute("type") == "text":
+        box.fill(re.sub(r"^\D*", "", box.get_attribute("placeholder")) or "1")
+    else:
+        box.check()
+    question.get_by_role("button", name="Check my prediction").click()
+    expect(question).to_contain_text("The answer:")
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_a_learner_takes_the_lesson_from_the_top(path, fresh):
+    page, cells = fresh(path.stem), nbformat.read(path, 4).cells
+    asked = next(index for index, cell in enumerate(cells) if is_question(cell))
+    lab.select(page, 0)
+    for index, cell in enumerate(cells):
+        if index and (repair := re.search(r'challenge\("(\w+)"', cells[index - 1].source)):
+            editor = lab.select(page, index).locator(".cm-content")
+            editor.click()
+            editor.press("ControlOrMeta+a")
+            first_line = cell.source.splitlines()[0]
+            page.keyboard.insert_text(f"{first_line}\n{CHALLENGES[repair[1]].solution.text}")
+        lab.shift_enter(page, index)
+        if index == asked:
+            answer(lab.select(page, index))
+            reason = lab.select(page, index + 1).locator("details")
+            expect(reason.locator("p").first).to_be_hidden()
+            reason.locator("summary").click()
+            expect(reason.locator("p").first).to_be_visible()
+        elif cell.cell_type == "code" and ".check(" in cell.source:
+            expect(lab.select(page, index)).to_contain_text("Solved")
+            lab.select(page, index + 1)
+    assert lab.errors(page) == []
+
+
+def test_after_a_restart_the_screen_says_how_to_go_on(fresh):
+    (path,) = (path for path in NOTEBOOKS if path.stem == "06_rerunning_history")
+    page, cells = fresh(path.stem), nbformat.read(path, 4).cells
+    reached = next(index for index, cell in enumerate(cells) if "airtime.console(" in cell.source)
+    asked = next(index for index, cell in enumerate(cells) if is_question(cell))
+    lab.select(page, 0)
+    for index in range(asked):
+        lab.shift_enter(page, index)
+    lab.restart(page)
+    lab.select(page, asked)
+    lab.shift_enter(page, asked)
+    answer(lab.select(page, asked))
+
+    expect(lab.select(page, reached - 1)).to_contain_text("Run > Run All Above Selected Cell")
+    lab.select(page, reached)
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Above Selected Cell").click()
+    lab.select(page, reached)
+    lab.shift_enter(page, reached)
+    console = lab.select(page, reached)
+    console.get_by_role("button", name="+1 day").click()
+    expect(console).to_contain_text("Sat 2024-01-06 09:00")
+    assert lab.errors(page) == []

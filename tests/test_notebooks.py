@@ -4,9 +4,11 @@ A code cell's `shows` metadata lists the dates and counts that the prose takes f
 """
 
 import re
+from itertools import pairwise
 
 import nbformat
 import pytest
+from cells import FOLDED, below_questions, is_about_jupyter, is_question, is_widget, names
 from refresh import NOTEBOOKS, execute
 
 from airtime.exercises import course  # noqa: F401
@@ -34,28 +36,31 @@ def test_the_lessons_are_the_notebooks():
 
 @each_lesson
 def test_it_runs_and_shows_what_is_stored(path, tmp_path):
-    stored, fresh = code_cells(nbformat.read(path, 4)), code_cells(execute(path, tmp_path))
-    for old, new in zip(stored, fresh, strict=True):
+    stored, fresh = nbformat.read(path, 4), execute(nbformat.read(path, 4), tmp_path)
+    withheld = {cell.id for cell in below_questions(stored.cells)}
+    for old, new in zip(code_cells(stored), code_cells(fresh), strict=True):
         assert [
             it for it in new.metadata.get("shows", ()) if " ".join(it.split()) not in text_of(new)
         ] == []
         assert not [it for it in new.outputs if it.get("name") == "stderr"]
-        if any("image/png" in it.get("data", ()) for it in new.outputs):
+        has_picture = any("image/png" in output.get("data", ()) for output in new.outputs)
+        if has_picture and old.id not in withheld:
             assert text_of(old) == text_of(new), "Run python tests/refresh.py."
         if ".check(" in new.source:
             assert text_of(new).startswith("Not attempted")
 
 
 @each_lesson
-def test_it_is_stored_executed_with_stills(path):
+def test_it_is_stored_with_stills_and_no_cell_looks_as_if_it_had_run(path):
     notebook = nbformat.read(path, 4)
     assert "widgets" not in notebook.metadata
-    assert all(cell.execution_count for cell in code_cells(notebook))
+    withheld = {cell.id for cell in below_questions(notebook.cells)}
     for cell in code_cells(notebook):
+        assert not any(part.get("execution_count") for part in (cell, *cell.outputs))
         kinds = {kind for output in cell.outputs for kind in output.get("data", ())}
         assert kinds <= {"text/plain", "text/html", "image/png"}
         if re.search(r"\.(explore|console|ask|challenge|timeline|grid|graph|gantt)\(", cell.source):
-            assert "image/png" in kinds
+            assert "image/png" in kinds or cell.id in withheld
 
 
 @each_lesson
@@ -70,3 +75,82 @@ def test_it_has_its_exercises_and_its_links_work(path):
         f'challenge("{it.name}")' in text and it.starter.text.strip() in text for it in repairs
     )
     assert all((path.parent / link).exists() for link in re.findall(r"\]\((\S+\.ipynb)\)", text))
+
+
+@each_lesson
+def test_no_answer_is_on_the_screen_with_its_question(path):
+    cells = nbformat.read(path, 4).cells
+    for above, cell, below in zip(cells, cells[1:], cells[2:], strict=False):
+        if is_question(cell):
+            assert re.match(r"## .*\?$", above.source, re.MULTILINE), "Its heading must ask."
+            assert FOLDED.fullmatch(below.source), "Its explanation must follow, folded."
+    for cell in below_questions(cells):
+        if cell.cell_type == "code":
+            assert cell.outputs == [], cell.source
+        elif not is_about_jupyter(cell):
+            assert FOLDED.fullmatch(cell.source)
+            assert not re.search(r"^#", cell.source, re.MULTILINE), "The contents would show it."
+
+
+@each_lesson
+def test_a_still_can_be_run_first_or_says_what_to_run_before_it(path):
+    cells = nbformat.read(path, 4).cells
+    notes = [cell.source for cell in cells[:4] if is_about_jupyter(cell)]
+    assert any("Shift+Enter" in note and "restarted the kernel" in note for note in notes)
+    for above, cell in pairwise(cells):
+        if is_widget(cell) and names(cell)[1]:
+            assert "Run All Above Selected Cell" in above.source, cell.source
+
+
+@each_lesson
+def test_no_cell_needs_a_name_from_one_that_loads_pandas(path):
+    tables = r"\.(dags|dag_runs|task_instances|hitl_requests|import_errors|log|sql)\b"
+    from_tables = set()
+    for cell in code_cells(nbformat.read(path, 4)):
+        bound, needed = names(cell)
+        assert not needed & from_tables, cell.source
+        is_table = not cell.source.startswith("%%dag") and re.search(tables, cell.source)
+        from_tables = from_tables | bound if is_table else from_tables - bound
+
+
+CLICK_AND_PASTE = """
+import html, re
+
+def parts(widget):
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from parts(child)
+
+def click(console, label):
+    next(part for part in parts(console) if getattr(part, "description", "") == label).click()
+
+assert consoles
+for console in consoles:
+    before = console.sim.now
+    click(console, "+1 day")
+    after = console.sim.now
+    line = re.search(r"[\\w.]+run_until\\(.*?\\)", html.unescape(console.message.value))[0]
+    click(console, "Undo")
+    assert console.sim.now == before < after
+    exec(line)
+    assert console.sim.now == after, line
+"""
+
+
+@pytest.mark.parametrize(
+    "path",
+    [path for path in NOTEBOOKS if "airtime.console(" in path.read_text(encoding="utf-8")],
+    ids=lambda path: path.stem,
+)
+def test_the_line_that_a_click_shows_changes_that_consoles_simulation(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    cells = code_cells(notebook)
+    for cell in cells:
+        if "airtime.console(" in cell.source:
+            (name,) = re.findall(r"airtime\.console\((\w+)[,)]", cell.source)
+            assert [other for other in cells if name in names(other)[0]] == [cell]
+            cell.source = cell.source.replace("airtime.console(", "opened = airtime.console(")
+            cell.source += "\nconsoles.append(opened)"
+    first, last = map(nbformat.v4.new_code_cell, ["consoles = []", CLICK_AND_PASTE])
+    notebook.cells = [first, *cells, last]
+    execute(notebook, tmp_path)

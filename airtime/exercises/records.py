@@ -89,7 +89,7 @@ class Records:
         except OSError as error:
             self.warning = (
                 f"Your progress cannot be saved in {self.folder}: {error.strerror}. This notebook "
-                "keeps it until its kernel stops, so download it here before you leave."
+                "keeps it until its kernel stops, so download it from airtime.progress()."
             )
         return self.warning
 

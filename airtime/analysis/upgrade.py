@@ -24,7 +24,8 @@ from airtime.versions import Version
 COMPARED = 8  # runs
 DEPLOY_FIRST = (
     f"Deploy the timetable on {OLD}, before the upgrade. Once {NEW} has made a run without it, "
-    "some dates never get one."
+    "naming it skips an interval. To fill that gap, delete the runs whose interval is an instant, "
+    "and backfill from the last date that Airflow 2 covered."
 )
 
 

@@ -75,7 +75,8 @@ def _bar(left: float, right: float, y: float, ink: Ink, waiting: bool = False) -
     place = (left, y - BAR / 2, max(3, right - left), BAR)
     if waiting:
         return [hatching(*place, ink), Box(*place, edge=ink, radius=2)]
-    return [Box(*place, ink, radius=2)]
+    struck = [hatching(*place, PAPER)] if ink is RED else []  # red and green print alike
+    return [Box(*place, ink, radius=2), *struck]
 
 
 def _deadline(x: float, y: float) -> list[Shape]:

@@ -19,12 +19,6 @@ from airtime.widgets.base import Html, Widget, checkbox, labelled, row, show
 import_module("airtime.exercises.course")
 
 
-ROOM = (  # it keeps the lesson's next words, which give the answer away, further down the page
-    '<div class="muted" style="height:340px;display:grid;place-items:center;border:1px dashed">'
-    "Predict before you read on. The picture and the reason will appear here.</div>"
-)
-
-
 class Prediction(Widget):
     """`choose` gives the learner a question: first one of this kind, and then more as practice."""
 
@@ -61,7 +55,7 @@ class Prediction(Widget):
         self.inputs = self._form.children = self._inputs()
         for part in (self._hints, self.message, self._unsaved):
             part.show("")
-        self._reveal.show(ROOM)
+        self._reveal.show("")
         self._set_open(True)
         earlier = progress.first_answers(learner.attempts).get(question.name)
         if earlier and kind == "question":

@@ -148,8 +148,8 @@ def _mornings(sim: Simulation) -> Iterator[str]:
         "Two defaults differ: catchup, and what a cron string means.",
         "CronDataIntervalTimetable is in airflow.timetables.interval, and needs a timezone.",
         "Name it before the upgrade. Once 3.3 has made a run from a bare cron string, naming it "
-        "skips an interval. Then backfill each date that has no run, and clear each run that "
-        "loaded its day before that day was over.",
+        "skips an interval. Then delete the runs whose interval is an instant, and "
+        "backfill each date that has no run.",
     ],
     now="2024-01-04 09:00",
     airflow=["2.11", "3.3"],

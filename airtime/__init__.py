@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from airtime import magic
-from airtime.errors import AirtimeError, Refused
-from airtime.simulation import Simulation
+from airtime.common.errors import AirtimeError, Refused
+from airtime.simulation.door import Simulation
 
 if TYPE_CHECKING:
     from airtime.analysis.explaining import explain
     from airtime.exercises.classroom import class_report
     from airtime.widgets.challenge import challenge
     from airtime.widgets.console.frame import console
-    from airtime.widgets.explorer import explore
+    from airtime.widgets.explorer.widget import explore
     from airtime.widgets.progress import progress
     from airtime.widgets.question import ask, practice
 
@@ -35,7 +35,7 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "class_report": "exercises.classroom",
     "console": "widgets.console.frame",
     "explain": "analysis.explaining",
-    "explore": "widgets.explorer",
+    "explore": "widgets.explorer.widget",
     "practice": "widgets.question",
     "progress": "widgets.progress",
 }

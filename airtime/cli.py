@@ -9,9 +9,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from airtime import launcher, options, words
+from airtime import launcher, options
 from airtime.analysis.explaining import explain
-from airtime.errors import AirtimeError, suggest
+from airtime.common import words
+from airtime.common.errors import AirtimeError, suggest
 from airtime.exercises.files import write_whole
 from airtime.exercises.lessons import LESSONS, lesson_named
 from airtime.exercises.worksheet import worksheet
@@ -123,7 +124,7 @@ def write_worksheet(argv: Sequence[str]) -> int:
     paths = {False: given.out, True: given.out.with_stem(f"{given.out.stem}-key")}
     if there := [path for path in paths.values() if path.exists() and not given.force]:
         raise AirtimeError(f"{there[0]} exists. Choose another --out, or add --force.")
-    import_module("airtime.exercises.course")
+    import_module("airtime.course")
     for file in given.include:
         runpy.run_path(str(file))
     for key, path in paths.items():

@@ -5,7 +5,7 @@ import json
 import os
 from pathlib import Path
 
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
 from airtime.exercises.files import write_whole
 from airtime.exercises.lessons import LESSONS
 

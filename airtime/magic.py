@@ -4,8 +4,8 @@ import keyword
 import sys
 from typing import Any
 
-from airtime.dagfile.source import as_file
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
+from airtime.loading.source import as_file
 
 
 def register() -> None:

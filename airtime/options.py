@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
 from airtime.versions import setting_names
 
 NO_LIMIT_AT_ZERO = ("core.parallelism", "scheduler.max_tis_per_query")

@@ -1,7 +1,7 @@
 """Every difference between the simulated versions of Airflow, and their settings.
 
 Each flag is named for a behaviour. No other module looks at a version's number. What each
-version lets a DAG file import is listed in dagfile/names/.
+version lets a DAG file import is listed in loading/names/.
 """
 
 from collections.abc import Mapping
@@ -9,8 +9,8 @@ from dataclasses import dataclass, fields, replace
 from datetime import UTC, timedelta, tzinfo
 from typing import Any
 
-from airtime.errors import AirtimeError, one_of, whole_number
-from airtime.times import zone_named
+from airtime.common.errors import AirtimeError, one_of, whole_number
+from airtime.common.times import zone_named
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,11 @@ class Version:
     months_count_from_start_date: bool = False  # otherwise they are 30 days from 1970
 
     # Runs
-    has_run_after: bool = False  # and makes run ids from it
+    has_run_after: bool = False  # as a column of dag_run
+    names_runs_by_run_after: bool = False  # otherwise by their logical date
+    orders_runs_by_run_after: bool = False
+    starts_runs_before_their_date: bool = False  # their tasks wait all the same
+    plans_from_the_run_it_finds: bool = False  # when a manual run has the date that is due
     manual_runs_need_a_date: bool = False
     rewinds_when_a_run_ends: bool = False  # the next run is then the one after it
     plans_only_with_room: bool = False  # at max_active_runs there is no next run
@@ -80,7 +84,9 @@ class Version:
     cleared_try_waits_to_retry: bool = False
 
     # History
-    has_dag_versions: bool = False  # and so keeps the DAGs that no file defines any more
+    has_dag_versions: bool = False
+    remembers_unlisted_dags: bool = False  # those that no file defines any more
+    clears_removed_tasks: bool = False
     backfill_is_a_command: bool = False  # otherwise the scheduler runs it
     marking_success_covers_all_tasks: bool = False
     marking_updates_the_run: bool = False  # with the tasks that the DAG has now
@@ -133,12 +139,18 @@ AIRFLOW_3 = Version(
     intervals_always_move_on=True,
     months_count_from_start_date=True,
     has_run_after=True,
+    names_runs_by_run_after=True,
+    orders_runs_by_run_after=True,
+    starts_runs_before_their_date=True,
+    plans_from_the_run_it_finds=True,
     timeout_skips_unstarted_tasks=True,
     max_active_tasks_is_per_run=True,
     removed_upstream_passes=True,
     min_one_success_is_strict=True,
     worker_waits_for_missing_dag=True,
     has_dag_versions=True,
+    remembers_unlisted_dags=True,
+    clears_removed_tasks=True,
     refuses_a_mark_that_changes_nothing=True,
 )
 VERSIONS = (AIRFLOW_2, AIRFLOW_3)

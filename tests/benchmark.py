@@ -26,7 +26,7 @@ from helpers import CONFORMANCE, dag, running
 
 import airtime
 from airtime.timetables.steps import _tick
-from airtime.widgets.explorer import SCHEDULES
+from airtime.widgets.explorer.widget import SCHEDULES
 
 START = datetime(2024, 1, 1)
 VERSIONS = ("2.11", "3.3")
@@ -150,7 +150,7 @@ def fan_in(tasks, arguments):
 def one_run(shape, airflow, tasks):
     source = shape(tasks, 'schedule="@once"')
     sim = running(airflow, source, START, START + timedelta(days=3), say=lambda _: None)
-    (run,) = sim.db.dags["sales"].runs.values()
+    (run,) = sim.installation.db.dags["sales"].runs.values()
     assert (run.state, len(run.tasks)) == ("success", tasks)
 
 
@@ -159,7 +159,7 @@ def deploy_one_by_one(airflow, files):
     for _ in range(files):
         name = f"sales_{uuid4().hex}"  # a text that was compiled before would be read sooner
         sim.deploy(dag().replace("sales", name), f"{name}.py")
-    assert len(sim.db.dags) == files
+    assert len(sim.installation.db.dags) == files
 
 
 def ten_times(act, size):

@@ -7,41 +7,43 @@ from helpers import dag, running
 from hypothesis import given, settings
 from test_properties import STORIES, play
 
-from airtime import tables
-from airtime.scheduler import agenda
-from airtime.scheduler.agenda import Agenda, RunAgenda
-from airtime.scheduler.rows import FINISHED, State
+from airtime.model.run_agenda import WIDE, RunAgenda
+from airtime.model.states import FINISHED, State
+from airtime.reporting import tables
+from airtime.scheduler.agenda import Agenda
 
 TABLES = (tables.DAGS, tables.DAG_RUNS, tables.TASK_INSTANCES, tables.HITL_REQUESTS)
 RULES = "all_success all_failed all_done one_success one_failed one_done none_failed none_skipped"
 
 
 def look_at_everything(patch):
-    take = RunAgenda.take_tasks_to_check
+    take, add, task_ids = RunAgenda.take_tasks_to_check, RunAgenda.task_added, {}
 
-    def every_task(self, run):
-        take(self, run)
-        return list(run.tasks.values())
+    def task_added(self, task_id):
+        add(self, task_id)
+        task_ids.setdefault(self, {})[task_id] = None
 
-    def count_again(self, run, dag, task):
-        return agenda.count_finished(run, task.upstream)
+    def every_task(self):
+        take(self)
+        return list(task_ids.get(self, ()))
 
+    patch.setattr(RunAgenda, "task_added", task_added)
     patch.setattr(Agenda, "let_idle_dags_rest", lambda *_: None)
     patch.setattr(Agenda, "plan_stands", lambda *_: False)
     patch.setattr(RunAgenda, "needs_a_look", lambda *_: True)
     patch.setattr(RunAgenda, "take_tasks_to_check", every_task)
-    patch.setattr(RunAgenda, "finished_upstream", count_again)
+    patch.setattr(RunAgenda, "tally", lambda _, task, count: count())
 
 
 def rows(sim):
     """Once the lists that each run keeps have been checked against its task instances."""
-    for run in tables.all_runs(sim.db):
+    for run in sim.installation.db.all_runs():
         unfinished = [ti for ti in run.tasks.values() if ti.state not in FINISHED]
         scheduled = [ti for ti in unfinished if ti.state is State.SCHEDULED]
         assert run.agenda.unfinished == len(unfinished)
         assert run.agenda.under_way == sorted(ti.task_id for ti in unfinished if ti.state)
-        assert run.agenda.scheduled == sorted(scheduled, key=lambda ti: ti.turn())
-    return [table.records(sim.db) for table in TABLES]
+        assert run.agenda.scheduled == sorted(ti.turn() for ti in scheduled)
+    return [table.records(sim.installation) for table in TABLES]
 
 
 def assert_same_either_way(story):
@@ -68,13 +70,13 @@ def test_a_wide_fan_in_through_failures_undo_and_an_edit(airflow):
         return dag('schedule="@once", max_active_tasks=7', tasks)
 
     def story():
-        sim = running(airflow, fan_in(agenda.WIDE + 9), until="2024-01-01 00:01")
+        sim = running(airflow, fan_in(WIDE + 9), until="2024-01-01 00:01")
         sim.mark_task("sales", 0, "t0", "failed")
         sim.undo()
         for act in (
             lambda: sim.behave("sales", "t23", fails=1),
             lambda: sim.clear("sales", 0, "t1", downstream=True),
-            lambda: sim.deploy(fan_in(agenda.WIDE + 8)),
+            lambda: sim.deploy(fan_in(WIDE + 8)),
             lambda: sim.mark_task("sales", 0, "t23", "success"),
             lambda: sim.clear("sales", 0),
         ):

@@ -13,7 +13,7 @@ from helpers import dag
 from playwright.sync_api import expect
 from refresh import NOTEBOOKS
 
-from airtime.exercises import course  # noqa: F401
+from airtime import course  # noqa: F401
 from airtime.exercises.challenges import CHALLENGES
 
 pytestmark = pytest.mark.skipif(

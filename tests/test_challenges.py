@@ -5,9 +5,10 @@ from helpers import MARKUP
 from test_console import control, page
 
 import airtime
-from airtime.exercises import course, progress  # noqa: F401
+from airtime import course  # noqa: F401
+from airtime.course.shop import LOAD, dag, dag3
+from airtime.exercises import progress
 from airtime.exercises.challenges import CHALLENGES
-from airtime.exercises.course.shop import LOAD, dag, dag3
 
 JANUARY, FOR_DAY = (
     "datetime(2024, 1, 1)",

@@ -10,7 +10,7 @@ from helpers import MARKUP, ROOT, dag
 
 import airtime
 from airtime import cli
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
 from airtime.exercises import Misconception, Variant, collecting, progress, question
 from airtime.exercises.handin import MAX_BYTES, Attempt, HandIn
 from airtime.exercises.questions import QUESTIONS

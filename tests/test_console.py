@@ -10,9 +10,8 @@ import pytest
 from helpers import LOAD, MARKUP, asking, dag, rows, running
 
 import airtime
-from airtime.analysis import refactor
-from airtime.dagfile import edits
-from airtime.widgets.console import naming
+from airtime.loading import edits
+from airtime.widgets.console import naming, refactor
 
 
 def inside(widget):
@@ -74,7 +73,10 @@ FLOW = """
 )
 def test_edits_are_small_and_exact(change, ids, added):
     sim = running(source=dag(tasks=FLOW, top="from airflow.decorators import task"))
-    old, new = sim.files["dag.py"], change(sim.db, sim.db.dags["sales"], *ids)
+    old, new = (
+        sim.files["dag.py"],
+        change(sim.installation, sim.installation.db.dags["sales"], *ids),
+    )
     assert added in "\n".join(it[1:] for it in edits.diff(old, new).splitlines() if it[0] == "+")
     assert old.replace(*edits.replacement(old, new)) == new
 
@@ -84,7 +86,7 @@ def test_an_edit_that_cannot_be_made_says_so():
         source=dag(tasks='for n in range(3):\n    BashOperator(task_id=f"t{n}", bash_command="x")')
     )
     with pytest.raises(airtime.AirtimeError, match="in the editor"):
-        refactor.rename_task(sim.db, sim.db.dags["sales"], "t1", "other")
+        refactor.rename_task(sim.installation, sim.installation.db.dags["sales"], "t1", "other")
 
 
 @pytest.mark.parametrize(
@@ -278,7 +280,10 @@ def test_a_draft_that_clashes_with_an_edit_is_kept_and_saved_only_on_purpose():
     rename(console, "load", "fetch")
     control(console, "Save").click()
     assert "Not saved" in console.message.value
-    assert (list(sim.db.dags["sales"].dag.tasks), editor.text.value) == (["fetch"], draft)
+    assert (list(sim.installation.db.dags["sales"].dag.tasks), editor.text.value) == (
+        ["fetch"],
+        draft,
+    )
     control(console, "Overwrite the file").click()
     assert sim.files["dag.py"].text == draft
     assert "has changed" not in editor.trouble.value

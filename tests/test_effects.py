@@ -18,7 +18,7 @@ from helpers import dag, problem, running
 
 import airtime
 from airtime import cli
-from airtime.dagfile import loader, loops
+from airtime.loading import loader, loops
 
 NOW = "2024-01-10 08:30"
 EFFECTS = [

@@ -9,7 +9,10 @@ from helpers import MARKUP
 from test_console import control, page
 
 import airtime
-from airtime.exercises import Variant, course, progress  # noqa: F401
+from airtime.exercises import (
+    Variant,
+    progress,
+)
 from airtime.exercises.misconceptions import MISCONCEPTIONS
 from airtime.exercises.questions import QUESTIONS, Question
 

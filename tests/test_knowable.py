@@ -26,7 +26,7 @@ def loaded(source, airflow="2.11"):
     sim.deploy(source)
     assert list(sim.import_errors.message) == []
     assert str(sim.dags.next_logical_date[0]) == "2024-01-01 00:00:00+00:00"
-    return next(iter(sim.db.dags.values())).dag
+    return next(iter(sim.installation.db.dags.values())).dag
 
 
 def with_argument(argument):
@@ -55,7 +55,7 @@ def with_argument(argument):
 def test_what_has_no_bearing_leaves_the_dates_and_the_tasks_known(tasks, airflow):
     found = loaded(dag(tasks=tasks, top=TOP), airflow)
     assert (list(found.tasks), found.unknown_tasks) == (["load"], ())
-    assert (found.tasks["load"].kind.name, found.tasks["load"].unsimulated) == ("WORK", None)
+    assert (found.tasks["load"].is_branch, found.tasks["load"].unsimulated) == (False, None)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from airtime.exercises import course  # noqa: F401
+from airtime import course  # noqa: F401
 from airtime.exercises.challenges import CHALLENGES
 
 CRON = r'(?<=")(@daily|@hourly|[\d*]+ [\d*]+ \S+ \S+ [^\s"]+)(?=")'

@@ -11,7 +11,7 @@ import pytest
 from cells import FOLDED, below_questions, is_about_jupyter, is_question, is_widget, names
 from refresh import NOTEBOOKS, execute
 
-from airtime.exercises import course  # noqa: F401
+from airtime import course  # noqa: F401
 from airtime.exercises.challenges import CHALLENGES
 from airtime.exercises.lessons import LESSONS
 from airtime.exercises.questions import QUESTIONS

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import airtime
-from airtime.analysis.whatif import POSITIONS
 from airtime.pictures.shapes import Text, measure
-from airtime.widgets.explorer import CATCHUPS, SCHEDULES
+from airtime.widgets.explorer.whatif import POSITIONS
+from airtime.widgets.explorer.widget import CATCHUPS, SCHEDULES
 
 BERLIN = 'pendulum.datetime(2024, 3, 28, tz="Europe/Berlin")'
 EXPLORERS = [airtime.explore(), airtime.explore(dag(start=BERLIN))]

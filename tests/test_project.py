@@ -14,8 +14,11 @@ from hatchling.builders.wheel import WheelBuilder
 from helpers import ROOT, dag
 from importlinter.cli import lint_imports
 
-from airtime import cli, launcher
-from airtime.exercises import course  # noqa: F401
+from airtime import (
+    cli,
+    course,  # noqa: F401
+    launcher,
+)
 from airtime.exercises.challenges import CHALLENGES
 from airtime.exercises.lessons import LESSONS
 from airtime.exercises.misconceptions import MISCONCEPTIONS

@@ -8,8 +8,9 @@ from helpers import LOAD, asking, dag
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from airtime import Refused, Simulation, tables
-from airtime.checkpoint import Row
+from airtime import Refused, Simulation
+from airtime.model.journal import Row
+from airtime.reporting import tables
 
 SCHEDULES = ['"@daily"', '"30 2 * * *"', '"0 */5 * * *"', "timedelta(hours=7)", '"@once"', "None"]
 TASKS = ["load", "other", "review"]
@@ -76,7 +77,7 @@ STORIES = (st.sampled_from(["2.11", "3.3"]), files(), st.lists(STEPS, min_size=4
 
 
 def state(sim):
-    return sim.now, [table.records(sim.db) for table in TABLES]
+    return sim.now, [table.records(sim.installation) for table in TABLES]
 
 
 def everything(value, seen):
@@ -111,20 +112,20 @@ def test_replay_and_undo_are_exact_and_no_run_is_doubled(airflow, file, steps):
     seen = {}
     for sim in play(airflow, file, steps):
         assert seen.setdefault(len(sim.steps), state(sim)) == state(sim)
-        dates = [run.logical_date for run in tables.all_runs(sim.db) if run.logical_date]
+        dates = [run.logical_date for run in sim.installation.db.all_runs() if run.logical_date]
         assert len(dates) == len(set(dates))
     assert state(sim.copy()) == state(sim)
     while len(sim.steps) > 1:
         sim.undo()
         assert state(sim) == seen[len(sim.steps)]
-        assert everything(sim.db, {}) == everything(sim.copy().db, {})
+        assert everything(sim.installation, {}) == everything(sim.copy().installation, {})
 
 
 @settings(max_examples=120)
 @given(*STORIES)
 def test_why_always_answers_and_agrees_with_the_rows(airflow, file, steps):
     *_, sim = play(airflow, file, steps)
-    for dag_id, row in sim.db.dags.items():
+    for dag_id, row in sim.installation.db.dags.items():
         runs = list(row.runs.values())
         assert f"has {len(runs)} run" in str(sim.why(dag_id))
         assert airflow in str(sim.timeline(dag_id) + sim.grid(dag_id) + sim.graph(dag_id))

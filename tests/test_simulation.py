@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 from helpers import LOAD, asking, dag, rows, running
 
-from airtime import AirtimeError, Refused, Simulation, steps
+from airtime import AirtimeError, Refused, Simulation
 from airtime.scheduler import limits, runs
+from airtime.simulation import steps
 
 
 def test_a_flood_is_refused_with_its_size(airflow):
@@ -29,7 +30,7 @@ def test_an_interrupt_leaves_the_simulation_as_it_was(monkeypatch):
     before, check = rows(sim), limits.check_counts
 
     def interrupt(db):
-        if db.runs_made == 20:
+        if db.db.runs_made == 20:
             raise KeyboardInterrupt
         check(db)
 
@@ -80,7 +81,7 @@ def test_sql_has_each_versions_own_names():
     [
         ("update task_instance set state = null", "clear"),
         ("delete from dag_run", "delete_run"),
-        ("attach 'x.db' as x", "clear"),
+        ("attach 'x.installation' as x", "clear"),
     ],
 )
 def test_sql_refuses_a_write_and_names_the_method(query, method):
@@ -191,7 +192,7 @@ def test_a_dag_id_falls_back_to_the_other_file_that_defines_it():
     sim = Simulation()
     for name in ("b.py", "a.py"):
         sim.deploy(dag(), name)
-    row = sim.db.dags["sales"]
+    row = sim.installation.db.dags["sales"]
     assert row.dag.file == "b.py"
     sim.remove("b.py")
     assert (row.dag.file, row.listed) == ("a.py", True)

@@ -11,7 +11,7 @@ from airtime.analysis import mentions
 from airtime.analysis.forecast import Forecast
 from airtime.analysis.subject import Subject
 from airtime.analysis.traps import Case, checked, traps, unchecked
-from airtime.dagfile.source import as_file
+from airtime.loading.source import as_file
 from airtime.scheduler.templates import OLD_NAMES
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, version_named
 
@@ -203,7 +203,7 @@ def commands(source, version):
     sim.deploy(source)
     sim.unpause("sales")
     sim.run_until("2024-04-03")
-    return [run.tasks["a"].rendered for run in sim.db.dags["sales"].runs.values()]
+    return [run.tasks["a"].rendered for run in sim.installation.db.dags["sales"].runs.values()]
 
 
 @pytest.mark.parametrize(

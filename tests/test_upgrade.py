@@ -9,7 +9,7 @@ from helpers import CONFORMANCE, dag
 
 from airtime.analysis.subject import Subject
 from airtime.analysis.upgrade import DEPLOY_FIRST, upgrade
-from airtime.dagfile.source import as_file
+from airtime.loading.source import as_file
 
 FOLDER = CONFORMANCE / "edits"
 NOW = datetime(2024, 1, 10, 8, 30, tzinfo=UTC)

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from airtime.analysis.subject import Subject
-from airtime.dagfile import spellings, validation
-from airtime.dagfile.parse import Parse
-from airtime.dagfile.sandbox import reading
-from airtime.dagfile.source import DagFile
-from airtime.dagfile.unknown import Unknown
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
+from airtime.loading import spellings, validation
+from airtime.loading.parse import Parse
+from airtime.loading.sandbox import reading
+from airtime.loading.source import DagFile
+from airtime.loading.unknown import Unknown
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, VERSIONS
 
 FOLDER = Path(__file__).parent / "conformance" / "loading" / "arguments"

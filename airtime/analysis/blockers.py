@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from airtime.analysis.subject import Subject
-from airtime.dagfile import edits, source, spellings
-from airtime.dagfile.loaded import Loaded
-from airtime.dagfile.parse import Use
-from airtime.dagfile.source import DagFile
+from airtime.loading import edits, source, spellings
+from airtime.loading.source import DagFile
+from airtime.model.loaded import Loaded, Use
 from airtime.versions import AIRFLOW_2 as OLD
 from airtime.versions import AIRFLOW_3 as NEW
 

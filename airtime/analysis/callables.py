@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from airtime.analysis.lines import nodes
-from airtime.dagfile.code import Function
+from airtime.model.code import Function
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 CONTEXT = ""  # the path to the context itself; that to one of its values is like dag_run.run_id

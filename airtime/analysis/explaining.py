@@ -6,21 +6,21 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from airtime import words
 from airtime.analysis.forecast import Coming, Forecast
 from airtime.analysis.report import DagReport, Report
 from airtime.analysis.subject import Subject
 from airtime.analysis.traps import Case, checked, traps, unchecked
 from airtime.analysis.upgrade import upgrade
-from airtime.dagfile.definitions import Dag
-from airtime.dagfile.folder import might_hold_dags
-from airtime.dagfile.loaded import Loaded
-from airtime.dagfile.source import AnySource, as_file
-from airtime.errors import one_of
-from airtime.times import DAY, SECOND, When, to_utc
+from airtime.common import words
+from airtime.common.errors import one_of
+from airtime.common.times import DAY, SECOND, When, to_utc
+from airtime.loading.folder import might_hold_dags
+from airtime.loading.source import AnySource, as_file
+from airtime.model.definitions import Dag
+from airtime.model.loaded import Loaded
+from airtime.simulation.views import load_failure, passed_over
 from airtime.timetables.steps import Delta
 from airtime.versions import VERSIONS, Version, version_named
-from airtime.views import load_failure, passed_over
 
 SHOWN, LOOKED_AT, MAX_DAGS = 5, 8, 10
 

@@ -10,17 +10,19 @@ from datetime import datetime
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from airtime import words
 from airtime.analysis.subject import Subject
-from airtime.dagfile.definitions import Dag, Kind
-from airtime.dagfile.loaded import Loaded
-from airtime.errors import AirtimeError
-from airtime.explanation import Explanation
-from airtime.scheduler import limits, loop, runs, why
-from airtime.scheduler.ledger import owed, upcoming
-from airtime.scheduler.rows import DagRow, Database, RunType, State
-from airtime.steps import Step, play
-from airtime.times import SECOND, whole
+from airtime.common import words
+from airtime.common.errors import AirtimeError
+from airtime.common.times import SECOND, whole
+from airtime.model.definitions import Dag
+from airtime.model.loaded import Loaded
+from airtime.model.rows import DagRow, RunType
+from airtime.model.states import State
+from airtime.reporting import why
+from airtime.reporting.explanation import Explanation
+from airtime.reporting.ledger import owed, upcoming
+from airtime.scheduler import limits, loop, runs
+from airtime.scheduler.installation import Installation
 from airtime.timetables.base import RunInfo
 from airtime.versions import Version
 
@@ -61,7 +63,7 @@ class Forecast:
         db = self._paused(self.unpaused)
         row = self.subject.row_in(db)
         self.dag, self.no_answer = row.dag, row.no_answer
-        self._moves = db.start_date_moves(row)
+        self._moves = db.db.start_date_moves(row)
         self._first = None if self.has_no_room else upcoming(db, row)
         self._answers: dict[datetime, tuple[int, list[Coming]]] = {}
         due = owed(db, row, self._first)
@@ -79,9 +81,13 @@ class Forecast:
     def _play(self, now: datetime, count: int) -> list[Coming]:
         db, row = self._at(now)
         before, waited = len(row.runs), 0
-        while len(row.runs) - before < count and waited < PATIENCE and (due := loop.next_event(db)):
+        while (
+            len(row.runs) - before < count
+            and waited < PATIENCE
+            and (due := loop.next_instant(db, db.db.dags.values()))
+        ):
             made = len(row.runs)
-            loop.advance(db, due, lambda _: None)
+            loop.advance(db, whole(due), lambda _: None)
             waited = 0 if len(row.runs) > made else waited + 1
         self.no_answer = row.no_answer
         return [
@@ -112,14 +118,14 @@ class Forecast:
         started = tuple(map(str, why.started_at(row, when)))
         return Explanation(str(self.version), tuple(why.at(db, row, when)), started)
 
-    def _paused(self, now: datetime) -> Database:
+    def _paused(self, now: datetime) -> Installation:
         folder = self.subject.folder(self.version)
         folder.dags_in = _instant
-        db = Database(folder.version, folder, now, now)
-        play(db, Step("", lambda _: None))
+        db = Installation.new(folder, now)
+        loop.take_step(db, lambda _: None)
         return db
 
-    def _at(self, when: datetime) -> tuple[Database, DagRow]:
+    def _at(self, when: datetime) -> tuple[Installation, DagRow]:
         recent = self._recent(when)
         leaps = len(recent) == recent.maxlen
         db = self._paused(
@@ -127,13 +133,13 @@ class Forecast:
         )
         row = self.subject.row_in(db)
 
-        def unpause(db: Database) -> None:
+        def unpause(db: Installation) -> None:
             if leaps:
                 run = runs.new_run(db, row, RunType.SCHEDULED, recent[0][0].start, *recent[0])
-                db.move_run(run, State.SUCCESS)
+                runs.move(db, run, State.SUCCESS)
             db.set_paused(row, False)
 
-        play(db, Step("", unpause))
+        loop.take_step(db, unpause)
         if when > whole(db.now):
             limits.check_schedules(db, when)
             loop.advance(db, when, lambda _: None)
@@ -160,7 +166,7 @@ def _instant(loaded: Loaded) -> list[Dag]:
         tasks = {
             name: replace(
                 task,
-                kind=Kind.EMPTY,
+                classes=("EmptyOperator",),
                 upstream=(),
                 downstream=(),
                 depends_on_past=False,

@@ -7,7 +7,7 @@ import tokenize
 from contextlib import suppress
 from functools import lru_cache
 
-from airtime.dagfile.code import TaskCode, Template
+from airtime.model.code import TaskCode, Template
 
 TAG = re.compile(r"\{\{.*?(?:\}\}|$)|\{%.*?(?:%\}|$)")
 

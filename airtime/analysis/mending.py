@@ -7,11 +7,11 @@ from datetime import datetime, time, timedelta, tzinfo
 
 from airtime.analysis import mentions
 from airtime.analysis.blockers import Blocker
-from airtime.dagfile import edits, spellings
-from airtime.dagfile.code import Template
-from airtime.dagfile.definitions import Dag
-from airtime.dagfile.parse import Use
-from airtime.dagfile.source import DagFile
+from airtime.loading import edits, spellings
+from airtime.loading.source import DagFile
+from airtime.model.code import Template
+from airtime.model.definitions import Dag
+from airtime.model.loaded import Use
 from airtime.scheduler.templates.old_names import same_value
 from airtime.timetables.interval import DataIntervals
 from airtime.timetables.steps import Cron

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from jinja2 import nodes
 
 from airtime.analysis import callables, lines
-from airtime.dagfile.code import Function, Jinja, Template
-from airtime.dagfile.context import lacking
-from airtime.dagfile.definitions import Dag, Task
+from airtime.loading.context import lacking
+from airtime.model.code import Function, Jinja, Template
+from airtime.model.definitions import Dag, Task
 from airtime.scheduler.templates.old_names import advice, same_value
 from airtime.scheduler.templates.sandbox import environment
 from airtime.versions import VERSIONS, Version

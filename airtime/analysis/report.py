@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
-from airtime import markup, words
 from airtime.analysis.forecast import Backlog, Coming
 from airtime.analysis.traps import Trap
 from airtime.analysis.upgrade import Upgrade
-from airtime.dagfile.definitions import Note
-from airtime.explanation import Explanation
+from airtime.common import markup, words
+from airtime.model.definitions import Note
+from airtime.reporting.explanation import Explanation
 from airtime.timetables.base import Interval
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, Version
 

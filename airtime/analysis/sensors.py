@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from airtime import words
 from airtime.analysis.forecast import Coming
-from airtime.dagfile import edits
-from airtime.dagfile.definitions import Dag
-from airtime.dagfile.source import DagFile
+from airtime.common import words
+from airtime.loading import edits
+from airtime.loading.source import DagFile
+from airtime.model.definitions import Dag
 from airtime.timetables.base import NoAnswer, Restriction
 from airtime.timetables.steps import Cron
 from airtime.versions import AIRFLOW_2 as OLD

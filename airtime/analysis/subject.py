@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from airtime.dagfile.definitions import Dag
-from airtime.dagfile.folder import Folder, Memory
-from airtime.dagfile.loaded import Loaded
-from airtime.dagfile.source import DagFile, package_folder
-from airtime.errors import AirtimeError, one_of
-from airtime.scheduler.rows import DagRow, Database
-from airtime.simulation import Simulation
+from airtime.common.errors import AirtimeError, one_of
+from airtime.loading.folder import Folder, Memory
+from airtime.loading.source import DagFile, package_folder
+from airtime.model.definitions import Dag
+from airtime.model.loaded import Loaded
+from airtime.model.rows import DagRow
+from airtime.scheduler.installation import Installation
+from airtime.simulation.door import Simulation
+from airtime.simulation.views import remarks
 from airtime.versions import VERSIONS, Version, version_named
-from airtime.views import remarks
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Subject:
         sim = Simulation(
             version.name, now, self.config, self.variables, say=lambda _: None, memory=self.memory
         )
-        sim.db.folder.may_print = False
+        sim.installation.folder.may_print = False
         for file in self._files():
             sim.deploy(file)
         return sim
@@ -74,8 +75,8 @@ class Subject:
         newest = VERSIONS[-1]
         return newest if trouble(newest) == (False, 0) else min(reversed(VERSIONS), key=trouble)
 
-    def row_in(self, db: Database) -> DagRow:
-        names = [name for name, row in db.dags.items() if row.dag.file == self.file.name]
+    def row_in(self, db: Installation) -> DagRow:
+        names = [name for name, row in db.db.dags.items() if row.dag.file == self.file.name]
         if not names:
             raise AirtimeError(" ".join(remarks(db)) or self.no_dag)
-        return db.dags[one_of("DAG", self.dag_id or names[0], names)]
+        return db.db.dags[one_of("DAG", self.dag_id or names[0], names)]

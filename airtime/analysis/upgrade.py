@@ -7,14 +7,14 @@ from datetime import datetime
 from itertools import zip_longest
 from typing import NamedTuple
 
-from airtime import words
 from airtime.analysis import mending, mentions, sensors
 from airtime.analysis.blockers import Blocker, blockers
 from airtime.analysis.forecast import Forecast
 from airtime.analysis.subject import Subject
-from airtime.dagfile import edits
-from airtime.dagfile.definitions import Dag
-from airtime.dagfile.spellings import FIXES
+from airtime.common import words
+from airtime.loading import edits
+from airtime.loading.spellings import FIXES
+from airtime.model.definitions import Dag
 from airtime.timetables.base import RunInfo
 from airtime.timetables.interval import DataIntervals
 from airtime.versions import AIRFLOW_2 as OLD

@@ -7,16 +7,16 @@ from itertools import takewhile, zip_longest
 from operator import eq
 from typing import NamedTuple
 
-from airtime.dagfile import edits
-from airtime.dagfile.source import AnySource, DagFile, as_file
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
+from airtime.common.times import When
 from airtime.exercises.faults import Check, faults
 from airtime.exercises.lessons import lesson_named
 from airtime.exercises.verdicts import Verdict
+from airtime.loading import edits
+from airtime.loading.source import AnySource, DagFile, as_file
 from airtime.pictures.picture import Picture, heading, listing
-from airtime.simulation import Simulation
-from airtime.times import When
-from airtime.views import remarks
+from airtime.simulation.door import Simulation
+from airtime.simulation.views import remarks
 
 LISTED = 4
 Story = Callable[[Simulation, DagFile], Iterable[object]]
@@ -85,8 +85,8 @@ class Challenge:
 
 def _stopping_at_a_problem(version: str, now: When) -> Simulation:
     def stop(_: str) -> None:
-        if any(loaded.problem for loaded in sim.db.parsed.values()):
-            raise AirtimeError(remarks(sim.db)[0])
+        if any(loaded.problem for loaded in sim.installation.db.parsed.values()):
+            raise AirtimeError(remarks(sim.installation)[0])
 
     sim = Simulation(version, now, say=stop)
     return sim

@@ -8,15 +8,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from airtime import markup, words
-from airtime.errors import AirtimeError
+from airtime.common import markup, words
+from airtime.common.errors import AirtimeError
 from airtime.exercises.collecting import Learner, learners_in
 from airtime.exercises.files import write_whole
 from airtime.exercises.handin import Attempt
 from airtime.exercises.misconceptions import MISCONCEPTIONS, Misconception
 from airtime.exercises.progress import first_answers
 from airtime.exercises.questions import QUESTIONS
-from airtime.tables import data_frame
+from airtime.reporting.tables import data_frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -132,7 +132,7 @@ def class_report(folder: str | os.PathLike[str]) -> ClassReport:
 
 def _tested(answers: Sequence[Attempt]) -> dict[str, set[Misconception]]:
     """What each question tests, by the hand-ins and by the questions that are known here."""
-    import_module("airtime.exercises.course")
+    import_module("airtime.course")
     tested = defaultdict[str, set[Misconception]](set)
     for answer in answers:
         tested[answer.name].update(answer.tested)

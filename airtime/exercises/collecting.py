@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from airtime import words
-from airtime.errors import AirtimeError
+from airtime.common import words
+from airtime.common.errors import AirtimeError
 from airtime.exercises.dice import tidy
 from airtime.exercises.handin import MAX_BYTES, Attempt, HandIn
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import TypeVar
 
-from airtime.times import DAY
+from airtime.common.times import DAY
 
 T = TypeVar("T")
 A_MONDAY = datetime(2025, 1, 6, tzinfo=UTC)

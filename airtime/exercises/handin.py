@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
 from airtime.exercises.misconceptions import Misconception
 
 FORMAT, VERSION, MAX_BYTES = "airtime-progress", 1, 5_000_000

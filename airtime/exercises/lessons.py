@@ -1,6 +1,6 @@
 """The lessons of the course, by the names of their notebooks."""
 
-from airtime.errors import one_of
+from airtime.common.errors import one_of
 
 LESSONS = (
     "00_start",

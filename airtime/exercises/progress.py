@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from threading import RLock
 
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
+from airtime.common.words import printable
 from airtime.exercises.dice import Dice, tidy
 from airtime.exercises.handin import Attempt, HandIn
 from airtime.exercises.misconceptions import Misconception
 from airtime.exercises.questions import QUESTIONS, Question
 from airtime.exercises.records import Records
-from airtime.words import printable
 
 FOLDER = Path(".airtime-progress").absolute()
 WRONG, RELATED, UNSEEN = 16, 6, 2  # how much more often practice serves such a question

@@ -7,14 +7,14 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any, Literal
 
-from airtime import words
-from airtime.dagfile.source import AnySource, as_file
-from airtime.errors import AirtimeError, one_of
+from airtime.common import words
+from airtime.common.errors import AirtimeError, one_of
+from airtime.common.times import to_utc
 from airtime.exercises.dice import Dice, tidy
 from airtime.exercises.lessons import lesson_named
 from airtime.exercises.misconceptions import MISCONCEPTIONS, Misconception
+from airtime.loading.source import AnySource, as_file
 from airtime.pictures.picture import Picture
-from airtime.times import to_utc
 
 THROWS = 50
 BOXES = {  # for each form of typed answer: a label, and an example

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
 from airtime.exercises.files import write_whole
 from airtime.exercises.handin import Attempt, HandIn
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from airtime import markup
+from airtime.common import markup
 from airtime.pictures.picture import Picture
 
 JUDGED = (

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from airtime import markup
+from airtime.common import markup
+from airtime.common.markup import escape
 from airtime.exercises.questions import BOXES, QUESTIONS, Served, shown
-from airtime.markup import escape
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>{style}

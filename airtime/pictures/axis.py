@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from airtime import words
+from airtime.common import words
+from airtime.common.times import DAY, SECOND
 from airtime.pictures.shapes import MUTED, RULE, Ink, Path, Shape, Text, measure, spread, upright
-from airtime.times import DAY, SECOND
 
 MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 10080, 20160)
 MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 2400)

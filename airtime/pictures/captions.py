@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, tzinfo
 
-from airtime import words
+from airtime.common import words
+from airtime.model.reasons import Why
+from airtime.model.rows import DagRow, RunType
+from airtime.model.states import State
 from airtime.pictures import states
-from airtime.scheduler import stuck
-from airtime.scheduler.ledger import Fate, Line
-from airtime.scheduler.reasons import Why
-from airtime.scheduler.rows import DagRow, Database, RunType, State
+from airtime.reporting import stuck
+from airtime.reporting.ledger import Fate, Line
+from airtime.scheduler.installation import Installation
 from airtime.timetables.interval import DataIntervals
 from airtime.timetables.trigger import ManyTriggers, Triggers
 
@@ -78,7 +80,7 @@ def _local(when: datetime, zone: tzinfo) -> str:
     return f"{when.astimezone(zone):%a %H:%M %Z}"
 
 
-def summary(db: Database, row: DagRow, lines: Sequence[Line]) -> str:
+def summary(airflow: Installation, row: DagRow, lines: Sequence[Line]) -> str:
     """One sentence: the rule, and then the counts."""
     timetable = row.dag.timetable
     if isinstance(timetable, DataIntervals):
@@ -96,7 +98,7 @@ def summary(db: Database, row: DagRow, lines: Sequence[Line]) -> str:
             parts.append(f"{total(alike, 'run').rpartition(' ')[0]} {what}")
     if row.dag.unsimulated:
         parts.append("and an unknown number that are not simulated")
-    elif db.start_date_moves(row):
+    elif airflow.db.start_date_moves(row):
         parts.append("and start_date keeps moving")
     elif row.no_answer or not row.listed:
         parts.append("and no next run")

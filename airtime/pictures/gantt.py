@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from airtime import tables, words
+from airtime.common import words
+from airtime.common.times import SECOND
+from airtime.model.reasons import Why
+from airtime.model.rows import Run, Spell, TaskInstance
+from airtime.model.states import BAD, State
 from airtime.pictures import states, timeline
 from airtime.pictures.axis import Axis, Marker
 from airtime.pictures.picture import Picture, heading, legend
@@ -27,30 +31,28 @@ from airtime.pictures.shapes import (
     hatching,
     upright,
 )
-from airtime.scheduler.ledger import Fate, ledger
-from airtime.scheduler.reasons import Why
-from airtime.scheduler.rows import BAD, Database, Run, Spell, State, TaskInstance
-from airtime.times import SECOND
+from airtime.reporting.ledger import Fate, ledger
+from airtime.scheduler.installation import Installation
 
 LEFT, RIGHT, TOP, ROW, BAR = 160, 560, 22, 24, 14
 Lane = tuple[str, list[Shape], str]  # its label, its shapes around y = 0, and its note
 
 
-def gantt(db: Database, run: Run) -> Picture:
+def gantt(airflow: Installation, run: Run) -> Picture:
     row, began = run.owner, run.first_start or run.created_at
     deadlines = [ti.request.deadline for ti in run.tasks.values() if ti.request]
-    end = max(filter(None, [run.end_date or db.now, *deadlines]))
+    end = max(filter(None, [run.end_date or airflow.now, *deadlines]))
     margin = max((end - began) / 25, timedelta(minutes=1))
     axis = Axis(began - margin, end + margin, LEFT, RIGHT)
-    lanes = [_task_lane(db, ti, axis) for ti in run.tasks.values()]
+    lanes = [_task_lane(airflow, ti, axis) for ti in run.tasks.values()]
     divider = TOP + 2 + ROW * len(lanes)
-    asks = any(ti.task.question for ti in run.tasks.values())
-    lanes += _shared_lanes(db, run, axis) if asks else ()
+    asks = any(ti.task.prompt for ti in run.tasks.values())
+    lanes += _shared_lanes(airflow, run, axis) if asks else ()
     bottom = TOP + ROW * len(lanes) + 4
-    held = [it for it in timeline.bands(db, row, axis, bottom) if it.width > 20]
+    held = [it for it in timeline.bands(airflow, row, axis, bottom) if it.width > 20]
     back: list[Shape] = [*held, *axis.grid(TOP, bottom)]
     back += [Path(((0, divider), (WIDTH, divider)), RULE)] * asks
-    back += axis.markers([Marker(db.now, "now", ORANGE, dashed=False)], TOP, bottom)
+    back += axis.markers([Marker(airflow.now, "now", ORANGE, dashed=False)], TOP, bottom)
     layers = [(0.0, back)]
     for number, (label, shapes, note) in enumerate(lanes):
         texts = [
@@ -59,15 +61,15 @@ def gantt(db: Database, run: Run) -> Picture:
         ]
         layers.append((TOP + 2 + ROW * (number + 0.5), [*shapes, *texts]))
     alt = " ".join(f"{label}: {note}." for label, _, note in lanes)
-    title = heading(f"{db.version} · {row.dag_id}", f"{run}: {run.state}.")
+    title = heading(f"{airflow.version} · {row.dag_id}", f"{run}: {run.state}.")
     return title + Picture(tuple(layers), bottom + 22, alt) + _key(asks, {it.fill for it in held})
 
 
-def _spells(db: Database, ti: TaskInstance) -> list[Spell]:
+def _spells(airflow: Installation, ti: TaskInstance) -> list[Spell]:
     going = ti.state in (State.RUNNING, State.AWAITING_INPUT)
     return [
         *ti.spells,
-        *([Spell(ti.state, ti.since, db.now, ti.state)] if ti.state and going else []),
+        *([Spell(ti.state, ti.since, airflow.now, ti.state)] if ti.state and going else []),
     ]
 
 
@@ -86,9 +88,9 @@ def _deadline(x: float, y: float) -> list[Shape]:
     ]
 
 
-def _task_lane(db: Database, ti: TaskInstance, axis: Axis) -> Lane:
+def _task_lane(airflow: Installation, ti: TaskInstance, axis: Axis) -> Lane:
     shapes: list[Shape] = []
-    for spell in sorted(_spells(db, ti), key=lambda it: it.state is State.RUNNING):
+    for spell in sorted(_spells(airflow, ti), key=lambda it: it.state is State.RUNNING):
         waiting = spell.state is State.AWAITING_INPUT
         failed = spell.then in BAD or spell.then is State.UP_FOR_RETRY
         ink = PURPLE if waiting else RED if failed else GREEN
@@ -120,13 +122,13 @@ def _cause(ti: TaskInstance) -> str:
     return ""
 
 
-def _shared_lanes(db: Database, run: Run, axis: Axis) -> Iterator[Lane]:
+def _shared_lanes(airflow: Installation, run: Run, axis: Axis) -> Iterator[Lane]:
     """A waiting task holds no worker slot, but its run still counts against max_active_runs."""
     row = run.owner
     work = [
         (ti, spell)
-        for ti in tables.all_tasks(db)
-        for spell in _spells(db, ti)
+        for ti in airflow.db.all_tasks()
+        for spell in _spells(airflow, ti)
         if spell.state is State.RUNNING and spell.end >= axis.start and spell.start <= axis.end
     ]
     mine = [spell for ti, spell in work if ti.run is run]
@@ -137,12 +139,12 @@ def _shared_lanes(db: Database, run: Run, axis: Axis) -> Iterator[Lane]:
         names = words.listing(dict.fromkeys(ti.run.owner.dag_id for ti, _ in others))
         shapes = _stretches([spell for _, spell in others], axis, GREY)
         yield "worker slots: others", shapes, f"used by {names}"
-    began, end = run.first_start or run.created_at, run.end_date or db.now
+    began, end = run.first_start or run.created_at, run.end_date or airflow.now
     held = f"1 of {row.dag.max_active_runs}, held for {words.length(end - began)}"
     yield "max_active_runs", _bar(axis.x(began), axis.x(end), 0, ORANGE), held
     kept = [
         line
-        for line in ledger(db, row)
+        for line in ledger(airflow, row)
         if line.why is Why.MAX_ACTIVE_RUNS and line.run is not run and line.run_after < end
         if line.fate is Fate.OWED or (line.run and (line.run.first_start or end) > began)
     ]

@@ -5,23 +5,24 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean
 
-from airtime.dagfile.definitions import Dag
+from airtime.model.definitions import Dag
+from airtime.model.rows import DagRow, Run
 from airtime.pictures import states
 from airtime.pictures.grid import missing_page
 from airtime.pictures.picture import Picture, heading
 from airtime.pictures.shapes import GREY, MUTED, WIDTH, Box, Path, Point, Shape, Text, fit, measure
-from airtime.scheduler.rows import DagRow, Database, Run
+from airtime.scheduler.installation import Installation
 
 HEIGHT, GAP = 38, 34
 Node = str | tuple[str, int]  # a task, or a bend in the arrows that leave one
 
 
-def graph(db: Database, row: DagRow, run: Run | None) -> Picture:
+def graph(airflow: Installation, row: DagRow, run: Run | None) -> Picture:
     """With DAG versions it shows the run's own version. Without, always the latest parse."""
-    if error := missing_page(db, row):
+    if error := missing_page(airflow, row):
         return error
     dag, source = row.dag, "The DAG as last parsed"
-    if run and db.version.has_dag_versions:
+    if run and airflow.version.has_dag_versions:
         used = (ti.version for ti in run.tasks.values())
         version = max(used, key=lambda it: it.number, default=run.version)
         dag, source = version.dag, f"DAG version {version.number}"
@@ -45,7 +46,7 @@ def graph(db: Database, row: DagRow, run: Run | None) -> Picture:
         for n, t in dag.tasks.items()
     )
     title = heading(
-        f"{db.version} · Graph of {row.dag_id}", f"{source}{f', in {run}' if run else ''}."
+        f"{airflow.version} · Graph of {row.dag_id}", f"{source}{f', in {run}' if run else ''}."
     )
     return title + Picture.of(shapes, size[1], " ".join(told), max(WIDTH, size[0]))
 

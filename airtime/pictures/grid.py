@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from airtime import words
-from airtime.dagfile.definitions import Dag
+from airtime.common import words
+from airtime.model.definitions import Dag
+from airtime.model.rows import DagRow, Run, RunType, TaskInstance
+from airtime.model.states import State
 from airtime.pictures import states
 from airtime.pictures.picture import Picture, heading, legend, paragraph
 from airtime.pictures.shapes import (
@@ -23,30 +25,30 @@ from airtime.pictures.shapes import (
     fit,
     measure,
 )
-from airtime.scheduler.human import waiting
-from airtime.scheduler.rows import DagRow, Database, Run, RunType, State, TaskInstance
+from airtime.scheduler.installation import Installation
+from airtime.scheduler.runs import by_date
 
 COLUMNS = 25  # as in Airflow 2
 ROW = 22
 SIGNS = {RunType.MANUAL: "M", RunType.BACKFILL: "B"}
 
 
-def in_order(db: Database, row: DagRow) -> list[Run]:
-    return sorted(row.runs.values(), key=lambda run: db.turn(run)[2:])
+def in_order(airflow: Installation, row: DagRow) -> list[Run]:
+    return sorted(row.runs.values(), key=lambda run: by_date(airflow, run))
 
 
-def page_of(db: Database, row: DagRow, chosen: Run | None, columns: int) -> list[Run]:
+def page_of(airflow: Installation, row: DagRow, chosen: Run | None, columns: int) -> list[Run]:
     """The newest runs, or the page that has the chosen one."""
-    runs = in_order(db, row)
+    runs = in_order(airflow, row)
     newer = len(runs) - 1 - runs.index(chosen) if chosen else 0
     end = len(runs) - newer // columns * columns
     return runs[max(0, end - columns) : end]
 
 
-def task_ids(db: Database, row: DagRow, runs: Sequence[Run]) -> list[str]:
+def task_ids(airflow: Installation, row: DagRow, runs: Sequence[Run]) -> list[str]:
     """With DAG versions, also the tasks of the versions that these runs used."""
     dags: list[Dag] = [row.dag]
-    if db.version.has_dag_versions:
+    if airflow.version.has_dag_versions:
         used = {ti.version for run in runs for ti in run.tasks.values()}
         dags += [version.dag for version in reversed(row.versions) if version in used]
     names = list(row.dag.tasks)
@@ -57,43 +59,45 @@ def task_ids(db: Database, row: DagRow, runs: Sequence[Run]) -> list[str]:
     return names
 
 
-def is_hidden(db: Database, it: Run | TaskInstance) -> bool:
+def is_hidden(airflow: Installation, it: Run | TaskInstance) -> bool:
     """Whether the database has this row, and no page of the Grid shows it."""
-    if db.version.has_dag_versions:
+    if airflow.version.has_dag_versions:
         return False
     if isinstance(it, Run):
         return not it.owner.listed
     return not it.run.owner.listed or it.task.task_id not in it.run.owner.dag.tasks
 
 
-def missing_page(db: Database, row: DagRow) -> Picture | None:
-    if row.listed or db.version.has_dag_versions:
+def missing_page(airflow: Installation, row: DagRow) -> Picture | None:
+    if row.listed or airflow.version.remembers_unlisted_dags:
         return None
     return (
-        heading(f"{db.version} · {row.dag_id}", "This page does not open.")
+        heading(f"{airflow.version} · {row.dag_id}", "This page does not open.")
         + paragraph(f'Error: the DAG "{row.dag_id}" is missing, since no file defines it.', RED)
         + paragraph(f"Browse still has its {words.count(len(row.runs), 'run')}.", MUTED)
     )
 
 
 def grid(
-    db: Database,
+    airflow: Installation,
     row: DagRow,
     chosen: Run | None = None,
     task: str | None = None,
     columns: int = COLUMNS,
 ) -> Picture:
-    if error := missing_page(db, row):
+    if error := missing_page(airflow, row):
         return error
-    runs = page_of(db, row, chosen, columns)
-    names = task_ids(db, row, runs)
+    runs = page_of(airflow, row, chosen, columns)
+    names = task_ids(airflow, row, runs)
     left = min(220, max([110, *(measure(name, bold=True) + 12 for name in names)]))
     step = min(58, (WIDTH - left - 16) / max(len(runs), 1))
-    top = 44 + ROW * db.version.has_dag_versions
+    top = 44 + ROW * airflow.version.has_dag_versions
     bottom = top + ROW * (len(names) + 0.5) + 4
     shapes: list[Shape] = [Text(2, top, "DAG run", bold=True)]
-    shapes.append(Text(2, 22, "run_after" if db.version.has_run_after else "logical date", MUTED))
-    if db.version.has_dag_versions:
+    shapes.append(
+        Text(2, 22, "run_after" if airflow.version.has_run_after else "logical date", MUTED)
+    )
+    if airflow.version.has_dag_versions:
         shapes.append(Text(2, top - ROW, "DAG version", MUTED))
     for number, name in enumerate(names, 1):
         y = top + 4 + ROW * number
@@ -104,26 +108,28 @@ def grid(
         x = left + step * (number + 0.5)
         if run is chosen:
             shapes.append(Box(x - 13, top - 12, 26, bottom - top + 13, BLUE, BLUE, 0.12, radius=4))
-        shapes += _column(db, run, names, x, top)
-    shapes += _dates(db, runs, left, step)
+        shapes += _column(airflow, run, names, x, top)
+    shapes += _dates(airflow, runs, left, step)
     found = (run.tasks.get(name) for run in runs for name in names)
-    seen = {ti.state if ti else None for ti in found if ti or not db.version.has_dag_versions}
-    title = heading(f"{db.version} · Grid of {row.dag_id}", _sentence(db, row, runs))
+    seen = {ti.state if ti else None for ti in found if ti or not airflow.version.has_dag_versions}
+    title = heading(f"{airflow.version} · Grid of {row.dag_id}", _sentence(airflow, row, runs))
     body = Picture.of(shapes, bottom + 6, _alt(runs, names))
     flag = [("approval required", _flag)] * (State.AWAITING_INPUT in seen)
     return title + body + legend([*states.keys([*seen, *(run.state for run in runs)]), *flag])
 
 
-def _column(db: Database, run: Run, names: list[str], x: float, top: float) -> Iterator[Shape]:
+def _column(
+    airflow: Installation, run: Run, names: list[str], x: float, top: float
+) -> Iterator[Shape]:
     yield from states.cell(run.state, x - 9, top, 18, f"{run}: {run.state}", f"{run.number}:")
     if any(run.tasks[name].state is State.AWAITING_INPUT for name in run.agenda.under_way):
         yield from _flag(x - 11, top)
-    if db.version.has_dag_versions:
+    if airflow.version.has_dag_versions:
         used = max((ti.version.number for ti in run.tasks.values()), default=run.version.number)
         yield Text(x, top - ROW, f"v{used}"[-4:], MUTED, "middle", 10.5)
     for number, name in enumerate(names, 1):
         ti = run.tasks.get(name)
-        if ti or not db.version.has_dag_versions:
+        if ti or not airflow.version.has_dag_versions:
             state = ti.state if ti else None
             tip = f"{name}: {states.name(state)}" + (f", try {ti.try_number}" if ti else ", no row")
             yield from states.cell(
@@ -141,11 +147,11 @@ def _flag(x: float, y: float) -> list[Shape]:
     ]
 
 
-def _dates(db: Database, runs: list[Run], left: float, step: float) -> Iterator[Shape]:
+def _dates(airflow: Installation, runs: list[Run], left: float, step: float) -> Iterator[Shape]:
     """The time above as many columns as there is room for, and the day where it changes."""
     every, day = 1 + int(46 // step), ""
     for number, run in enumerate(runs):
-        x, date = left + step * (number + 0.5), db.turn(run)[2]
+        x, date = left + step * (number + 0.5), by_date(airflow, run)[0]
         if number % every == 0:
             sign = SIGNS.get(run.run_type, "") if every == 1 else ""
             yield Text(x, 22, f"{date:%H:%M} {sign}".strip(), MUTED, "middle", 11)
@@ -153,13 +159,13 @@ def _dates(db: Database, runs: list[Run], left: float, step: float) -> Iterator[
                 yield Text(x, 8, day, MUTED, "middle", 11)
 
 
-def _sentence(db: Database, row: DagRow, runs: list[Run]) -> str:
+def _sentence(airflow: Installation, row: DagRow, runs: list[Run]) -> str:
     shown = words.count(len(row.runs), "run")
     parts = [shown if len(runs) == len(row.runs) else f"{len(runs)} of {shown}"]
     for kind, sign in SIGNS.items():
         if count := sum(run.run_type is kind for run in runs):
             parts.append(f"{count} {kind}{f' ({sign})' * (len(runs) < 15)}")
-    asking = {ti.run for ti in waiting(db)}
+    asking = {ti.run for ti in airflow.executor.waiting()}
     if count := sum(run.owner is row for run in asking):
         parts.append(f"approval required in {count}")
     if row.is_paused or not row.listed:

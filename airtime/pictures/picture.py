@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from airtime.errors import AirtimeError, one_of
-from airtime.markup import plain
+from airtime.common.errors import AirtimeError, one_of
+from airtime.common.markup import plain
 from airtime.pictures import svg
 from airtime.pictures.shapes import (
     GREY,

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from functools import partial
 
+from airtime.model.states import State
 from airtime.pictures.picture import Key
 from airtime.pictures.shapes import BLACK, GREEN, GREY, RED, WHITE, Box, Ink, Shape, Text
-from airtime.scheduler.rows import State
 
 LOOKS: dict[State | None, tuple[Ink | None, str]] = {
     State.SUCCESS: (GREEN, "✓"),

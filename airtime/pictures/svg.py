@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from airtime.markup import escape
+from airtime.common.markup import escape
 from airtime.pictures.shapes import Box, Dot, Ink, Path, Shape
 
 FONTS = "var(--jp-ui-font-family,system-ui,sans-serif)"

@@ -5,7 +5,11 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import partial
 
-from airtime import words
+from airtime.common import words
+from airtime.common.times import clock_changes, whole
+from airtime.model.reasons import Why
+from airtime.model.rows import DagRow
+from airtime.model.states import State
 from airtime.pictures import captions, states
 from airtime.pictures.axis import Axis, Marker
 from airtime.pictures.folding import fold
@@ -32,10 +36,8 @@ from airtime.pictures.shapes import (
     hatching,
     upright,
 )
-from airtime.scheduler.ledger import Fate, Line, ledger
-from airtime.scheduler.reasons import Why
-from airtime.scheduler.rows import DagRow, Database, State
-from airtime.times import clock_changes, whole
+from airtime.reporting.ledger import Fate, Line, ledger
+from airtime.scheduler.installation import Installation
 
 LEFT, RIGHT, RIGHT_WITH_ZONE = 134, 600, 520
 TOP, ROW, BAR = 22, 19, 12
@@ -45,43 +47,45 @@ Window = tuple[datetime, datetime]
 
 
 def timeline(
-    db: Database, row: DagRow, start: datetime | None = None, end: datetime | None = None
+    airflow: Installation, row: DagRow, start: datetime | None = None, end: datetime | None = None
 ) -> Picture:
-    everything = ledger(db, row)
+    everything = ledger(airflow, row)
     lines = [
         line
         for line in everything
         if line.run_after >= (start or line.run_after) and line.date <= (end or line.date)
     ]
-    first, last = _window(db, row, lines)
+    first, last = _window(airflow, row, lines)
     first, last = start or min(first, end or first), end or max(last, start or last)
     margin = max((last - first) / 25, timedelta(minutes=2))
     folded = fold(lines, MAX_ROWS, captions.likeness)
-    title = heading(f"{db.version} · {row.dag_id}", captions.summary(db, row, everything))
+    title = heading(f"{airflow.version} · {row.dag_id}", captions.summary(airflow, row, everything))
     zone = row.dag.zone
     axis = axis_over((first - margin, last + margin), zone)
     body = (
-        head(db, row, axis) + chart(db, row, folded, axis, max(2, len(folded))) + foot(axis, zone)
+        head(airflow, row, axis)
+        + chart(airflow, row, folded, axis, max(2, len(folded)))
+        + foot(axis, zone)
     )
     grid = replace(axis, right=WIDTH - 30).grid(4, 64, zone)
     paper = Picture.of(grid, 100, "An empty time axis, to sketch on.")
     return (
         title
         + replace(body, blank=paper)
-        + key(outage=any(hold.why is Why.OUTAGE for hold in db.holds))
+        + key(outage=any(hold.why is Why.OUTAGE for hold in airflow.db.holds))
     )
 
 
-def _window(db: Database, row: DagRow, lines: list[Line]) -> Window:
+def _window(airflow: Installation, row: DagRow, lines: list[Line]) -> Window:
     """A long stretch of runs that never happened may not squeeze out those that did."""
     skipped = next((n for n, line in enumerate(lines) if line.fate is not Fate.MISSED), 0)
     far_back = sum(line.count for line in lines[:skipped]) > max(30, 3 * (len(lines) - skipped))
     shown = lines[skipped:] if far_back else lines
-    times = [db.now, *(when for line in shown for when in (line.date, line.run_after))]
+    times = [airflow.now, *(when for line in shown for when in (line.date, line.run_after))]
     times += [line.interval.start for line in shown if line.interval]
     if row.dag.limits.earliest and not far_back:
         times.append(row.dag.limits.earliest)
-    if db.start_date_moves(row):
+    if airflow.db.start_date_moves(row):
         times.append(row.versions[0].created_at)
     first, last = min(times), max(times)
     return first - (last - first) / 4 * far_back, last
@@ -91,9 +95,9 @@ def axis_over(window: Window, zone: tzinfo) -> Axis:
     return Axis(*window, LEFT, right_edge(zone))
 
 
-def head(db: Database, row: DagRow, axis: Axis) -> Picture:
+def head(airflow: Installation, row: DagRow, axis: Axis) -> Picture:
     """Above a chart: the names of its columns and of its upright lines."""
-    markers = _markers(db, row, axis)
+    markers = _markers(airflow, row, axis)
     shapes = [
         *axis.marker_labels(markers, TOP),
         Text(2, TOP - 13, "logical date (ds)", BLUE, size=12),
@@ -109,18 +113,18 @@ def foot(axis: Axis, zone: tzinfo) -> Picture:
 
 
 def chart(
-    db: Database, row: DagRow, folds: Sequence[Sequence[Line]], axis: Axis, rows: int
+    airflow: Installation, row: DagRow, folds: Sequence[Sequence[Line]], axis: Axis, rows: int
 ) -> Picture:
     """Always as tall as `rows` rows, so that nothing jumps when a slider moves."""
     zone, bottom = row.dag.zone, height(rows)
-    shapes: list[Shape] = [*bands(db, row, axis, bottom, top=0), *axis.rules(0, bottom, zone)]
-    shapes += axis.marker_lines(_markers(db, row, axis), 0, bottom)
+    shapes: list[Shape] = [*bands(airflow, row, axis, bottom, top=0), *axis.rules(0, bottom, zone)]
+    shapes += axis.marker_lines(_markers(airflow, row, axis), 0, bottom)
     told = []
     for number, folded in enumerate(folds):
         y, first = middle(number), folded[0]
         ink = TEXT if first.fate is Fate.RAN else MUTED
-        label, note = _label(folded), captions.note(folded, whole(db.now), zone, axis.moment)
-        shapes += _run(first, axis, y, db.now) if _is_one(folded) else _folded(folded, axis, y)
+        label, note = _label(folded), captions.note(folded, whole(airflow.now), zone, axis.moment)
+        shapes += _run(first, axis, y, airflow.now) if _is_one(folded) else _folded(folded, axis, y)
         shapes.append(Text(2, y, label, ink, bold=not _is_one(folded) and len(label) < 15))
         shapes.append(Text(axis.right + 20, y, fit(note, WIDTH - axis.right - 21), ink))
         if _is_one(folded):
@@ -162,27 +166,34 @@ def _tip(line: Line) -> str:
     return "\n".join([*facts, f"run_after: {words.stamp(line.run_after)}"])
 
 
-def bands(db: Database, row: DagRow, axis: Axis, bottom: float, top: float = TOP) -> Iterator[Box]:
-    for hold in db.holds:
+def bands(
+    airflow: Installation, row: DagRow, axis: Axis, bottom: float, top: float = TOP
+) -> Iterator[Box]:
+    for hold in airflow.db.holds:
         if hold.why in BANDS and hold.dag_id in (None, row.dag_id):
             first = hold.why is Why.PAUSED and whole(hold.start) == whole(
                 row.versions[0].created_at
             )
-            left, right = axis.left if first else axis.x(hold.start), axis.x(hold.end or db.now)
+            left, right = (
+                axis.left if first else axis.x(hold.start),
+                axis.x(hold.end or airflow.now),
+            )
             yield Box(left, top, right - left, bottom - top, BANDS[hold.why][0], opacity=0.16)
 
 
-def _markers(db: Database, row: DagRow, axis: Axis) -> list[Marker]:
+def _markers(airflow: Installation, row: DagRow, axis: Axis) -> list[Marker]:
     earliest, latest, _ = row.dag.limits
     dates = ((earliest, "start_date"), (latest, "end_date"))
     markers = [Marker(when, label, BLUE) for when, label in dates if when]
-    ends = {h.why: h.end for h in db.holds if h.why in BANDS and h.dag_id in (None, row.dag_id)}
+    ends = {
+        h.why: h.end for h in airflow.db.holds if h.why in BANDS and h.dag_id in (None, row.dag_id)
+    }
     if ended := [(end, why) for why, end in ends.items() if end]:
         end, why = max(ended, key=lambda pair: pair[0])
         markers.append(Marker(end, BANDS[why][1], MUTED))
     changes = list(clock_changes(axis.start, axis.end, row.dag.zone))[-1:]
     markers += [Marker(when, label, PURPLE) for when, label in changes]
-    return [*markers, Marker(db.now, "now", ORANGE, dashed=False)]
+    return [*markers, Marker(airflow.now, "now", ORANGE, dashed=False)]
 
 
 def _bar(fate: Fate, ink: Ink, left: float, right: float, y: float) -> list[Shape]:

@@ -2,28 +2,34 @@
 
 import hashlib
 import math
+from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import partial
 
-from airtime.dagfile.definitions import Dag, Task
-from airtime.scheduler.reasons import Reason, Why
-from airtime.scheduler.rows import BAD, FINISHED, GOOD, Database, Run, RunType, State, TaskInstance
-from airtime.times import DAY
+from airtime.common.times import DAY
+from airtime.model.definitions import Dag, Task
+from airtime.model.reasons import Reason, Why
+from airtime.model.rows import Run, RunType, TaskInstance
+from airtime.model.run_agenda import Tally
+from airtime.model.states import BAD, FINISHED, GOOD, State
+from airtime.scheduler.installation import Installation
 
 MISSING_DAG_DELAY = timedelta(seconds=60)
 SUCCESS, SKIPPED, UPSTREAM_FAILED = State.SUCCESS, State.SKIPPED, State.UPSTREAM_FAILED
 
 
-def trigger_rule(db: Database, run: Run, dag: Dag, task: Task) -> bool | State:
+def trigger_rule(airflow: Installation, run: Run, dag: Dag, task: Task) -> bool | State:
     """True if it is met, False if it still may be, or else the state that the task gets."""
     if not task.upstream or task.trigger_rule == "always":
         return True
-    count = run.agenda.finished_upstream(run, dag, task)
+    count_them = partial(count_finished, run, task.upstream)
+    count = run.agenda.tally(task, count_them) if dag is run.dag_seen else count_them()
     total, success = len(task.upstream), count.get(SUCCESS, 0)
     if success == total and task.trigger_rule == "all_success":
         return True
     skipped, failed = count.get(SKIPPED, 0), sum(count.get(state, 0) for state in BAD)
     done = sum(count.values()) == total
-    needed = total - (count.get(State.REMOVED, 0) if db.version.removed_upstream_passes else 0)
+    needed = total - (count.get(State.REMOVED, 0) if airflow.version.removed_upstream_passes else 0)
     match task.trigger_rule:
         case "all_success":
             return UPSTREAM_FAILED if failed else SKIPPED if skipped else success >= needed
@@ -42,7 +48,7 @@ def trigger_rule(db: Database, run: Run, dag: Dag, task: Task) -> bool | State:
         case "none_failed_min_one_success":
             if skipped == total:
                 return SKIPPED
-            if failed or (done and not success and db.version.min_one_success_is_strict):
+            if failed or (done and not success and airflow.version.min_one_success_is_strict):
                 return UPSTREAM_FAILED
             return success + skipped >= needed
         case "none_skipped":
@@ -54,6 +60,14 @@ def trigger_rule(db: Database, run: Run, dag: Dag, task: Task) -> bool | State:
             if setups and SUCCESS not in setups:
                 return SKIPPED if setups == {SKIPPED} else UPSTREAM_FAILED
     return done
+
+
+def count_finished(run: Run, task_ids: Iterable[str]) -> Tally:
+    count: Tally = {}
+    for name in task_ids:
+        if (ti := run.tasks.get(name)) and ti.state in FINISHED:
+            count[ti.state] = count.get(ti.state, 0) + 1
+    return count
 
 
 def passed_over_by(run: Run, task: Task) -> str | None:
@@ -73,13 +87,22 @@ def waits_for_past(run: Run, dag: Dag, task: Task) -> Reason | None:
         return None
     catchup, name = dag.limits.catchup, task.task_id
     earlier = run.owner.runs_before(run.logical_date)
-    last = next((r for r in earlier if not catchup or r.run_type is not RunType.MANUAL), None)
+    last = next(
+        (
+            earlier_run
+            for earlier_run in earlier
+            if not catchup or earlier_run.run_type is not RunType.MANUAL
+        ),
+        None,
+    )
     if not last or not last.interval:
         return None
     if catchup and task.start_date and last.logical_date and last.logical_date < task.start_date:
         return None
     if name not in last.tasks:
-        is_new = not any(name in r.tasks for r in run.owner.runs_before(run.logical_date))
+        is_new = not any(
+            name in earlier_run.tasks for earlier_run in run.owner.runs_before(run.logical_date)
+        )
         excused = is_new and task.ignore_first_depends_on_past
         return None if excused else Reason(Why.PAST_MISSING, (last,))
     if last.tasks[name].state not in GOOD:

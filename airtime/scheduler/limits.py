@@ -3,9 +3,10 @@
 from datetime import datetime
 from itertools import takewhile
 
-from airtime import words
-from airtime.errors import AirtimeError
-from airtime.scheduler.rows import DagRow, Database, TaskInstance
+from airtime.common import words
+from airtime.common.errors import AirtimeError
+from airtime.model.rows import DagRow, TaskInstance
+from airtime.scheduler.installation import Installation
 from airtime.timetables.base import Restriction, sample
 
 MAX_RUNS = 100_000
@@ -14,17 +15,17 @@ MAX_RETRIES = 100_000
 MAX_TRIES_OF_ONE_TASK = 5_000
 
 
-def check_counts(db: Database) -> None:
-    if db.runs_made > MAX_RUNS or db.tasks_made > MAX_TASK_INSTANCES:
+def check_counts(airflow: Installation) -> None:
+    if airflow.db.runs_made > MAX_RUNS or airflow.db.tasks_made > MAX_TASK_INSTANCES:
         raise AirtimeError(
             f"A simulation holds up to {MAX_RUNS:,} runs and {MAX_TASK_INSTANCES:,} task "
             "instances, and this would be more. Take a shorter time."
         )
 
 
-def check_retries(db: Database, ti: TaskInstance) -> None:
+def check_retries(airflow: Installation, ti: TaskInstance) -> None:
     """With no retry_delay, a task that always fails would retry without the clock ever moving."""
-    if db.retries_made > MAX_RETRIES or ti.try_number >= MAX_TRIES_OF_ONE_TASK:
+    if airflow.db.retries_made > MAX_RETRIES or ti.try_number >= MAX_TRIES_OF_ONE_TASK:
         raise AirtimeError(
             f"A simulation holds up to {MAX_TRIES_OF_ONE_TASK:,} tries of one task instance and "
             f"{MAX_RETRIES:,} retries in all, and this would be more: {ti.task_id} in "
@@ -33,21 +34,25 @@ def check_retries(db: Database, ti: TaskInstance) -> None:
         )
 
 
-def check_schedules(db: Database, until: datetime) -> None:
+def check_schedules(airflow: Installation, until: datetime) -> None:
     """Refuse at once what would pass a limit, and say by how much."""
-    db.agenda.wake_due(until, paused_too=False)
-    for row in () if db.outage else db.agenda.awake:
+    airflow.agenda.wake_due(until, paused_too=False)
+    for row in () if airflow.outage else airflow.agenda.dags:
         if row.listed and not row.is_paused and row.next_run:
             start = row.next_run.interval.start
-            check_range(db, row, row.dag.limits._replace(earliest=start), until)
+            check_range(airflow, row, row.dag.limits._replace(earliest=start), until)
 
 
-def check_range(db: Database, row: DagRow, limits: Restriction, until: datetime) -> None:
+def check_range(airflow: Installation, row: DagRow, limits: Restriction, until: datetime) -> None:
     timetable, size = row.dag.timetable, len(row.dag.tasks) or 1
-    room = min(MAX_RUNS - db.runs_made, (MAX_TASK_INSTANCES - db.tasks_made) // size)
+    room = min(
+        MAX_RUNS - airflow.db.runs_made, (MAX_TASK_INSTANCES - airflow.db.tasks_made) // size
+    )
     until = min(until, limits.latest or until)
     if limits.earliest and (until - limits.earliest) / timetable.shortest_gap() > room:
-        owed = takewhile(lambda run: run.run_after <= until, timetable.runs(None, limits, db.now))
+        owed = takewhile(
+            lambda run: run.run_after <= until, timetable.runs(None, limits, airflow.now)
+        )
         if (count := sample(owed, until)[1]) > room:
             raise AirtimeError(
                 f"That would be about {words.roughly(count)} runs: {row.dag_id} runs "

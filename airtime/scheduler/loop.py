@@ -1,112 +1,99 @@
-"""The scheduler's loop, and the model of time.
+"""The scheduler's loop, and how time passes.
 
-A live Airflow parses its files every half minute and loops every second. Here both take no
-time: the rules are applied until nothing changes, and then the clock jumps to the earliest
-instant that the rows imply. The last parse is one second before that instant, and at the instant
-the scheduler acts first, so a run that is due is created before a parse can move it.
-
-A live clock is never exactly on a tick, and Airflow's comparisons rely on that. So this clock is
-a hair past its second, and the hair grows with each step that a person takes.
+A live Airflow reads its DAG files every half minute, and makes a pass over its rows every second.
+Here neither takes any time. The rules are applied until nothing changes, and then the clock jumps
+to the next instant at which something falls due.
 """
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from airtime.scheduler import backfill_command, human, processor, runs, workers
-from airtime.scheduler.rows import DagRow, Database
-from airtime.times import SECOND, whole
+from airtime.common.times import SECOND
+from airtime.model.rows import DagRow
+from airtime.scheduler import executor, limits, processor, runs, slots
+from airtime.scheduler.airflow2 import backfill_command
+from airtime.scheduler.installation import Installation
 
 
-def one_pass(db: Database) -> bool:
-    """One turn of the loop. Returns whether it changed anything."""
-    changed = bool(db.tries) and workers.end_tries(db)
-    if not db.outage:
-        for row in db.agenda.awake:
+def one_pass(airflow: Installation) -> bool:
+    """Apply each rule once. Returns whether that changed anything."""
+    changed = executor.end_tries(airflow)
+    if not airflow.outage:
+        for row in airflow.agenda.dags:
             if row.is_paused:
-                changed |= runs.finish_paused_runs(db, row)
+                changed |= runs.finish_paused_runs(airflow, row)
             elif row.listed:
-                changed |= runs.create_due_run(db, row)
-                changed |= runs.start_queued_runs(db, row)
-                changed |= bool(row.running) and _examine_runs(db, row)
-            if row.backfill and row.backfill.open:
-                runs.close_backfill(row, row.backfill)
-        changed |= workers.hand_out_slots(db)
-        changed |= bool(db.awaiting) and human.time_out_requests(db)
-        changed |= bool(db.restarting) and workers.restart_cleared(db)
-    for command in tuple(db.commands):
-        changed |= backfill_command.take_turn(db, command)
-    return changed
+                changed |= runs.create_due_run(airflow, row)
+                changed |= runs.start_queued_runs(airflow, row)
+                changed |= runs.examine_running_runs(airflow, row)
+            runs.close_finished_backfill(row)
+        changed |= slots.hand_out(airflow)
+        changed |= executor.end_waits(airflow)
+        changed |= executor.restart_cleared(airflow)
+    return backfill_command.take_turns(airflow) or changed
 
 
-def _examine_runs(db: Database, row: DagRow) -> bool:
-    now, before, changed = db.now, db.run_changes, False
-    due = [run for run in row.running if run.agenda.needs_a_look(now)]
-    if len(due) > 1:
-        due.sort(key=lambda run: (run.examined_at is not None, db.turn(run)[2:]))
-    for run in due:
-        if runs.is_the_schedulers(db, run):
-            runs.examine(db, run)
-            changed |= run.agenda.touched and not runs.is_early(db, run)
-    return changed or db.run_changes != before
-
-
-def loop(db: Database) -> None:
-    while one_pass(db):
+def schedule(airflow: Installation) -> None:
+    while one_pass(airflow):
         pass
 
 
-def settle(db: Database, at_rest: bool = False) -> None:
-    """Parse and loop, in turn, until neither has anything to add."""
-    settled = None
-    while True:
-        changed = not db.outage and processor.parse(db)
-        if at_rest and not changed:
+def settle(airflow: Installation) -> None:
+    """Schedule, then read the files, and so on until a round leaves things as it found them."""
+    schedule(airflow)
+    before = _plans(airflow)
+    while processor.parse(airflow):
+        schedule(airflow)
+        if _plans(airflow) == before:
             return
-        parsed = _summary(db)
-        if parsed == settled:
-            return
-        loop(db)
-        previous, settled, at_rest = settled, _summary(db), True
-        if settled in (parsed, previous):
-            return
+        before = _plans(airflow)
 
 
-def _summary(db: Database) -> list[object]:
-    return [db.run_changes, *((row.next_run, row.held) for row in db.agenda.awake)]
+def _plans(airflow: Installation) -> list[object]:
+    """How far the runs have come, and which run each DAG is to get next."""
+    next_runs = [(row.next_run, row.waits_for_room) for row in airflow.agenda.dags]
+    return [airflow.db.run_changes, next_runs]
 
 
-def advance(db: Database, to: datetime, on_progress: Callable[[datetime], None]) -> None:
-    hair = db.now - whole(db.now)
-    db.agenda.wake_due(to + hair, paused_too=False)
-    while (due := min(_deadlines(db, db.agenda.awake), default=None)) and due <= to + hair:
-        if due.microsecond != hair.microseconds:
-            due = whole(due) + hair + SECOND * (due.microsecond > hair.microseconds)
-        if due - SECOND > db.now:
-            db.now = due - SECOND
-            if not db.outage and processor.parse(db):
-                settle(db)
+def take_step(airflow: Installation, act: Callable[[Installation], object]) -> None:
+    """A person does something. Airflow reads its files, and then catches up with it."""
+    airflow.clock.nudge(2)
+    act(airflow)
+    airflow.clock.nudge()
+    airflow.agenda.look_at_everything(airflow.now)
+    processor.parse(airflow)
+    limits.check_schedules(airflow, airflow.now)
+    settle(airflow)
+    if not airflow.outage:
+        airflow.agenda.let_idle_dags_rest(airflow.now)
+
+
+def advance(airflow: Installation, to: datetime, on_progress: Callable[[datetime], None]) -> None:
+    """Let time pass.
+
+    Say that a run falls due at 06:00:00. The files are last read at 05:59:59, which may move that
+    run. At 06:00:00 the scheduler acts first, so the run is made before a reading can move it.
+    """
+    clock = airflow.clock
+    end = clock.first_reading_from(to)
+    airflow.agenda.wake_due(end, paused_too=False)
+    while (due := next_instant(airflow, airflow.agenda.dags)) and due <= end:
+        if clock.now < due - SECOND:
+            clock.now = due - SECOND
+            if processor.parse(airflow):
+                settle(airflow)
                 continue
-        db.now = due
-        loop(db)
-        settle(db, at_rest=True)
+        clock.now = due
+        settle(airflow)
         on_progress(due)
-    db.now = to + hair
+    clock.now = end
 
 
-def _deadlines(db: Database, rows: Iterable[DagRow]) -> list[datetime]:
-    """Each instant still to come at which something falls due."""
-    found: list[datetime | None] = [attempt.ends for attempt in db.tries.values()]
-    found += [command.wake_at for command in db.commands]
-    if not db.outage:
-        found += [ti.request.deadline for ti in db.awaiting if ti.request]
-        for row in rows:
-            if row.listed and not row.is_paused:
-                found.append(row.next_run.run_after if row.next_run and not row.held else None)
-                found += [run.logical_date for run in row.queues[None]]
-                found += [run.agenda.wake_at for run in row.running]
-    return [when for when in found if when and when > db.now]
-
-
-def next_event(db: Database) -> datetime | None:
-    due = min(_deadlines(db, db.dags.values()), default=None)
-    return due and whole(due) + SECOND * (due.microsecond > db.now.microsecond)
+def next_instant(airflow: Installation, dags: Iterable[DagRow]) -> datetime | None:
+    """The next time at which a try ends, a wait runs out, or a run needs the scheduler."""
+    times = executor.deadlines(airflow) + backfill_command.deadlines(airflow)
+    if not airflow.outage:
+        times += airflow.agenda.deadlines(dags)
+    now = airflow.now
+    earliest = min((when for when in times if when and when > now), default=None)
+    return earliest and airflow.clock.first_reading_from(earliest)

@@ -1,30 +1,51 @@
 """The rules for runs: when one is created, when it starts, and how it ends."""
 
 import hashlib
+from bisect import insort
 from datetime import datetime
+from functools import partial
 from heapq import nlargest
+from itertools import islice
 
-from airtime.dagfile.definitions import Dag
+from airtime.common.times import DAWN, whole
+from airtime.model.definitions import Dag
+from airtime.model.reasons import Why
+from airtime.model.rows import DagRow, Run, RunType, TaskInstance
+from airtime.model.run_agenda import RunAgenda
+from airtime.model.states import BAD, FINISHED, State
 from airtime.scheduler import limits, processor, tasks
-from airtime.scheduler.agenda import RunAgenda
-from airtime.scheduler.reasons import Why
-from airtime.scheduler.rows import (
-    BAD,
-    FINISHED,
-    Backfill,
-    DagRow,
-    Database,
-    Run,
-    RunType,
-    State,
-    TaskInstance,
-)
-from airtime.times import whole
+from airtime.scheduler.airflow2 import accidents
+from airtime.scheduler.installation import Installation
 from airtime.timetables.base import Interval
+
+# Creating a run
+
+
+def create_due_run(airflow: Installation, row: DagRow) -> bool:
+    """One run for each DAG in each pass, once it is due and max_active_runs leaves room.
+
+    If a manual run already has its logical date, that run silently takes its place.
+    """
+    due = row.next_run
+    if due is None or due.run_after > airflow.now or row.waits_for_room:
+        return False
+    if not airflow.version.plans_only_with_room and row.is_full():
+        return False
+    run = existing = row.run_on(due.interval.start)
+    if run is None:
+        run = new_run(airflow, row, RunType.SCHEDULED, due.interval.start, *due)
+        move(airflow, run, State.QUEUED)
+        airflow.log.record(row.dag_id, Why.RUN_CREATED, run.run_id, due.run_after)
+    elif run.run_type is RunType.MANUAL and not run.replaced_a_scheduled_run:
+        run.replaced_a_scheduled_run = True
+        airflow.log.record(row.dag_id, Why.DATE_TAKEN, due.interval.start, run.run_id)
+    last = run.interval if airflow.version.plans_from_the_run_it_finds else due.interval
+    processor.plan_if_room(airflow, row, last)
+    return not existing or row.next_run != due
 
 
 def new_run(
-    db: Database,
+    airflow: Installation,
     row: DagRow,
     run_type: RunType,
     logical_date: datetime | None,
@@ -32,136 +53,180 @@ def new_run(
     run_after: datetime,
 ) -> Run:
     """Add a run, with its task instances. It has no state yet."""
-    named_for = run_after if db.version.has_run_after else logical_date or run_after
-    run_id = f"{run_type}__{whole(named_for).isoformat()}"
-    if logical_date is None:  # Airflow adds eight random characters
-        run_id += "_" + hashlib.sha256(b"%d" % db.runs_made).hexdigest()[:8]
-    if run_id in row.runs:  # a second run in one second shows its fraction
-        run_id = f"{run_type}__{named_for.replace(microsecond=db.now.microsecond).isoformat()}"
     run = Run(
-        *(db.journal, row, db.runs_made + 1, run_id, run_type, logical_date, interval, run_after),
-        *(db.now, row.dag, row.versions[-1], row.dag, RunAgenda(db.journal)),
+        airflow.journal,
+        owner=row,
+        number=airflow.db.runs_made + 1,
+        run_id=_run_id(airflow, row, run_type, logical_date, run_after),
+        run_type=run_type,
+        logical_date=logical_date,
+        interval=interval,
+        run_after=run_after,
+        created_at=airflow.now,
+        made_from=row.dag,
+        version=row.versions[-1],
+        dag_seen=row.dag,
+        agenda=RunAgenda(airflow.journal),
     )
-    db.add_run(run)
-    tasks.verify_integrity(db, run, row.dag)
-    limits.check_counts(db)
+    airflow.db.runs_made += 1
+    row.add_run(run)
+    tasks.add_missing(airflow, run, row.dag)
+    limits.check_counts(airflow)
     return run
 
 
-def create_due_run(db: Database, row: DagRow) -> bool:
-    """One run for each DAG in each pass, once it is due and max_active_runs leaves room.
-
-    If some run already has its logical date, that run silently takes its place.
-    """
-    info = row.next_run
-    if info is None or info.run_after > db.now or row.held:
-        return False
-    if not db.version.plans_only_with_room and row.is_full():
-        return False
-    run = taken = row.run_on(info.interval.start)
-    if run is None:
-        run = new_run(db, row, RunType.SCHEDULED, info.interval.start, *info)
-        db.move_run(run, State.QUEUED)
-        db.record(row.dag_id, Why.RUN_CREATED, run.run_id, info.run_after)
-    elif run.run_type is RunType.MANUAL and not run.took_a_turn:
-        run.took_a_turn = True
-        db.record(row.dag_id, Why.DATE_TAKEN, info.interval.start, run.run_id)
-    processor.plan_if_room(db, row, run.interval if db.version.has_run_after else info.interval)
-    return not taken or row.next_run != info
+def _run_id(
+    airflow: Installation,
+    row: DagRow,
+    run_type: RunType,
+    logical_date: datetime | None,
+    run_after: datetime,
+) -> str:
+    date = run_after if airflow.version.names_runs_by_run_after else logical_date or run_after
+    run_id = f"{run_type}__{whole(date).isoformat()}"
+    if logical_date is None:  # Airflow adds eight random characters
+        run_id += "_" + hashlib.sha256(b"%d" % airflow.db.runs_made).hexdigest()[:8]
+    if run_id in row.runs:  # a second run in one second shows its fraction
+        return f"{run_type}__{date.replace(microsecond=airflow.now.microsecond).isoformat()}"
+    return run_id
 
 
-def is_the_schedulers(db: Database, run: Run) -> bool:
-    """Where backfill is a command, the scheduler leaves its runs alone for ever."""
-    return run.run_type is not RunType.BACKFILL or not db.version.backfill_is_a_command
+# Starting it
 
 
-def is_early(db: Database, run: Run) -> bool:
-    """No task runs before its logical date."""
-    return run.logical_date is not None and run.logical_date > db.now
-
-
-def start_queued_runs(db: Database, row: DagRow) -> bool:
-    started = []
+def start_queued_runs(airflow: Installation, row: DagRow) -> bool:
+    """As many as max_active_runs allows. A backfill has a queue and a limit of its own."""
+    starting: list[Run] = []
     for backfill, queue in row.queues.items():
-        if queue:
-            limit = (backfill or row.dag).max_active_runs
-            room = limit - sum(run.backfill is backfill for run in row.running)
-            for run in queue:
-                if room <= 0:
-                    break
-                if is_the_schedulers(db, run) and (
-                    db.version.has_run_after or not is_early(db, run)
-                ):
-                    started.append(run)
-                    room -= 1
-    for run in started:
-        db.move_run(run, State.RUNNING)
-        db.record(row.dag_id, Why.RUN_STARTED, run.run_id)
-    return bool(started)
+        if not queue:
+            continue
+        running = sum(run.backfill is backfill for run in row.running)
+        room = (backfill or row.dag).max_active_runs - running
+        starting += islice((run for run in queue if _may_start(airflow, run)), max(room, 0))
+    for run in starting:
+        move(airflow, run, State.RUNNING)
+        airflow.log.record(row.dag_id, Why.RUN_STARTED, run.run_id)
+    return bool(starting)
 
 
-def examine(db: Database, run: Run) -> None:
-    """Time a running run out, or else schedule its tasks and see whether it is over."""
-    row, dag = run.owner, run.owner.dag
+def _may_start(airflow: Installation, run: Run) -> bool:
+    must_wait = run.is_early(airflow.now) and not airflow.version.starts_runs_before_their_date
+    return is_the_schedulers(airflow, run) and not must_wait
+
+
+def is_the_schedulers(airflow: Installation, run: Run) -> bool:
+    """Where backfill is a command, the scheduler leaves its runs alone for ever."""
+    return run.run_type is not RunType.BACKFILL or not airflow.version.backfill_is_a_command
+
+
+def move(airflow: Installation, run: Run, state: State | None) -> None:
+    """Change a run's state, and its dates with it. None is for a run that is deleted."""
+    row, old, now = run.owner, run.state, airflow.now
+    if state is old:
+        return
+    if old is State.RUNNING:
+        row.running.remove(run)
+    elif old is State.QUEUED:
+        row.queues[run.backfill].remove(run)
+    run.state, run.reason = state, None
+    airflow.agenda.run_moved(run)
+    airflow.db.run_changes += 1
+    if state is State.QUEUED:
+        run.start_date = run.end_date = None
+        insort(row.queues.setdefault(run.backfill, []), run, key=partial(_place_in_queue, airflow))
+    elif state is State.RUNNING:
+        run.start_date, run.end_date = now, None
+        run.first_start = run.first_start or now
+        row.running.append(run)
+    elif old not in FINISHED:
+        run.end_date = now
+
+
+def by_date(airflow: Installation, run: Run) -> tuple[datetime, int]:
+    by_run_after = airflow.version.orders_runs_by_run_after
+    return run.run_after if by_run_after else run.logical_date or DAWN, run.number
+
+
+def _place_in_queue(airflow: Installation, run: Run) -> tuple[int, datetime, tuple[datetime, int]]:
+    """A run that the scheduler has never examined goes before one that it has."""
+    return run.place_in_backfill, run.examined_at or DAWN, by_date(airflow, run)
+
+
+# Running it, and ending it
+
+
+def examine_running_runs(airflow: Installation, row: DagRow) -> bool:
+    now, moves_before, tasks_changed = airflow.now, airflow.db.run_changes, False
+    due = [run for run in row.running if run.agenda.needs_a_look(now)]
+    if len(due) > 1:
+        due.sort(key=lambda run: (run.examined_at is not None, by_date(airflow, run)))
+    for run in due:
+        if is_the_schedulers(airflow, run):
+            _examine(airflow, run)
+            tasks_changed |= run.agenda.changed and not run.is_early(now)
+    return tasks_changed or airflow.db.run_changes != moves_before
+
+
+def _examine(airflow: Installation, run: Run) -> None:
+    """Time a run out, or else schedule its tasks and see whether it is over."""
+    dag = run.owner.dag
     deadline = dag.dagrun_timeout and run.start_date and run.start_date + dag.dagrun_timeout
-    if deadline and deadline <= db.now:
-        _time_out(db, run)
-    elif is_early(db, run):
-        run.agenda.wait_until(run.logical_date)
+    if deadline and deadline <= airflow.now:
+        _time_out(airflow, run)
+    elif run.is_early(airflow.now):
+        run.agenda.wake_at = run.logical_date
     else:
-        tasks.follow_edits(db, run)
-        for ti in update_state(db, run, dag):
-            tasks.schedule(db, ti, dag.tasks[ti.task_id])
-    if run.state is State.RUNNING:
-        if deadline:
-            run.agenda.wake_by(deadline)
-    elif db.version.rewinds_when_a_run_ends and run.run_type is not RunType.MANUAL:
-        processor.plan_if_room(db, row, run.interval)
+        tasks.follow_edits(airflow, run)
+        for ti in update_state(airflow, run, dag):
+            tasks.schedule(airflow, ti, dag.tasks[ti.task_id])
+    if run.state is not State.RUNNING:
+        accidents.rewind_the_schedule(airflow, run)
+    elif deadline:
+        run.agenda.wake_by(deadline)
 
 
-def _time_out(db: Database, run: Run) -> None:
+def _time_out(airflow: Installation, run: Run) -> None:
     for ti in run.tasks.values():
-        if ti.state not in FINISHED and (ti.state or db.version.timeout_skips_unstarted_tasks):
-            ti.become(State.SKIPPED, db.now)
-    _end(db, run, State.FAILED, Why.RUN_TIMED_OUT, run.owner.dag.dagrun_timeout)
+        if ti.state not in FINISHED and (ti.state or airflow.version.timeout_skips_unstarted_tasks):
+            ti.become(State.SKIPPED, airflow.now)
+    _end(airflow, run, State.FAILED, Why.RUN_TIMED_OUT, run.owner.dag.dagrun_timeout)
 
 
-def update_state(db: Database, run: Run, dag: Dag) -> list[TaskInstance]:
+def update_state(airflow: Installation, run: Run, dag: Dag) -> list[TaskInstance]:
     """End a run that is over. Returns the task instances that are ready."""
-    run.examined_at = db.now
-    run.agenda.examined()
+    run.examined_at, run.agenda.changed = airflow.now, False
     if run.dag_seen is not dag:
-        tasks.mark_removed(db, run, dag)
+        tasks.mark_removed(airflow, run, dag)
     if not run.agenda.unfinished:
-        _judge_by_leaves(db, run, dag)
+        _judge_by_last_tasks(airflow, run, dag)
         return []
-    ready, changed = tasks.find_ready(db, run, dag)
-    if not ready and not changed and _is_deadlocked(db, run, dag):
-        _end(db, run, State.FAILED, Why.RUN_DEADLOCKED)
+    ready, ruled_out = tasks.find_ready(airflow, run, dag)
+    if not ready and not ruled_out and _is_deadlocked(airflow, run, dag):
+        _end(airflow, run, State.FAILED, Why.RUN_DEADLOCKED)
     return ready
 
 
-def _judge_by_leaves(db: Database, run: Run, dag: Dag) -> None:
+def _judge_by_last_tasks(airflow: Installation, run: Run, dag: Dag) -> None:
     """Only the tasks with nothing after them decide, so a run with none at all succeeds."""
     for name, ti in run.tasks.items():
         if ti.state in BAD and dag.tasks[name].decides_run:
-            _end(db, run, State.FAILED, Why.RUN_FAILED, name, ti.state)
-            _pause_after_failures(db, run.owner)
+            _end(airflow, run, State.FAILED, Why.RUN_FAILED, name, ti.state)
+            _pause_after_failures(airflow, run.owner)
             return
-    _end(db, run, State.SUCCESS, Why.RUN_SUCCEEDED if run.tasks else Why.RUN_EMPTY)
+    _end(airflow, run, State.SUCCESS, Why.RUN_SUCCEEDED if run.tasks else Why.RUN_EMPTY)
 
 
-def _is_deadlocked(db: Database, run: Run, dag: Dag) -> bool:
+def _is_deadlocked(airflow: Installation, run: Run, dag: Dag) -> bool:
     """No unfinished task has its dependencies met, and none waits on anything outside the run.
 
     Looking for one applies the trigger rules again, even to a task that is already running.
     """
     for name in run.agenda.under_way.copy():
-        met = tasks.is_met(db, run, dag, dag.tasks[name])
-        if met is True or (met and _waits_outside(run, dag)):
+        verdict = tasks.readiness(airflow, run, dag, dag.tasks[name])
+        if verdict is True or (verdict and _waits_outside(run, dag)):
             return False
-        if met:
-            tasks.rule_out(db, run.tasks[name], dag.tasks[name], met)
+        if verdict:
+            tasks.rule_out(airflow, run.tasks[name], dag.tasks[name], verdict)
     return bool(run.agenda.unfinished) and not _waits_outside(run, dag)
 
 
@@ -175,33 +240,33 @@ def _waits_outside(run: Run, dag: Dag) -> bool:
     )
 
 
-def _end(db: Database, run: Run, state: State, why: Why, *facts: object) -> None:
-    db.move_run(run, state)
-    run.reason = db.record(run.owner.dag_id, why, run.run_id, *facts)
+def _end(airflow: Installation, run: Run, state: State, why: Why, *facts: object) -> None:
+    move(airflow, run, state)
+    run.reason = airflow.log.record(run.owner.dag_id, why, run.run_id, *facts)
 
 
-def _pause_after_failures(db: Database, row: DagRow) -> None:
+def _pause_after_failures(airflow: Installation, row: DagRow) -> None:
     if limit := row.dag.max_consecutive_failed_dag_runs:
-        newest = nlargest(limit, row.runs.values(), key=lambda run: db.turn(run)[2:])
+        newest = nlargest(limit, row.runs.values(), key=partial(by_date, airflow))
         if len(newest) == limit and all(run.state is State.FAILED for run in newest):
-            db.set_paused(row, True)
-            db.record(row.dag_id, Why.AUTO_PAUSED, limit)
+            airflow.set_paused(row, True)
+            airflow.log.record(row.dag_id, Why.AUTO_PAUSED, limit)
 
 
-def close_backfill(row: DagRow, backfill: Backfill) -> None:
+def close_finished_backfill(row: DagRow) -> None:
     """It is over once none of its runs is queued or running, even if one is cleared later."""
-    backfill.open = bool(row.queues.get(backfill)) or any(
-        r.backfill is backfill for r in row.running
-    )
+    if (backfill := row.backfill) and backfill.open:
+        is_running = any(run.backfill is backfill for run in row.running)
+        backfill.open = is_running or bool(row.queues.get(backfill))
 
 
-def finish_paused_runs(db: Database, row: DagRow) -> bool:
+def finish_paused_runs(airflow: Installation, row: DagRow) -> bool:
     """A paused DAG schedules nothing, yet a run whose last tasks have finished still ends."""
-    if not row.listed and not db.version.has_dag_versions:
+    if not row.listed and not airflow.version.remembers_unlisted_dags:
         return False
-    touched = (run for run in row.running if run.agenda.touched)
-    due = [run for run in touched if run.examined_at and is_the_schedulers(db, run)]
+    begun = (run for run in row.running if run.examined_at and is_the_schedulers(airflow, run))
+    due = [run for run in begun if run.agenda.changed]
     for run in due:
-        update_state(db, run, row.dag)
+        update_state(airflow, run, row.dag)
         run.agenda.wake()
     return bool(due)

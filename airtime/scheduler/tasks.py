@@ -1,20 +1,21 @@
 """The rules for a run's task instances: which exist, and which may be scheduled."""
 
-from airtime.dagfile.definitions import Dag, Kind, Task
+from typing import NamedTuple
+
+from airtime.model.definitions import Dag, Task
+from airtime.model.reasons import Why
+from airtime.model.rows import Run, RunType, TaskInstance
+from airtime.model.states import FINISHED, SCHEDULABLE, State
 from airtime.scheduler import dependencies
-from airtime.scheduler.reasons import Why
-from airtime.scheduler.rows import (
-    FINISHED,
-    SCHEDULABLE,
-    Database,
-    Run,
-    RunType,
-    State,
-    TaskInstance,
-)
+from airtime.scheduler.installation import Installation
 
 
-def verify_integrity(db: Database, run: Run, dag: Dag) -> None:
+class Findings(NamedTuple):
+    ready: list[TaskInstance]
+    ruled_out: list[TaskInstance]  # they will never run
+
+
+def add_missing(airflow: Installation, run: Run, dag: Dag) -> None:
     """Give a run an instance of each task whose dates cover it. A backfill gets every task."""
     is_new, version = run.verified is None, run.owner.versions[-1]
     run.verified = dag
@@ -22,88 +23,96 @@ def verify_integrity(db: Database, run: Run, dag: Dag) -> None:
     for name, task in dag.tasks.items():
         if ti := run.tasks.get(name):
             if ti.state is State.REMOVED:
-                ti.become(None, db.now)
+                ti.become(None, airflow.now)
         elif run.run_type is RunType.BACKFILL or task.covers(run.logical_date):
-            db.tasks_made += 1
-            ti = TaskInstance(db.journal, run, task, db.tasks_made, version, task.retries)
+            airflow.db.tasks_made += 1
+            ti = TaskInstance(
+                airflow.journal, run, task, airflow.db.tasks_made, version, task.retries
+            )
             run.tasks[name] = ti
             run.agenda.task_added(name)
             if not is_new:
-                db.explain(ti, Why.TASK_ADDED)
+                airflow.log.record_for(ti, Why.TASK_ADDED)
 
 
-def follow_edits(db: Database, run: Run) -> None:
+def follow_edits(airflow: Installation, run: Run) -> None:
     """A running run takes up an edit. A finished run ignores it until it is woken."""
     dag, latest = run.owner.dag, run.owner.versions[-1]
-    if not db.version.has_dag_versions:
+    if not airflow.version.has_dag_versions:
         if run.verified is not dag and run.verified != dag:
-            verify_integrity(db, run, dag)
+            add_missing(airflow, run, dag)
         return
     for ti in run.tasks.values():
         if ti.version is latest:
             return
-    verify_integrity(db, run, dag)
+    add_missing(airflow, run, dag)
     for ti in run.tasks.values():
         if ti.state not in FINISHED:
             ti.version = latest
 
 
-def mark_removed(db: Database, run: Run, dag: Dag) -> None:
+def mark_removed(airflow: Installation, run: Run, dag: Dag) -> None:
     """An instance of a task that the DAG no longer has is removed, even if it had succeeded."""
     run.dag_seen = dag
-    run.agenda.dag_changed(run)
+    run.agenda.check_all(run.tasks)
     for name, ti in run.tasks.items():
         if name not in dag.tasks and ti.state is not State.REMOVED:
-            ti.become(State.REMOVED, db.now)
-            db.explain(ti, Why.TASK_REMOVED)
+            ti.become(State.REMOVED, airflow.now)
+            airflow.log.record_for(ti, Why.TASK_REMOVED)
 
 
-def find_ready(db: Database, run: Run, dag: Dag) -> tuple[list[TaskInstance], bool]:
-    """The instances whose dependencies are met, and whether any was found never to run.
+def find_ready(airflow: Installation, run: Run, dag: Dag) -> Findings:
+    """Which waiting tasks can start, and which never will.
 
-    Only those that may have become ready are looked at. What one finding means for the tasks
-    below it is left to the next pass.
+    What one finding means for the tasks below it is left to the next pass.
     """
-    ready, ruled_out = [], []
-    for ti in run.agenda.take_tasks_to_check(run):
-        if ti.state not in SCHEDULABLE:
-            continue
-        task = dag.tasks[ti.task_id]
-        met = is_met(db, run, dag, task)
-        if met is True:
-            run.agenda.check_again(task.task_id)
-            if task.depends_on_past and dependencies.waits_for_past(run, dag, task):
-                run.agenda.watch_other_runs()
-            elif ti.state and (due := dependencies.next_try_at(ti, task)) and due > db.now:
-                run.agenda.wake_by(due)
-            else:
+    ready, ruled_out = [], {}
+    for name in run.agenda.take_tasks_to_check():
+        ti = run.tasks.get(name)
+        if ti and ti.state in SCHEDULABLE:
+            verdict = readiness(airflow, run, dag, dag.tasks[name])
+            if isinstance(verdict, State):
+                ruled_out[ti] = verdict
+            elif verdict and _its_time_has_come(airflow, ti, dag):
                 ready.append(ti)
-        elif met:
-            ruled_out.append((ti, task, met))
-    for ti, task, state in ruled_out:
-        rule_out(db, ti, task, state)
-    return ready, bool(ruled_out)
+    for ti, state in ruled_out.items():
+        rule_out(airflow, ti, dag.tasks[ti.task_id], state)
+    return Findings(ready, list(ruled_out))
 
 
-def is_met(db: Database, run: Run, dag: Dag, task: Task) -> bool | State:
+def readiness(airflow: Installation, run: Run, dag: Dag, task: Task) -> bool | State:
+    """True if the tasks above let it start, False if they still may, or the state that it gets."""
     if dependencies.passed_over_by(run, task):
         return State.SKIPPED
-    return dependencies.trigger_rule(db, run, dag, task)
+    return dependencies.trigger_rule(airflow, run, dag, task)
 
 
-def rule_out(db: Database, ti: TaskInstance, task: Task, state: State) -> None:
-    ti.decide(state, db.now)
+def _its_time_has_come(airflow: Installation, ti: TaskInstance, dag: Dag) -> bool:
+    """It may yet wait for the run before, or for its next try. The agenda is told which."""
+    task, agenda = dag.tasks[ti.task_id], ti.run.agenda
+    agenda.check_again(task.task_id)
+    if task.depends_on_past and dependencies.waits_for_past(ti.run, dag, task):
+        agenda.watch_other_runs()
+        return False
+    if ti.state and (due := dependencies.next_try_at(ti, task)) and due > airflow.now:
+        agenda.wake_by(due)
+        return False
+    return True
+
+
+def rule_out(airflow: Installation, ti: TaskInstance, task: Task, state: State) -> None:
+    ti.decide(state, airflow.now)
     if parent := dependencies.passed_over_by(ti.run, task):
-        db.explain(ti, Why.TASK_PASSED_OVER, parent)
+        airflow.log.record_for(ti, Why.TASK_PASSED_OVER, parent)
     else:
-        db.explain(ti, Why.TASK_RULED_OUT, state, task.trigger_rule)
+        airflow.log.record_for(ti, Why.TASK_RULED_OUT, state, task.trigger_rule)
 
 
-def schedule(db: Database, ti: TaskInstance, task: Task) -> None:
+def schedule(airflow: Installation, ti: TaskInstance, task: Task) -> None:
     """try_number rises here. An EmptyOperator succeeds on the spot, without a worker."""
     ti.try_number += ti.state is not State.UP_FOR_RESCHEDULE
-    if task.kind is Kind.EMPTY:
-        ti.become(State.SUCCESS, db.now)
-        ti.start_date = ti.end_date = db.now
+    if task.is_empty:
+        ti.become(State.SUCCESS, airflow.now)
+        ti.start_date = ti.end_date = airflow.now
     else:
-        ti.become(State.SCHEDULED, db.now)
+        ti.become(State.SCHEDULED, airflow.now)

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
 
-from airtime.errors import AirtimeError
-from airtime.times import SECOND
+from airtime.common.errors import AirtimeError
+from airtime.common.times import SECOND
 
 SAMPLE = 2000  # runs to walk through before estimating the rest
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from croniter import croniter
 
-from airtime import words
+from airtime.common import words
 
 WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 MONTHS = (

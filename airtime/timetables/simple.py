@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from airtime import words
+from airtime.common import words
 from airtime.timetables.base import Interval, Restriction, RunInfo, Timetable
 from airtime.versions import Version
 

@@ -9,9 +9,9 @@ from functools import lru_cache
 from croniter import CroniterBadDateError, CroniterError, croniter
 from dateutil.relativedelta import relativedelta
 
-from airtime import words
-from airtime.errors import AirtimeError
-from airtime.times import CALENDAR, SECOND, same_offset, whole
+from airtime.common import words
+from airtime.common.errors import AirtimeError
+from airtime.common.times import CALENDAR, SECOND, same_offset, whole
 from airtime.timetables.base import NoAnswer
 from airtime.timetables.cronwords import in_words
 

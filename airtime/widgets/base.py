@@ -7,8 +7,8 @@ from typing import Any
 
 import ipywidgets as w
 
-from airtime import markup
-from airtime.errors import AirtimeError
+from airtime.common import markup
+from airtime.common.errors import AirtimeError
 from airtime.pictures.picture import STILLS, Picture, paragraph
 from airtime.pictures.shapes import ORANGE
 

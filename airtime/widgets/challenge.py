@@ -3,17 +3,17 @@
 from dataclasses import replace
 from importlib import import_module
 
-from airtime import markup
-from airtime.dagfile import edits
-from airtime.dagfile.source import AnySource
-from airtime.errors import one_of
+from airtime.common import markup
+from airtime.common.errors import one_of
 from airtime.exercises import progress
 from airtime.exercises.challenges import CHALLENGES, Challenge
 from airtime.exercises.verdicts import Verdict
+from airtime.loading import edits
+from airtime.loading.source import AnySource
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, row
 
-import_module("airtime.exercises.course")
+import_module("airtime.course")
 
 
 class Repair(Widget):

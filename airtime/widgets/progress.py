@@ -8,8 +8,8 @@ from importlib import import_module
 
 import ipywidgets as w
 
-from airtime import markup, words
-from airtime.errors import AirtimeError
+from airtime.common import markup, words
+from airtime.common.errors import AirtimeError
 from airtime.exercises import progress as store
 from airtime.exercises.challenges import CHALLENGES
 from airtime.exercises.handin import Attempt, HandIn
@@ -18,7 +18,7 @@ from airtime.exercises.questions import QUESTIONS
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, labelled, row, show
 
-import_module("airtime.exercises.course")
+import_module("airtime.course")
 
 ABOUT = (
     "Your name gives you your own dates in the questions. Answers are saved beside the notebooks, "

@@ -7,8 +7,8 @@ from typing import Any
 
 import ipywidgets as w
 
-from airtime import markup
-from airtime.errors import AirtimeError, one_of
+from airtime.common import markup
+from airtime.common.errors import AirtimeError, one_of
 from airtime.exercises import progress
 from airtime.exercises.handin import HandIn
 from airtime.exercises.lessons import LESSONS, lesson_named
@@ -16,7 +16,7 @@ from airtime.exercises.questions import BOXES, QUESTIONS, Question, shown
 from airtime.pictures.picture import Picture, heading, listing, paragraph
 from airtime.widgets.base import Html, Widget, checkbox, labelled, row, show
 
-import_module("airtime.exercises.course")
+import_module("airtime.course")
 
 
 class Prediction(Widget):

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from airtime.analysis import mentions
 from airtime.analysis.forecast import Coming, Forecast
-from airtime.dagfile import edits
-from airtime.dagfile.code import Template
-from airtime.dagfile.definitions import Dag
-from airtime.dagfile.loaded import Loaded
+from airtime.loading import edits
+from airtime.model.code import Template
+from airtime.model.definitions import Dag
+from airtime.model.loaded import Loaded
 from airtime.timetables.steps import Cron, Delta
 
 Severity = Literal["error", "warning"]  # an error makes a task or a run fail, or never happen

@@ -1,10 +1,10 @@
 """What the search for traps looked at, and what it could not."""
 
-from airtime import words
 from airtime.analysis import callables, mentions
 from airtime.analysis.traps.case import Case
 from airtime.analysis.traps.failures import first_run
-from airtime.scheduler.rows import RunType
+from airtime.common import words
+from airtime.model.rows import RunType
 from airtime.scheduler.templates.sandbox import draws_on_files
 
 

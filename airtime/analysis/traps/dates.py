@@ -5,14 +5,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 
-from airtime import words
 from airtime.analysis.traps.case import Case, Trap
-from airtime.dagfile import edits
-from airtime.dagfile.definitions import Kind
-from airtime.times import DAY, clock_changes
+from airtime.common import words
+from airtime.common.times import DAY, clock_changes
+from airtime.common.words import stamp
+from airtime.loading import edits
 from airtime.timetables.simple import Never
 from airtime.timetables.steps import Cron, Delta
-from airtime.words import stamp
 
 YEAR = 365 * DAY
 DAG_ONLY = ("catchup", "schedule", "schedule_interval", "max_active_runs")
@@ -30,7 +29,7 @@ def no_room(case: Case) -> Iterator[Trap]:
             "error",
             "no-room-for-runs",
         )
-    if dag.max_active_tasks < 1 and any(task.kind is not Kind.EMPTY for task in dag.tasks.values()):
+    if dag.max_active_tasks < 1 and any(not task.is_empty for task in dag.tasks.values()):
         yield Trap(
             case.place("max_active_tasks", "concurrency"),
             f"max_active_tasks={dag.max_active_tasks} leaves no room for a task",

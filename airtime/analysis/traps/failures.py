@@ -11,13 +11,13 @@ from jinja2.defaults import DEFAULT_NAMESPACE
 
 from airtime.analysis import lines, mentions
 from airtime.analysis.traps.case import Case, Trap
-from airtime.dagfile.code import Function, Template
-from airtime.dagfile.context import recorded
-from airtime.dagfile.definitions import Task
-from airtime.scheduler.rows import RunType
+from airtime.common.times import whole
+from airtime.loading.context import recorded
+from airtime.model.code import Function, Template
+from airtime.model.definitions import Task
+from airtime.model.rows import RunType
 from airtime.scheduler.templates.context import Context, LacksName, RunFacts
 from airtime.scheduler.templates.sandbox import RenderError, render_in
-from airtime.times import whole
 from airtime.timetables.base import Interval
 from airtime.timetables.simple import Never
 
@@ -40,7 +40,7 @@ def first_run(case: Case) -> RunFacts:
     info = case.forecast.backlog.first or next((run.info for run in case.coming), None)
     kind = RunType.SCHEDULED if info else RunType.MANUAL
     interval, due = info or (Interval(now, now), now)
-    named_for = due if case.forecast.version.has_run_after else interval.start
+    named_for = due if case.forecast.version.names_runs_by_run_after else interval.start
     return RunFacts(
         f"{kind}__{named_for.isoformat()}", kind, interval.start, interval, due, max(now, due)
     )

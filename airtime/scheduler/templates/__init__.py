@@ -1,6 +1,8 @@
 """Jinja templates, rendered in a sandbox with the names that Airflow gives a task."""
 
-from airtime.scheduler.rows import Database, TaskInstance, Try
+from airtime.model.definitions import Dag, Task
+from airtime.model.rows import TaskInstance
+from airtime.scheduler.installation import Installation
 from airtime.scheduler.templates.context import DATED, Context, RunFacts
 from airtime.scheduler.templates.old_names import OLD_NAMES
 from airtime.scheduler.templates.sandbox import RenderError, render_in
@@ -9,23 +11,23 @@ from airtime.scheduler.templates.values import shown
 __all__ = ["DATED", "OLD_NAMES", "render", "render_task", "shown"]
 
 
-def render(text: str, db: Database, ti: TaskInstance, attempt: Try) -> str:
-    if "{" not in text and not attempt.task.code.jinja.options:
+def render(text: str, airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> str:
+    if "{" not in text and not task.code.jinja.options:
         return text
     run = RunFacts.of(ti.run)
-    return render_in(Context(db.version, db.now, attempt.dag, attempt.task, run, ti), text)
+    return render_in(Context(airflow.version, airflow.now, dag, task, run, ti), text)
 
 
-def render_task(db: Database, ti: TaskInstance, attempt: Try) -> str | None:
+def render_task(airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> str | None:
     """Render all of a task's templates. Returns its bash command, if it has one."""
-    code = attempt.task.code
+    code = task.code
     command = code.command
     for template in code.missing_files:
         if template.is_no_file_name:
             raise RenderError(f"it ends like a file's name, and there is no {template.text!r}", 1)
     for template in code.templates:
         try:
-            text = render(template.text, db, ti, attempt)
+            text = render(template.text, airflow, ti, dag, task)
         except RenderError as error:
             if template.certain:
                 raise

@@ -10,14 +10,15 @@ import jinja2
 import pendulum
 from jinja2.sandbox import safe_range
 
-from airtime.dagfile.context import lacking, recorded
-from airtime.dagfile.definitions import Dag, Task
-from airtime.dagfile.unknown import mark_in
-from airtime.scheduler.rows import Run, RunType, State, TaskInstance
+from airtime.common.times import DAY, whole
+from airtime.loading.context import lacking, recorded
+from airtime.loading.unknown import mark_in
+from airtime.model.definitions import Dag, Task
+from airtime.model.rows import Run, RunType, TaskInstance
+from airtime.model.states import State
 from airtime.scheduler.templates.macros import macros
 from airtime.scheduler.templates.old_names import NEIGHBOURS, OLD_NAMES
 from airtime.scheduler.templates.values import FORMATS, AirflowObject, Blank, Lazy, shown
-from airtime.times import DAY, whole
 from airtime.timetables.base import Interval, Restriction
 from airtime.timetables.interval import DataIntervals
 from airtime.versions import Version
@@ -254,5 +255,5 @@ class Context:
         other = self.ti.run.tasks.get(task_ids)
         if other and other.result:
             return other.result.value
-        unknown = other and other.state is State.SUCCESS and not other.task.question
+        unknown = other and other.state is State.SUCCESS and not other.task.prompt
         return self.blank(f"XCom of {task_ids}") if unknown else None

@@ -8,8 +8,8 @@ from typing import Any
 import pendulum
 from dateutil import parser, relativedelta, tz
 
+from airtime.common.times import DAY, whole
 from airtime.scheduler.templates.values import AirflowObject
-from airtime.times import DAY, whole
 
 MODULES: dict[str, dict[str, Any]] = {  # with those of their names that airtime knows
     "macros.json": {"dumps": json.dumps, "loads": json.loads},

@@ -3,8 +3,8 @@
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from airtime.dagfile.definitions import Dag
-from airtime.times import DAY, SECOND
+from airtime.common.times import DAY, SECOND
+from airtime.model.definitions import Dag
 from airtime.timetables.interval import DataIntervals
 from airtime.timetables.steps import Cron, Delta
 

@@ -9,10 +9,10 @@ import jinja2
 from jinja2 import nodes
 from jinja2.sandbox import SandboxedEnvironment
 
-from airtime.dagfile.code import Jinja
-from airtime.dagfile.context import recorded
-from airtime.dagfile.unknown import mark_in
-from airtime.errors import AirtimeError
+from airtime.common.errors import AirtimeError
+from airtime.loading.context import recorded
+from airtime.loading.unknown import mark_in
+from airtime.model.code import Jinja
 from airtime.scheduler.templates.context import Context
 from airtime.scheduler.templates.values import FORMATS, Blank
 

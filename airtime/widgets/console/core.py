@@ -5,12 +5,12 @@ from typing import Any
 
 import ipywidgets as w
 
-from airtime import markup
-from airtime.errors import AirtimeError
+from airtime.common import markup
+from airtime.common.errors import AirtimeError
+from airtime.model.rows import DagRow, Run
 from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
-from airtime.scheduler.rows import DagRow, Run
-from airtime.simulation import Simulation
+from airtime.simulation.door import Simulation
 from airtime.widgets.base import Widget, labelled, show
 from airtime.widgets.console.looks import looks_of
 from airtime.widgets.console.naming import name_in_notebook
@@ -25,7 +25,7 @@ class BaseConsole(Widget):
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
         self.sim = sim
-        self.looks = looks_of(sim.db.version)
+        self.looks = looks_of(sim.installation.version)
         self.dag = labelled(w.Dropdown, "DAG", "auto", "60px")
         self.run = labelled(w.Dropdown, "Run", "370px", "60px")
         self.task = labelled(w.Dropdown, "Task", "370px", "60px")
@@ -38,9 +38,9 @@ class BaseConsole(Widget):
 
     @property
     def row(self) -> DagRow:
-        if self.dag.value not in self.sim.db.dags:
+        if self.dag.value not in self.sim.installation.db.dags:
             raise AirtimeError(f"There is no DAG yet. Deploy one with {self.sim_name}.deploy().")
-        return self.sim.db.dags[self.dag.value]
+        return self.sim.installation.db.dags[self.dag.value]
 
     @property
     def chosen_run(self) -> Run | None:
@@ -66,13 +66,13 @@ class BaseConsole(Widget):
 
     def _run_ids(self) -> list[str]:
         """Newest first."""
-        runs = grid.in_order(self.sim.db, self.row) if self.dag.value else []
+        runs = grid.in_order(self.sim.installation, self.row) if self.dag.value else []
         return [run.run_id for run in reversed(runs)]
 
     def offer_choices(self) -> None:
         """The selection follows the newest run, until the learner chooses an older one."""
-        db = self.sim.db
-        rows = sorted(db.dags.values(), key=lambda row: not row.listed)
+        db = self.sim.installation
+        rows = sorted(db.db.dags.values(), key=lambda row: not row.listed)
         offer(
             self.dag, [(row.dag_id + " (no file)" * (not row.listed), row.dag_id) for row in rows]
         )

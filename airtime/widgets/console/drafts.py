@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
-from airtime.simulation import Simulation
+from airtime.simulation.door import Simulation
 
 
 class Draft(NamedTuple):

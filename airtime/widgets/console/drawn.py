@@ -2,12 +2,12 @@
 
 import ipywidgets as w
 
-from airtime import markup
-from airtime.errors import AirtimeError
+from airtime.common import markup
+from airtime.common.errors import AirtimeError
 from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
-from airtime.views import explained
+from airtime.simulation.views import explained
 from airtime.widgets.base import Html, row, show
 from airtime.widgets.console.core import BaseConsole, Panel, offer
 
@@ -52,7 +52,7 @@ class Grid(Drawn):
         self.box.children = [self._pages, self.html, self.pick]
 
     def picture(self) -> Picture:
-        console, db, dag = self.console, self.console.sim.db, self.console.row
+        console, db, dag = self.console, self.console.sim.installation, self.console.row
         picture = grid.grid(db, dag, console.chosen_run, console.task.value, self._columns)
         notes = explained(db, dag, filter(None, [dag.no_answer])).sentences
         return sum((paragraph(note, MUTED) for note in notes), picture)
@@ -73,7 +73,10 @@ class Grid(Drawn):
         self.html.show(f'<div onclick="{ON_CLICK}">{self.still().html()}</div>{why}')
 
     def _turn(self, by: int) -> None:
-        runs, chosen = grid.in_order(self.console.sim.db, self.console.row), self.console.chosen_run
+        runs, chosen = (
+            grid.in_order(self.console.sim.installation, self.console.row),
+            self.console.chosen_run,
+        )
         place = runs.index(chosen) + by if chosen else 0
         self.console.run.value = runs[min(max(place, 0), len(runs) - 1)].run_id
 

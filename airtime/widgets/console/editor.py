@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import ipywidgets as w
 
-from airtime import markup
-from airtime.dagfile import edits
-from airtime.dagfile.source import DagFile
-from airtime.errors import AirtimeError
-from airtime.views import load_failure
+from airtime.common import markup
+from airtime.common.errors import AirtimeError
+from airtime.loading import edits
+from airtime.loading.source import DagFile
+from airtime.simulation.views import load_failure
 from airtime.widgets.base import Html, labelled, row, show
 from airtime.widgets.console.core import BaseConsole, Panel, offer
 from airtime.widgets.console.drafts import Draft, Drafts
@@ -68,12 +68,12 @@ class Editor(Panel):
         self.numbers.show(markup.tag("div", "\n".join(map(str, range(1, lines + 1))), "muted"))
         clash = problem = status = ""
         if self.file.value is not None:
-            db, file = self.console.sim.db, self._stored
+            db, file = self.console.sim.installation, self._stored
             draft = self.drafts.of(file.name)
             if draft.base != file.text:
                 change = edits.diff(replace(file, text=draft.base), file, 0)
                 clash = markup.para(CLASH, "bad") + markup.diff(change)
-            if (loaded := db.parsed.get(file.name)) and loaded.problem:
+            if (loaded := db.db.parsed.get(file.name)) and loaded.problem:
                 problem = markup.para(load_failure(db.version, file, loaded.problem), "bad")
             status = "not saved" * (draft.text != file.text)
         show(self._overwrite, bool(clash))

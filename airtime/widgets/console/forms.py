@@ -7,10 +7,10 @@ from typing import Any
 
 import ipywidgets as w
 
-from airtime import markup
-from airtime.dagfile.definitions import Field, Question
-from airtime.errors import AirtimeError
-from airtime.scheduler.rows import Request
+from airtime.common import markup
+from airtime.common.errors import AirtimeError
+from airtime.model.definitions import Field, Prompt
+from airtime.model.rows import Request
 from airtime.widgets.base import Html, Widget, checkbox, labelled, row
 from airtime.widgets.console.core import offer
 
@@ -22,12 +22,12 @@ class Form:
     """It keeps what was typed in it. `send` is given the chosen options and the values."""
 
     def __init__(
-        self, owner: Widget, question: Question, send: Callable[[list[str], dict[str, Any]], None]
+        self, owner: Widget, prompt: Prompt, send: Callable[[list[str], dict[str, Any]], None]
     ) -> None:
-        self.question, self._send = question, send
-        self._inputs = [Input(name, field) for name, field in question.form.items()]
-        self._ticks = self._tick_boxes(question.defaults or ())
-        if question.multiple:
+        self.prompt, self._send = prompt, send
+        self._inputs = [Input(name, field) for name, field in prompt.form.items()]
+        self._ticks = self._tick_boxes(prompt.defaults or ())
+        if prompt.multiple:
             buttons = [owner.button("Respond", self._send_ticked, button_style="primary")]
         else:
             buttons = [
@@ -36,7 +36,7 @@ class Form:
                     partial(self._send_with_values, [option]),
                     button_style=BUTTON_STYLES.get(option, "primary"),
                 )
-                for option in question.options
+                for option in prompt.options
             ]
         self._buttons = row(*buttons)
 
@@ -52,7 +52,7 @@ class Form:
         return [*(each.line for each in inputs), *ticks.values(), self._buttons]
 
     def _tick_boxes(self, ticked: tuple[str, ...]) -> dict[str, Any]:
-        options = self.question.options if self.question.multiple else ()
+        options = self.prompt.options if self.prompt.multiple else ()
         return {option: checkbox(option, option in ticked) for option in options}
 
     def _send_ticked(self) -> None:

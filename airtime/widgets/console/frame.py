@@ -6,13 +6,12 @@ from functools import partial
 
 import ipywidgets as w
 
-from airtime import markup, words
-from airtime.errors import AirtimeError, one_of
+from airtime.common import markup, words
+from airtime.common.errors import AirtimeError, one_of
+from airtime.common.times import DAY
 from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
-from airtime.scheduler.loop import next_event
-from airtime.simulation import Simulation
-from airtime.times import DAY
+from airtime.simulation.door import Simulation
 from airtime.widgets.base import Html, row
 from airtime.widgets.console import drawn, editor, inbox, listings, tools
 from airtime.widgets.console.core import BaseConsole, Panel
@@ -74,9 +73,9 @@ class Console(BaseConsole):
             self._opened_at = min(self._opened_at, len(sim.steps))
             for button in self._back:
                 button.disabled = len(sim.steps) == self._opened_at
-            down = " · the scheduler is down" * sim.db.outage
+            down = " · the scheduler is down" * sim.installation.outage
             self._clock.show(
-                markup.tag("b", sim.db.version)
+                markup.tag("b", sim.installation.version)
                 + markup.tag("span", f" · {words.stamp(sim.now)}{down}")
             )
             self.offer_choices()
@@ -92,7 +91,7 @@ class Console(BaseConsole):
         self.do(lambda sim: sim.run_until(sim.now + span))
 
     def _next_event(self) -> None:
-        if not (due := next_event(self.sim.db)):
+        if not (due := self.sim.next_event):
             raise AirtimeError("Nothing will happen by itself: no run, task or timeout is due.")
         self._wait(due - self.sim.now)
 

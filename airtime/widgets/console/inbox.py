@@ -6,12 +6,14 @@ from typing import Any
 import ipywidgets as w
 from markdown_it import MarkdownIt
 
-from airtime import markup, tables, words
+from airtime.common import markup, words
+from airtime.model.rows import Request, TaskInstance
+from airtime.model.states import State
 from airtime.pictures import states
 from airtime.pictures.picture import Picture, heading, paragraph
-from airtime.scheduler.human import waiting
-from airtime.scheduler.rows import Database, Request, State, TaskInstance
-from airtime.simulation import Simulation
+from airtime.reporting import tables
+from airtime.scheduler.installation import Installation
+from airtime.simulation.door import Simulation
 from airtime.widgets.base import Html, labelled, row, show
 from airtime.widgets.console.core import BaseConsole, Panel, offer
 from airtime.widgets.console.forms import Form
@@ -42,12 +44,12 @@ class RequiredActions(Panel):
         self.box.children = [self._top, self.card, self.form]
 
     def label(self) -> str:
-        return f"{self.title} ({len(waiting(self.console.sim.db))})"
+        return f"{self.title} ({len(self.console.sim.installation.executor.waiting())})"
 
     def paint(self) -> None:
         """A new request comes to the front, but never under a click that answers another."""
-        db = self.console.sim.db
-        pending = {_key(ti): ti for ti in waiting(db)}
+        db = self.console.sim.installation
+        pending = {_key(ti): ti for ti in db.executor.waiting()}
         asked = {_key(ti): ti for ti in tables.HITL_REQUESTS.rows(db)}
         over = [key for key in reversed(asked) if key not in pending]
         keys = [*pending, *over[:OFFERED]]
@@ -62,18 +64,18 @@ class RequiredActions(Panel):
         if not ti or not ti.request:
             self.card.show(markup.para("No task has asked for anything yet."))
             return
-        question = ti.request.question
+        prompt = ti.request.prompt
         offer(
             self.user,
-            [(it, it) for it in dict.fromkeys(["admin", *question.assigned_users, "guest"])],
+            [(it, it) for it in dict.fromkeys(["admin", *prompt.assigned_users, "guest"])],
         )
         facts = "".join(markup.para(it, "aside") for it in _facts(db, ti, ti.request))
         self.card.show(
-            markup.tag("h4", question.subject) + MARKDOWN.render(question.body or "") + facts
+            markup.tag("h4", prompt.subject) + MARKDOWN.render(prompt.body or "") + facts
         )
         key = _key(ti)
-        if key not in self._forms or self._forms[key].question != question:
-            self._forms[key] = Form(self.console, question, partial(self._send, key))
+        if key not in self._forms or self._forms[key].prompt != prompt:
+            self._forms[key] = Form(self.console, prompt, partial(self._send, key))
         self.form.children = self._forms[key].controls(ti.request)
 
     def _send(self, key: Key, options: list[str], values: dict[str, Any]) -> None:
@@ -82,7 +84,7 @@ class RequiredActions(Panel):
         def respond(sim: Simulation) -> None:
             sim.respond(*key, options, self.user.value, values)
             dag_id, run_id, task_id = key
-            request = sim.db.dags[dag_id].runs[run_id].tasks[task_id].request
+            request = sim.installation.db.dags[dag_id].runs[run_id].tasks[task_id].request
             if request and request.answered_late:
                 sim.say("Too late: the task no longer waits, so this changes nothing.")
 
@@ -94,12 +96,12 @@ class RequiredActions(Panel):
             self._answering = False
 
     def still(self) -> Picture:
-        db = self.console.sim.db
-        for ti in waiting(db)[:1]:
+        db = self.console.sim.installation
+        for ti in db.executor.waiting()[:1]:
             if request := ti.request:
-                question = request.question
-                buttons = "   ".join(f"[ {option} ]" for option in question.options)
-                return heading(question.subject, "") + paragraph(
+                prompt = request.prompt
+                buttons = "   ".join(f"[ {option} ]" for option in prompt.options)
+                return heading(prompt.subject, "") + paragraph(
                     "\n".join([*_facts(db, ti, request), buttons])
                 )
         return paragraph("No request is waiting.")
@@ -109,8 +111,8 @@ def _name(ti: TaskInstance, pending: bool) -> str:
     return f"{'waiting' if pending else 'over'} · {' · '.join(_key(ti))}"
 
 
-def _facts(db: Database, ti: TaskInstance, request: Request) -> list[str]:
-    question = request.question
+def _facts(db: Installation, ti: TaskInstance, request: Request) -> list[str]:
+    prompt = request.prompt
     state = f"The task is now: {states.name(ti.state)}. {ti.reason or ''}".strip()
     answer = words.listing(request.chosen_options or ())
     if request.answered_late:
@@ -123,13 +125,13 @@ def _facts(db: Database, ti: TaskInstance, request: Request) -> list[str]:
         return [f"Nobody answered, and the task no longer waits. {state}"]
     who = (
         "May answer: "
-        f"{words.listing(question.assigned_users, 'or') if question.assigned_users else 'anybody'}."
+        f"{words.listing(prompt.assigned_users, 'or') if prompt.assigned_users else 'anybody'}."
     )
     if not request.deadline:
         return [f"{who} It has no timeout, so it waits for ever."]
     then = (
-        f"it answers {words.listing(question.defaults)} by itself"
-        if question.defaults
+        f"it answers {words.listing(prompt.defaults)} by itself"
+        if prompt.defaults
         else "the task fails"
     )
     left = words.length(max(request.deadline, db.now) - db.now)

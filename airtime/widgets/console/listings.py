@@ -5,12 +5,11 @@ from typing import Any
 
 import ipywidgets as w
 
-from airtime import markup, tables, words
+from airtime.common import markup, words
+from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.pictures import grid, states
 from airtime.pictures.picture import Picture, paragraph
-from airtime.scheduler.human import waiting
-from airtime.scheduler.rows import DagRow, Run, TaskInstance
-from airtime.views import remarks
+from airtime.simulation.views import remarks
 from airtime.widgets.base import Html, checkbox, labelled, row
 from airtime.widgets.console.core import BaseConsole, Panel
 
@@ -27,14 +26,14 @@ class DagList(Panel):
         self.lines: dict[str, Any] = {}
 
     def paint(self) -> None:
-        db = self.console.sim.db
-        asking = len(waiting(db))
+        db = self.console.sim.installation
+        asking = len(db.executor.waiting())
         top = [markup.para(f"Required Actions: {asking}", "aside")] * bool(asking)
         top += [
             markup.para(remark, "aside" if remark.startswith("Note") else "bad")
             for remark in remarks(db)
         ]
-        listed = [it for it in db.dags.values() if it.listed]
+        listed = [it for it in db.db.dags.values() if it.listed]
         self._top.show("".join(top) + markup.para("No DAG is listed.") * (not listed))
         self.box.children = [self._top, *map(self._line, listed)]
 
@@ -56,12 +55,12 @@ class DagList(Panel):
             self.console.do(lambda sim: (sim.unpause if switch.value else sim.pause)(dag_id))
 
     def still(self) -> Picture:
-        listed = (it for it in self.console.sim.db.dags.values() if it.listed)
+        listed = (it for it in self.console.sim.installation.db.dags.values() if it.listed)
         return paragraph("\n".join(it.dag_id + _about(it) for it in listed))
 
 
 def _about(dag: DagRow) -> str:
-    due = tables.next_run_after(dag)
+    due = dag.next_run_after()
     parts = [dag.dag.timetable.describe(), words.count(len(dag.runs), "run")]
     return " · ".join(["", *parts, *([f"next due {words.stamp(due)}"] if due else [])])
 
@@ -86,8 +85,8 @@ class Browse(Panel):
         self.box.children = [row(self.table, self.only_hidden, self.page), self.html]
 
     def paint(self) -> None:
-        db, of_runs = self.console.sim.db, self.table.value == "DAG runs"
-        runs = sorted(tables.all_runs(db), key=lambda run: -run.number)
+        db, of_runs = self.console.sim.installation, self.table.value == "DAG runs"
+        runs = sorted(db.db.all_runs(), key=lambda run: -run.number)
         every: list[Any] = runs if of_runs else [ti for run in runs for ti in run.tasks.values()]
         hidden = [it for it in every if grid.is_hidden(db, it)]
         rows = hidden if self.only_hidden.value else every
@@ -124,7 +123,7 @@ class Log(Panel):
         self.box.children = [self.html]
 
     def paint(self) -> None:
-        latest = reversed(self.console.sim.db.log[-LOG_LINES:])
+        latest = reversed(self.console.sim.installation.log.entries[-LOG_LINES:])
         rows = (
             (words.moment(time).replace(" ", "\xa0"), dag_id or "", reason)
             for time, dag_id, reason in latest

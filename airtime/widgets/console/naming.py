@@ -4,7 +4,7 @@ from itertools import count
 
 from IPython.core.getipython import get_ipython
 
-from airtime.simulation import Simulation
+from airtime.simulation.door import Simulation
 
 
 def name_in_notebook(sim: Simulation) -> str:

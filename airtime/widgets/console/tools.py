@@ -7,16 +7,16 @@ from typing import Any
 import ipywidgets as w
 from dateutil import parser
 
-from airtime import markup
-from airtime.analysis import refactor
-from airtime.dagfile import edits
-from airtime.dagfile.source import DagFile
-from airtime.errors import AirtimeError
+from airtime.common import markup
+from airtime.common.errors import AirtimeError
+from airtime.common.times import DAY, SECOND, to_utc
+from airtime.loading import edits
+from airtime.loading.source import DagFile
 from airtime.scheduler.backfill import REPROCESS
-from airtime.simulation import Simulation
-from airtime.steps import spelt
-from airtime.times import DAY, SECOND, to_utc
+from airtime.simulation.door import Simulation
+from airtime.simulation.steps import spelt
 from airtime.widgets.base import checkbox, labelled, row
+from airtime.widgets.console import refactor
 from airtime.widgets.console.core import BaseConsole, offer
 
 LABEL = "60px"
@@ -104,7 +104,7 @@ def _edit_tools(console: BaseConsole) -> Iterator[Any]:
         return str(box.value.strip())
 
     def edit(change: Callable[..., DagFile], *ids: str) -> None:
-        save(console, change(console.sim.db, console.row, *ids))
+        save(console, change(console.sim.installation, console.row, *ids))
         for chooser in (console.dag, task):
             offer(chooser, chooser.options, ids[-1])
 
@@ -122,12 +122,12 @@ def save(console: BaseConsole, new: DagFile) -> None:
     before, after = map(spelt, edits.replacement(old, new))
     name = console.sim_name
     code = f"{name}.deploy({name}.files[{spelt(new.name)}].replace({before}, {after}))"
-    dags = [row.dag for row in console.sim.db.dags.values() if row.listed]
+    dags = [row.dag for row in console.sim.installation.db.dags.values() if row.listed]
 
     def deploy(sim: Simulation) -> None:
         sim.deploy(new)
         for dag in dags:
-            for warning in refactor.broken_branches(sim.db, dag):
+            for warning in refactor.broken_branches(sim.installation, dag):
                 sim.say(warning)
 
     console.do(deploy, code, markup.diff(edits.diff(old, new, 0)))

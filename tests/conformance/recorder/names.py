@@ -2,7 +2,7 @@
 
 Run with the Python of an environment that has apache-airflow:
 
-    python names.py airtime/dagfile/names
+    python names.py airtime/loading/names
 
 A module maps to its public names, or to null where DAG files so seldom use it that any name
 is let through. "refused" has the types of plain value that an argument was tried with and turned

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from airtime.analysis.subject import Subject
 from airtime.analysis.upgrade import upgrade
-from airtime.dagfile.source import as_file
+from airtime.loading.source import as_file
 
 NOW = datetime(2024, 1, 10, 8, 30, tzinfo=UTC)
 

@@ -2,7 +2,7 @@
 
 Run with the Python of an environment that has apache-airflow:
 
-    python templates.py airtime/dagfile/context tests/templates
+    python templates.py airtime/loading/context tests/templates
 
 The first folder gets the context's names, the attributes of its objects, the Jinja set-up and
 the templated arguments of Airflow's own operators. The second holds cases.txt, and gets the

@@ -1,0 +1,1 @@
+"""What every other folder uses: errors, times, words and markup."""

@@ -1,0 +1,179 @@
+"""The exercises of lesson 02."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from airtime.common.times import DAY
+from airtime.common.words import stamp
+from airtime.course import facts, shop
+from airtime.course.shop import HOUR, MINUTE, dag, deployed, played, runs
+from airtime.exercises import Dice, Variant, question, repair
+from airtime.loading.source import DagFile
+from airtime.simulation.door import Simulation
+
+
+@question(2, ["catchup=False is about the older runs.", "Which interval was the last to end?"])
+def catchup_off(dice: Dice) -> Variant:
+    day, late = dice.day(), dice.between(3, 5)
+    file, on = (
+        dag("sales", day, "@daily", catchup=False),
+        day + late * DAY + dice.between(8, 16) * HOUR,
+    )
+    sim, with_catchup = (played("2.11", it, on) for it in (file, file.replace("False", "True")))
+    return Variant(
+        f"This DAG is unpaused at {stamp(on)}, on Airflow 2.11. Which logical dates get a "
+        "run at once?",
+        file,
+        shop.days(sim),
+        {
+            "catchup_off_runs_nothing": set(),
+            "always_catches_up": shop.days(with_catchup),
+            "runs_on_its_date": {on.date()},
+        },
+        "Airflow jumps to the latest interval that has ended, and runs it.",
+        sim.timeline(),
+        among=shop.week(day, late + 1),
+    )
+
+
+@question(
+    2,
+    ["max_active_runs counts the runs that are going at one time.", "What happens when one ends?"],
+)
+def tamed_flood(dice: Dice) -> Variant:
+    day, limit = dice.day(), dice.between(2, 3)
+    file = dag("sales", day, "@daily", catchup=True, max_active_runs=limit)
+    on = day + DAY * dice.between(6, 11) + 9 * HOUR
+    sim = played("2.11", file, on)
+    return Variant(
+        f"This DAG is unpaused at {stamp(on)}, on Airflow 2.11. A run takes a minute. How many "
+        "runs has it had an hour later?",
+        file,
+        len(runs(sim)),
+        {
+            "limit_drops_runs": limit,
+            "runs_on_its_date": len(runs(sim)) + 1,
+            "nothing_before_unpause": 0,
+        },
+        f"Every interval that has ended gets its run, {limit} at a time.",
+        sim.timeline(),
+        typed=True,
+    )
+
+
+@question(2, ["Airflow reads the file about twice a minute.", "What is start_date each time?"])
+def moving_start(dice: Dice) -> Variant:
+    on, wait = dice.day() + dice.between(8, 16) * HOUR, dice.between(3, 6)
+    file = dag("sales", "datetime.now()", "@daily")
+    sim, fixed = (
+        played("2.11", it, on, on + wait * DAY) for it in (file, dag("sales", on, "@daily"))
+    )
+    return Variant(
+        f"This DAG is deployed and unpaused at {stamp(on)}, on Airflow 2.11. How many runs has it "
+        f"had {wait} days later?",
+        file,
+        len(runs(sim)),
+        {"moving_start_is_harmless": len(runs(fixed))},
+        "Each time that the file is read, start_date is the present, so the first interval is "
+        "always still to come.",
+        sim.timeline(),
+        typed=True,
+    )
+
+
+@question(
+    2, ["Who gets the values in default_args?", "What is catchup when the DAG does not set it?"]
+)
+def misplaced_catchup(dice: Dice) -> Variant:
+    day = dice.day()
+    file = dag("sales", day, "@daily", default_args='{"retries": 2, "catchup": False}')
+    on = day + DAY * dice.between(4, 9) + 9 * HOUR
+    sim, meant = (
+        played("2.11", it, on) for it in (file, dag("sales", day, "@daily", catchup=False))
+    )
+    return Variant(
+        f"This DAG is unpaused at {stamp(on)}, on Airflow 2.11. How many runs start?",
+        file,
+        len(runs(sim)),
+        {"default_args_take_all": len(runs(meant)), "catchup_off_runs_nothing": 0},
+        "The DAG never sees that catchup, so it has Airflow 2's default, which is True.",
+        sim.timeline(),
+    )
+
+
+@question(
+    2,
+    [
+        "A worker runs a task. The scheduler starts the next one.",
+        "Which of the two heeds the pause?",
+    ],
+)
+def pause_mid_run(dice: Dice) -> Variant:
+    day, takes = dice.day(), dice.pick([20, 30, 40])
+    file = dag("sales", day - DAY, "@daily", shop.chain("extract", "load"))
+    sim = deployed("2.11", day - DAY, file)
+    sim.behave("sales", "extract", takes=takes * MINUTE)
+    left_on = shop.switch_on(sim, day + 10 * MINUTE).copy()
+    sim.pause("sales")
+    for each in (sim, left_on):
+        each.run_until(day + 3 * HOUR)
+    return Variant(
+        f"The >> makes load wait for extract, which takes {takes} minutes. On Airflow 2.11, a run "
+        f"starts at {stamp(day)}, and ten minutes later you pause the DAG. How do its tasks "
+        "stand three hours later?",
+        file,
+        shop.states(runs(sim)[0]),
+        {
+            "pause_only_stops_new_runs": shop.states(runs(left_on)[0]),
+            "pause_kills_tasks": "extract: failed, load: not started",
+        },
+        "extract was already with a worker, and finishes. load gets as far as scheduled, but "
+        "nothing starts it until the DAG is unpaused.",
+        sim.gantt(),
+    )
+
+
+MOVING = dag(
+    "sales",
+    "datetime.now() - timedelta(days=3)",
+    "@daily",
+    default_args='{"catchup": True, "max_active_runs": 2}',
+)
+
+
+@repair(
+    2,
+    brief="It is 10 January 2024, on Airflow 2.11. Load every day from 1 January on, each once, "
+    "and keep up from then on, even if it is some days before the DAG is unpaused. "
+    "The warehouse can take at most two loads at a time.",
+    starter=MOVING,
+    solution=dag("sales", datetime(2024, 1, 1), "@daily", catchup=True, max_active_runs=2),
+    hints=[
+        "start_date must name the first day, and stay there.",
+        "Is the limit in a place where the DAG sees it?",
+    ],
+    now="2024-01-10 09:00",
+    airflow=["2.11"],
+    later=facts.in_the_long_run(facts.daily_loads),
+)
+def gentle_catchup(sim: Simulation, file: DagFile) -> Iterator[str]:
+    sim.deploy(file)
+    late = sim.copy()
+    yield from _gently(shop.switch_on(sim, "2024-01-12 09:00"))
+    late.run_until("2024-02-15 09:00")
+    for fact in _gently(shop.switch_on(late, late.now + DAY)):
+        yield f"if it is unpaused on 15 February, {fact}"
+
+
+def _gently(sim: Simulation) -> Iterator[str]:
+    yield from facts.daily_loads(sim)
+    loads = [
+        spell
+        for run in runs(sim)
+        for ti in run.tasks.values()
+        if facts.calls("load", ti.rendered)
+        for spell in ti.spells
+    ]
+    at_once = (sum(other.start <= one.start < other.end for other in loads) for one in loads)
+    most = max(at_once, default=0)
+    yield f"{most if most > 2 else 'at most 2'} loads at a time"

@@ -1,0 +1,181 @@
+"""The exercises of lesson 07."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+from airtime.common import words
+from airtime.common.errors import AirtimeError
+from airtime.common.times import DAY, SECOND
+from airtime.common.words import stamp
+from airtime.course import facts, shop
+from airtime.course.shop import HOUR, dag3, deployed, played, runs
+from airtime.exercises import Dice, Variant, question, repair
+from airtime.loading.source import DagFile
+from airtime.model.rows import Request, Run
+from airtime.model.states import State
+from airtime.simulation.door import Simulation
+
+
+def _tasks(review: str = "", notify: str = "") -> str:
+    return f"""
+        review = ApprovalOperator(task_id="review", subject="Publish?"{review})
+        publish = BashOperator(task_id="publish", bash_command="publish")
+        notify = BashOperator(task_id="notify", bash_command="notify"{notify})
+        review >> publish >> notify
+    """
+
+
+def _answered(file: DagFile, day: datetime, option: str | None) -> Simulation:
+    sim = played("3.3", file, day)
+    if option:
+        sim.respond("prices", 0, "review", option)
+    sim.run_until(day + 12 * HOUR)
+    return sim
+
+
+def _outcome(file: DagFile, day: datetime, option: str | None) -> str:
+    return shop.states(runs(_answered(file, day, option))[0])
+
+
+@question(
+    7,
+    ["The task's job is to get an answer. Did it get one?", "Look at the trigger_rule of notify."],
+)
+def after_a_reject(dice: Dice) -> Variant:
+    meanings = {"none_failed": "unless one of them failed", "all_done": "however they ended"}
+    day, rule = dice.day(), dice.pick(list(meanings))
+    file, failing, stopping = (
+        dag3("prices", day, "@daily", _tasks(review, f', trigger_rule="{rule}"'))
+        for review in ("", ", fail_on_reject=True", ", ignore_downstream_trigger_rules=True")
+    )
+    return Variant(
+        f"The trigger_rule of notify lets it run once the tasks before it are over, "
+        f"{meanings[rule]}. On Airflow 3.3, the reviewer clicks Reject. How do the three "
+        "tasks end?",
+        file,
+        _outcome(file, day, "Reject"),
+        {
+            "reject_fails": _outcome(failing, day, "Reject"),
+            "reject_stops_everything": _outcome(stopping, day, "Reject"),
+        },
+        f"review succeeds and skips its child. {rule} lets notify run after a skip.",
+        _answered(file, day, "Reject").graph(),
+    )
+
+
+@question(
+    7, ["Has the operator been given defaults?", "With no answer and no defaults, what can it do?"]
+)
+def nobody_answers(dice: Dice) -> Variant:
+    day, hours = dice.day(), dice.between(2, 8)
+    file = dag3("prices", day, "@daily", _tasks(f", response_timeout=timedelta(hours={hours})"))
+    return Variant(
+        f"On Airflow 3.3, nobody answers within {hours} hours. How do the three tasks end?",
+        file,
+        _outcome(file, day, None),
+        {
+            "timeout_approves": _outcome(file, day, "Approve"),
+            "timeout_rejects": _outcome(file, day, "Reject"),
+        },
+        "It has no defaults to fall back on, so it fails.",
+        _answered(file, day, None).gantt(),
+    )
+
+
+@question(7, ["A waiting task needs no worker.", "Its run is not over, though."])
+def waiting_runs(dice: Dice) -> Variant:
+    day, slots, limit = dice.day(), dice.between(1, 2), dice.between(3, 5)
+    file = dag3("prices", day, "@daily", _tasks(), catchup=True, max_active_runs=limit)
+    on = day + dice.between(6, 9) * DAY + 9 * HOUR
+    sim, unlimited = (
+        shop.switch_on(deployed("3.3", on, it, **{"core.parallelism": slots}))
+        for it in (file, file.replace(f"runs={limit}", "runs=99"))
+    )
+    return Variant(
+        f"This Airflow 3.3 has {words.count(slots, 'worker slot')}. The DAG is unpaused at "
+        f"{stamp(on)}, and nobody answers. How many requests are waiting an hour later?",
+        file,
+        len(sim.installation.executor.waits),
+        {
+            "waiting_holds_a_worker": slots,
+            "waiting_holds_nothing": len(unlimited.installation.executor.waits),
+        },
+        "Each task asks and gives its slot back, but the waiting runs fill max_active_runs.",
+        sim.timeline(),
+        typed=True,
+    )
+
+
+REVIEW = """
+    review = ApprovalOperator(
+        task_id="review",
+        subject="Publish the prices of {{ ds }}?",
+        response_timeout=timedelta(hours=4),
+        defaults="Approve",
+    )
+    publish = BashOperator(task_id="publish", bash_command="publish")
+    notify = BashOperator(task_id="notify", bash_command="notify")
+    review >> publish >> notify
+"""
+TRUSTING = dag3("prices", datetime(2024, 1, 1), "@daily", REVIEW)
+
+
+def _unanswered(sim: Simulation) -> Iterator[str]:
+    shop.switch_on(sim, sim.now + facts.LONG)
+    done = Counter(
+        (shop.start(run).astimezone(run.owner.dag.schedule_zone).date(), name)
+        for run in runs(sim)
+        for name, ti in run.tasks.items()
+        if ti.state is State.SUCCESS
+    )
+    for day in shop.week(datetime(2024, 1, 20), facts.LONG.days - 20):
+        for name in ("publish", "notify"):
+            yield f"with no answer on {day}, {name} runs {words.count(done[day, name], 'time')}"
+
+
+@repair(
+    7,
+    brief="On Airflow 3.3, prices are to be published if somebody approves within four hours, and "
+    "not otherwise. notify is to run every day, whatever the answer, and no task may fail. Keep "
+    "the three task ids.",
+    starter=TRUSTING,
+    solution=TRUSTING.replace('"Approve"', '"Reject"').replace(
+        '"notify")', '"notify", trigger_rule="none_failed")'
+    ),
+    hints=[
+        "What should silence mean?",
+        "A skip spreads downstream, unless a trigger_rule stops it.",
+    ],
+    now="2024-01-01",
+    picture=Simulation.grid,
+    later=_unanswered,
+)
+def silence_means_no(sim: Simulation, file: DagFile) -> Iterator[str]:
+    sim.deploy(file)
+    shop.switch_on(sim, sim.now + SECOND)
+    for case, option, wait in (
+        ("Approve in the last second", "Approve", 4 * HOUR - SECOND),
+        ("Reject", "Reject", HOUR),
+        ("Approve just after the four hours", "Approve", 4 * HOUR + SECOND),
+    ):
+        run, request = _next_request(sim)
+        sim.run_until(request.created_at + wait)
+        if not request.responded_at:
+            user = next(iter(request.prompt.assigned_users), "admin")
+            sim.respond(run.owner.dag_id, run.run_id, "review", option, user)
+        sim.run_until(sim.now + HOUR)
+        for name in ("publish", "notify"):
+            ran = name in run.tasks and run.tasks[name].state is State.SUCCESS
+            yield f"after {case}, {name} {'runs' if ran else 'does not run'}"
+
+
+def _next_request(sim: Simulation) -> tuple[Run, Request]:
+    """Wait for it, at whatever time of day it comes."""
+    since = sim.now - SECOND
+    while sim.now < since + 3 * DAY:
+        for ti in sim.installation.executor.waits:
+            if ti.task_id == "review" and ti.request and ti.request.created_at >= since:
+                return ti.run, ti.request
+        sim.run_until(sim.now + HOUR / 2)
+    raise AirtimeError(f"No task called review waits for an answer in 3 days from {stamp(since)}.")

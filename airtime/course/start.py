@@ -1,0 +1,85 @@
+"""The exercises of lesson 00."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from airtime.common.times import DAY
+from airtime.common.words import stamp
+from airtime.course import facts, shop
+from airtime.course.shop import HOUR, dag, dag3, played, runs
+from airtime.exercises import Dice, Variant, question, repair
+from airtime.loading.source import DagFile
+from airtime.simulation.door import Simulation
+
+
+@question(0, ["On Airflow 2, a run is about a stretch of time.", "When is that stretch over?"])
+def first_start(dice: Dice) -> Variant:
+    day, hour = dice.day(), dice.between(3, 9)
+    file = dag("sales", day, f"0 {hour} * * *")
+    sim = played("2.11", file, day - HOUR, day + 2.5 * DAY)
+    first = runs(sim)[0]
+    return Variant(
+        f"This schedule means “every day at {hour:02}:00”. The DAG is switched on before its "
+        "start_date, on Airflow 2.11. When does its first run start?",
+        file,
+        shop.start(first),
+        {"runs_on_its_date": shop.dated(first), "starts_at_start_date": day},
+        f"The first run is about the 24 hours from {hour:02}:00 on, and waits until they are over.",
+        sim.timeline(),
+    )
+
+
+@question(0, ["catchup=True makes up what was missed.", "Count the whole days since start_date."])
+def late_switch(dice: Dice) -> Variant:
+    day = dice.day()
+    file, on = dag("sales", day, "@daily", catchup=True), day + DAY * dice.between(3, 7) + 9 * HOUR
+    sim = played("2.11", file, on)
+    return Variant(
+        f"Nobody switches this DAG on until {stamp(on)}. How many runs does Airflow "
+        "2.11 start then?",
+        file,
+        len(runs(sim)),
+        {"nothing_before_unpause": 0, "runs_on_its_date": len(runs(sim)) + 1},
+        "Airflow makes up every day since start_date that is over. Today is not over yet.",
+        sim.timeline(),
+    )
+
+
+@question(0, ["Set the explorer to both versions, and compare the dates on the left."])
+def same_file_on_3(dice: Dice) -> Variant:
+    day, hour = dice.day(), dice.between(3, 9)
+    file = dag("sales", day, f"0 {hour} * * *", catchup=True)
+    old, new = (played(version, file, day, day + 2.5 * DAY) for version in ("2.11", "3.3"))
+    before, after = runs(old)[-1], runs(new)[-1]
+    return Variant(
+        f"At {stamp(shop.start(before))}, Airflow 2.11 runs “{shop.commands(before)[0]}”. "
+        "What does Airflow 3.3 run at that time, from the same file?",
+        file,
+        shop.commands(after)[0],
+        {"airflow_3_keeps_intervals": shop.commands(before)[0]},
+        "On Airflow 3, a run carries the date on which it falls due.",
+        old.timeline() + new.timeline(),
+    )
+
+
+MIDNIGHT = dag3("sales", datetime(2024, 1, 1), "0 0 * * *", catchup=False)
+
+
+def _mornings(sim: Simulation) -> Iterator[str]:
+    yield facts.flood(sim)
+    yield from facts.starts(sim, since="2024-01-02")
+
+
+@repair(
+    0,
+    brief="The tills upload their sales overnight, and midnight is too early. On Airflow 3.3, "
+    "make the runs start at 06:30 UTC every day.",
+    starter=MIDNIGHT,
+    solution=MIDNIGHT.replace("0 0 * * *", "30 6 * * *"),
+    hints=["A cron expression has five fields. The first is the minute, the second the hour."],
+    now="2024-01-01 00:00",
+    later=facts.in_the_long_run(_mornings),
+)
+def half_past_six(sim: Simulation, file: DagFile) -> Iterator[str]:
+    sim.deploy(file)
+    return _mornings(shop.switch_on(sim, "2024-01-08 12:00"))

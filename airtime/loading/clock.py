@@ -1,0 +1,163 @@
+"""The time, as a DAG file gets it: the simulation's clock, on a machine whose zone is UTC."""
+
+import calendar
+import datetime as dt
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import croniter
+import pendulum
+from dateutil import parser, tz
+
+from airtime.common.times import utc
+from airtime.loading.parse import current
+from airtime.loading.unknown import known, mark_in, stand_in_for
+from airtime.model.window import Window
+
+Function = Callable[..., Any]
+
+
+def _read(same_during: Callable[[pendulum.DateTime], tuple[Any, Any]], zone: Any) -> Any:
+    """The file needs no new reading while the clock would tell it the same."""
+    parse = current()
+    if mark := mark_in(zone):
+        return stand_in_for(mark)
+    local = pendulum.instance(parse.now + parse.slept).in_timezone(zone or "UTC")
+    start, end = same_during(local)
+    parse.read_clock = parse.read_clock or parse.place()
+    window = Window(utc(start) - parse.slept, utc(end) - parse.slept)
+    parse.holds_during = parse.holds_during.within(window)
+    return start
+
+
+def now(tz: Any = None) -> Any:
+    return _read(lambda local: (local, local.add(microseconds=1)), tz)
+
+
+def today(tz: Any = None, days_later: int = 0) -> Any:
+    midnight = _read(lambda local: (local.start_of("day"), local.start_of("day").add(days=1)), tz)
+    return midnight.add(days=days_later)
+
+
+def days_ago(n: int, hour: int = 0, minute: int = 0, second: int = 0, microsecond: int = 0) -> Any:
+    if mark := mark_in([n, hour, minute, second]):
+        return stand_in_for(mark)
+    return today(days_later=-n).at(hour, minute, second, microsecond)
+
+
+def aware(when: dt.datetime, timezone: Any = None) -> pendulum.DateTime:
+    """A time without a zone is in the given one, or else in Airflow's default_timezone."""
+    if (
+        isinstance(known("A date", when).tzinfo, tz.tzfile)
+        and current().version.freezes_dateutil_zones
+    ):
+        when = when.replace(tzinfo=dt.timezone(when.utcoffset() or dt.timedelta()))
+    if when.tzinfo:  # by way of UTC, or pendulum would mend pytz's odd offsets
+        return pendulum.instance(utc(when)).in_timezone(pendulum.instance(when).tz or "UTC")
+    zone = known("The time zone", timezone) or current().version.settings.default_timezone
+    return pendulum.datetime(*when.timetuple()[:6], when.microsecond, tz=zone)
+
+
+def _sleep(seconds: Any) -> None:
+    """It takes no time, and yet a loop that waits for the clock comes to an end."""
+    current().slept += dt.timedelta(seconds=1 if mark_in(seconds) else seconds)
+
+
+def _from_timestamp(kind: Any, seconds: Any, tz: Any = None) -> Any:
+    if mark := mark_in([seconds, tz]):
+        return stand_in_for(mark)
+    when = dt.datetime.fromtimestamp(seconds, tz or dt.UTC)
+    if not issubclass(kind, dt.datetime):
+        return kind(when.year, when.month, when.day)
+    return kind(*when.timetuple()[:6], when.microsecond, tz, fold=when.fold)
+
+
+def _now_as(kind: type, tz: Any = None) -> Any:
+    if issubclass(kind, pendulum.DateTime):
+        return now(tz)
+    return _from_timestamp(
+        kind, (now() if issubclass(kind, dt.datetime) else today()).timestamp(), tz
+    )
+
+
+def _in_utc(when: dt.datetime) -> dt.datetime:
+    return when if when.tzinfo else when.replace(tzinfo=dt.UTC)
+
+
+def _as_time_zone(when: dt.datetime, tz: Any = None) -> Any:
+    mark = mark_in(tz)
+    return stand_in_for(mark) if mark else _in_utc(when).astimezone(tz or dt.UTC)
+
+
+def _of_the_class(swap: Function) -> Function:
+    return lambda _, owner: partial(swap, owner if isinstance(owner, type) else type(owner))
+
+
+def _of_the_value(swap: Function) -> Function:
+    return lambda _, owner: swap if isinstance(owner, type) else partial(swap, owner)
+
+
+def _time_parts(seconds: float | None = None) -> time.struct_time:
+    return time.gmtime(now().timestamp() if seconds is None else seconds)
+
+
+def _parse_date(text: Any, *args: Any, **options: Any) -> Any:
+    """dateutil takes what the text lacks from today, and knows this machine's zone by its name."""
+    if mark := mark_in(text):
+        return stand_in_for(mark)
+    options.setdefault("tzinfos", lambda _, offset: offset)
+
+    def parse(default: dt.datetime) -> Any:
+        given: dict[str, Any] = {"default": default} | options
+        return parser.parse(text, *args, **given)
+
+    found = parse(dt.datetime(2000, 1, 1))
+    return found if found == parse(dt.datetime(2004, 3, 3)) else parse(today().naive())
+
+
+class Croniter(croniter.croniter):
+    def __init__(self, expr_format: str, start_time: Any = None, *args: Any, **kwargs: Any) -> None:
+        start = now().timestamp() if start_time is None else start_time
+        super().__init__(known("A date", expr_format), known("A date", start), *args, **kwargs)
+
+
+# For each method, a function from the real one and its owner to what the file gets.
+METHODS: tuple[tuple[type, dict[str, Function]], ...] = (
+    (
+        dt.date,
+        {
+            **dict.fromkeys(("now", "utcnow", "today"), _of_the_class(_now_as)),
+            "fromtimestamp": _of_the_class(_from_timestamp),
+            "astimezone": _of_the_value(_as_time_zone),
+            "timestamp": _of_the_value(lambda when: _in_utc(when).timestamp()),
+        },
+    ),
+)
+FUNCTIONS: dict[str, dict[str, Any]] = {
+    "pendulum": {
+        "now": now,
+        "today": today,
+        "yesterday": partial(today, days_later=-1),
+        "tomorrow": partial(today, days_later=1),
+    },
+    "time": {
+        **dict.fromkeys(("time", "monotonic", "perf_counter"), lambda: now().timestamp()),
+        **dict.fromkeys(("gmtime", "localtime"), _time_parts),
+        **dict.fromkeys(("timezone", "altzone", "daylight"), 0),
+        "time_ns": lambda: int(now().timestamp() * 1e9),
+        "ctime": lambda seconds=None: time.asctime(_time_parts(seconds)),
+        "strftime": lambda form, parts=None: time.strftime(form, parts or _time_parts()),
+        "mktime": lambda parts: float(calendar.timegm(parts)),
+        "sleep": _sleep,
+        "tzname": ("UTC", "UTC"),
+        "tzset": lambda: None,
+    },
+    "dateutil.tz": {
+        "tzlocal": tz.tzutc,
+        "gettz": lambda name=None: tz.gettz(known("The time zone", name) or "UTC"),
+    },
+    "dateutil.parser": {"parse": _parse_date},
+    "croniter": {"croniter": Croniter},
+}

@@ -1,0 +1,120 @@
+"""From several readings of a file, each with other answers from its stand-ins, to one result.
+
+What all the readings agree on is known. The rest is unknown, each part in its own place.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import NamedTuple
+
+from airtime.loading.problems import unknown
+from airtime.loading.unknown import Undecidable, name_and_place
+from airtime.model.definitions import Dag, Note, Task
+from airtime.model.loaded import Loaded
+
+Key = tuple[str, int]
+TOLD_ELSEWHERE = {
+    "tasks",
+    "arguments",
+    "details",
+    "code",
+    "params",
+    "macros",
+    "written",
+    "unknown_tasks",
+}
+
+
+class Reading(NamedTuple):
+    loaded: Loaded
+    stand_in: str  # the one whose answer sets this reading apart
+    airflow_refused: bool = False  # as against the file's own check that a variable is set
+
+
+def agreed(readings: list[Reading]) -> Loaded:
+    """The first reading that loads is the result, less what the others put in doubt."""
+    problems = [reading.loaded.problem for reading in readings]
+    if undecided := next((each for each in problems if each and not each.certain), None):
+        return replace(readings[0].loaded, dags=(), unregistered=(), problem=undecided)
+    loading = [each for each in readings if each.loaded.defined or not each.loaded.problem]
+    if not loading:
+        if refused := next((each for each in readings if each.airflow_refused), None):
+            return refused.loaded  # the other readings got no further
+        differing = (each for each in readings if each.loaded.problem != problems[0])
+        if other := next(differing, None):
+            why = Undecidable.from_mark(f"Whether it gets past {problems[0]}", other.stand_in)
+            return replace(readings[0].loaded, problem=unknown(why))
+        return readings[0].loaded
+    result = loading[0].loaded
+    try:
+        for other in loading[1:]:
+            result = _less_what_differs(result, other)
+    except Undecidable as why:
+        return replace(result, dags=(), unregistered=(), problem=unknown(why))
+    calls = {call: None for reading in readings for call in reading.loaded.not_carried_out}
+    doubts = [_doubt(reading) for reading in readings if reading.airflow_refused]
+    return replace(
+        result,
+        notes=tuple(dict.fromkeys(result.notes)),
+        doubts=tuple({note.place: note for note in (*result.doubts, *doubts)}.values()),
+        not_carried_out=tuple(calls),
+        uses=tuple({use: None for reading in loading for use in reading.loaded.uses}),
+    )
+
+
+def _doubt(reading: Reading) -> Note:
+    problem, (name, _) = reading.loaded.problem, name_and_place(reading.stand_in)
+    assert problem
+    return Note(
+        problem.place, f"For some values of {name}, this is an import error. {problem.message}"
+    )
+
+
+def _by_place(loaded: Loaded) -> dict[Key, Dag]:
+    """An id may itself be unknown, so DAGs are told apart by the line that made them."""
+    found, made_there = {}, Counter[str]()
+    for dag in loaded.defined.values():
+        made_there[dag.written.place] += 1
+        found[dag.written.place, made_there[dag.written.place]] = dag
+    return found
+
+
+def _less_what_differs(result: Loaded, other: Reading) -> Loaded:
+    ours, theirs = _by_place(result), _by_place(other.loaded)
+    name, place = name_and_place(other.stand_in)
+    notes, dags = list(result.notes), []
+    if ours.keys() != theirs.keys():
+        if not ours.keys() & theirs.keys():
+            raise Undecidable.from_mark("Which DAGs the file makes", other.stand_in)
+        notes.append(Note(place, f"The file may make more DAGs: that depends on {name}."))
+    for key in (key for key in ours if key in theirs):
+        dag, twin = ours[key], theirs[key]
+        if (dag.timetable, dag.limits, dag.zone) != (twin.timetable, twin.limits, twin.zone):
+            raise Undecidable.from_mark("A schedule or date", other.stand_in)
+        if _outline(dag) != _outline(twin) and not dag.unknown_tasks:
+            why = twin.unknown_tasks[:1] or [Note(place, f"Which tasks it has depends on {name}.")]
+            dag = replace(dag, unknown_tasks=tuple(why))
+        if dag != twin:
+            notes += [Note(place, text) for text in _assumptions(dag, twin)]
+        dags.append(dag)
+    if result.unregistered:
+        return replace(result, notes=tuple(notes), unregistered=tuple(dags))
+    return replace(result, notes=tuple(notes), dags=tuple(dags))
+
+
+def _outline(dag: Dag) -> list[object]:
+    return [
+        (name, task.upstream, task.start_date, task.end_date) for name, task in dag.tasks.items()
+    ]
+
+
+def _assumptions(dag: Dag, twin: Dag) -> Iterator[str]:
+    """Name each other scheduling argument that hangs on a stand-in."""
+    pairs: list[tuple[Dag | Task, Dag | Task]] = [(dag, twin)]
+    if not dag.unknown_tasks:
+        pairs += zip(dag.tasks.values(), twin.tasks.values(), strict=True)
+    for ours, theirs in pairs:
+        for name in (each.name for each in fields(ours) if each.name not in TOLD_ELSEWHERE):
+            if (value := getattr(ours, name)) != getattr(theirs, name):
+                yield f"{name} depends on a stand-in: {value} is assumed."

@@ -1,0 +1,27 @@
+"""A loop that never ends is stopped. Each loop counts its own turns, so the error has its line."""
+
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from airtime.loading.parse import current
+from airtime.loading.unknown import Undecidable
+
+T = TypeVar("T")
+MAX_TURNS = 5_000_000
+MAX_SECONDS = 3.5
+
+
+class Endless(Undecidable):
+    def __init__(self, turns: int) -> None:
+        how_long = f"{MAX_TURNS:,} turns" if turns > MAX_TURNS else f"{MAX_SECONDS} seconds"
+        cause = f"the loop there is still going after {how_long}. Does it ever end?"
+        super().__init__("The result", current().place(), cause)
+
+
+def limited(items: Iterable[T]) -> Iterator[T]:
+    deadline = time.monotonic() + MAX_SECONDS
+    for turn, item in enumerate(items, 1):
+        if turn > MAX_TURNS or time.monotonic() > deadline:
+            raise Endless(turn)
+        yield item

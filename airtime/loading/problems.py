@@ -1,0 +1,78 @@
+"""From an error in a reading to a problem: one that Airflow would have too, or an unknown."""
+
+import re
+import sys
+
+from airtime.common.errors import AirtimeError
+from airtime.common.times import zone_named
+from airtime.loading.freeze import Invalid
+from airtime.loading.parse import Parse
+from airtime.loading.spellings import NoSuchAttribute
+from airtime.loading.unknown import Undecidable, mark_in
+from airtime.model.loaded import Problem
+
+SUPPLY = (
+    "Supply it with variables={'NAME': 'value'}, or in a terminal with --var NAME=value or "
+    "--variables FILE."
+)
+REFUSALS = (AirtimeError, ImportError, NoSuchAttribute)  # their messages stand alone
+NO_SUCH_ZONE = ("InvalidTimezone", "ZoneInfoNotFoundError", "UnknownTimeZoneError")
+NEWER_SYNTAX = {  # by the Python that brought it
+    (3, 12): r"(?i)\b(r?f|fr)['\"]|^\s*type \w+.*=|\b(def|class) \w+\[",
+    (3, 13): r"\b(def|class|type) \w+\[.*=.*\]",
+    (3, 14): r"(?i)\b(r?t|tr)['\"]|^\s*except [\w.]+,",
+}
+
+
+def unknown(why: Undecidable) -> Problem:
+    can_be_supplied = re.search("stand-in for (Variable|environment|setting)", str(why))
+    return Problem(why.place, f"{why} {SUPPLY}" if can_be_supplied else str(why), certain=False)
+
+
+def problem_from(error: BaseException, parse: Parse) -> Problem:
+    """An error is Airflow's too, unless it is about a stand-in."""
+    if isinstance(error, Undecidable):
+        return unknown(error)
+    if isinstance(error, SyntaxError):
+        return _syntax_problem(error, parse)
+    place = error.place if isinstance(error, Invalid) else parse.place_of(error) or parse.file
+    if isinstance(error, REFUSALS):
+        return Problem(place, str(error))
+    if blamed := _stand_in_behind(error, parse, place):
+        what = f"What happens at {place} ({type(error).__name__} here)"
+        return unknown(Undecidable.from_mark(what, blamed))
+    if type(error).__name__ in NO_SUCH_ZONE:
+        try:
+            zone_named(str(error.args[0]).rpartition(" key ")[2])
+        except AirtimeError as misspelt:
+            return Problem(place, str(misspelt))
+    return Problem(place, f"{type(error).__name__}: {error}")
+
+
+def _stand_in_behind(error: BaseException, parse: Parse, place: str) -> str | None:
+    if mark := mark_in(str(error)):
+        return mark
+    if re.search(r"\b(Unknown|Imported)\b", str(error)) and parse.has_stand_ins:
+        return parse.last_result or f"a value at {place}"
+    if isinstance(error, AttributeError) and error.name:
+        owner = error.obj if isinstance(error.obj, type) else type(error.obj)
+        if owner.__module__.startswith(__package__) and not owner.__module__.endswith("sandbox"):
+            return f"{owner.__name__}, without {error.name} at {place}"
+    if isinstance(error, LookupError | StopIteration) or "to unpack" in str(error):
+        doubted = (mark for dag in parse.dags for mark in dag.doubted_by)
+        return parse.looped_over or next(doubted, None)
+    return None
+
+
+def _syntax_problem(error: SyntaxError, parse: Parse) -> Problem:
+    place = parse.name_line(error.filename or parse.file, error.lineno or 1)
+    for python, pattern in NEWER_SYNTAX.items():
+        text = "f'" if error.msg.startswith("f-string") else error.text or ""
+        if sys.version_info < python and re.search(pattern, text):
+            here = ".".join(map(str, sys.version_info[:2]))
+            cause = (
+                f"Python {here} cannot read it ({error.msg}). The file may need a newer Python, "
+                f"{python[0]}.{python[1]} or later. If Airflow has one, run airtime on it too."
+            )
+            return unknown(Undecidable("What the file does", place, cause))
+    return Problem(place, f"{type(error).__name__}: {error.msg}.")

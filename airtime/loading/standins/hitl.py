@@ -1,0 +1,131 @@
+"""The operators that ask a human, and the Params of their forms."""
+
+from datetime import timedelta
+from typing import Any, ClassVar
+
+from airtime.common.errors import AirtimeError
+from airtime.loading import validation
+from airtime.loading.standins.operators import BaseOperator, like
+from airtime.loading.unknown import known, mark_in
+from airtime.model.definitions import Field, Prompt
+
+APPROVE, REJECT = "Approve", "Reject"
+
+
+class Param:
+    def __init__(self, default: Any = ..., description: str | None = None, **schema: Any) -> None:
+        self.required = default is ...
+        value = None if self.required else default
+        validation.check_params({"this Param": value})
+        self.field = Field(value, description, schema.get("schema", schema))
+
+
+def as_field(value: Any) -> Field:
+    return value.field if isinstance(value, Param) else Field(value, None, {})
+
+
+def check_defaults(params: dict[str, Any]) -> None:
+    """Nobody fills in the form of a scheduled run."""
+    for name, param in params.items():
+        field = as_field(param)
+        if isinstance(param, Param) and not mark_in([*field]):
+            fault = "it has none" if param.required else field.fault(field.value)
+            if fault:
+                raise AirtimeError(
+                    f"With a schedule, the Param {name} needs a valid default: {fault}."
+                )
+
+
+def _several(value: Any) -> tuple[Any, ...]:
+    return (value,) if isinstance(value, str | dict) else tuple(value)
+
+
+class HITLOperator(BaseOperator):
+    _classes: ClassVar[tuple[str, ...]] = ("HITLOperator",)
+    options_mapping: dict[str, str] | None = None
+
+    def __init__(
+        self,
+        *,
+        subject: str,
+        options: list[str],
+        body: str | None = None,
+        defaults: str | list[str] | None = None,
+        multiple: bool = False,
+        params: dict[str, Any] | None = None,
+        notifiers: object = None,
+        assigned_users: Any = None,
+        response_timeout: timedelta | None = None,
+        **given: Any,
+    ) -> None:
+        timeout = response_timeout or given.pop("execution_timeout", None)  # its older spelling
+        super().__init__(params=params, **given)
+        known("What a human is asked", [options, defaults, assigned_users, timeout])
+        users = _several(assigned_users or ())
+        if not all(isinstance(user, dict) and "id" in user for user in users):
+            raise AirtimeError('assigned_users are written like [{"id": "7", "name": "lead"}].')
+        if not isinstance(timeout, timedelta | None):
+            raise AirtimeError(f"response_timeout must be a timedelta, not {timeout!r}.")
+        self.prompt = Prompt(
+            subject=subject,
+            body=body,
+            options=tuple(options),
+            defaults=None if defaults is None else _several(defaults),
+            multiple=multiple,
+            form={name: as_field(value) for name, value in (params or {}).items()},
+            assigned_users={user["id"]: user.get("name", user["id"]) for user in users},
+            timeout=timeout,
+            options_mapping=self.options_mapping or {},
+        )
+        _check(self.prompt)
+
+    @classmethod
+    def partial(cls, **fixed: Any) -> Any:
+        """What a mapped task asks is not known, so it counts as ordinary work."""
+        return like(cls.__name__).partial(**fixed)
+
+
+def _check(prompt: Prompt) -> None:
+    if not prompt.options:
+        raise AirtimeError("options cannot be empty: give the human something to choose.")
+    named = {"defaults": prompt.defaults or (), "options_mapping": prompt.options_mapping}
+    for name, values in named.items():
+        if strays := [value for value in values if value not in prompt.options]:
+            raise AirtimeError(f"{name} has {strays[0]!r}, which is not one of the options.")
+    if len(prompt.defaults or ()) > 1 and not prompt.multiple:
+        raise AirtimeError("There can be only one of defaults, unless multiple=True.")
+
+
+class ApprovalOperator(HITLOperator):
+    _classes = ("ApprovalOperator", "HITLOperator")
+    APPROVE, REJECT = APPROVE, REJECT
+
+    def __init__(
+        self,
+        *,
+        ignore_downstream_trigger_rules: bool = False,
+        fail_on_reject: bool = False,
+        **given: Any,
+    ) -> None:
+        if fixed := given.keys() & {"options", "multiple"}:
+            raise AirtimeError(f"ApprovalOperator takes no {fixed.pop()}. Use HITLOperator.")
+        self.ignore_downstream_trigger_rules = ignore_downstream_trigger_rules
+        self.fail_on_reject = fail_on_reject
+        super().__init__(options=[APPROVE, REJECT], **given)
+
+
+class HITLBranchOperator(HITLOperator):
+    _classes = ("HITLBranchOperator", "HITLOperator")
+
+    def __init__(self, *, options_mapping: dict[str, str] | None = None, **given: Any) -> None:
+        self.options_mapping = options_mapping
+        super().__init__(**given)
+
+
+class HITLEntryOperator(HITLOperator):
+    OK = "OK"
+
+    def __init__(self, **given: Any) -> None:
+        if "options" not in given:
+            given = {"options": [self.OK], "defaults": [self.OK], **given}
+        super().__init__(**given)

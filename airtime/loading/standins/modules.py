@@ -1,0 +1,76 @@
+"""The `airflow` package and its modules, as a DAG file imports them."""
+
+from enum import IntEnum, StrEnum
+from functools import cache
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+from airtime.loading import clock, outside, spellings
+from airtime.loading.freeze import NEW_RULES, OLD_RULES, RULES
+from airtime.loading.packages import OPERATOR_ENDINGS, Imported
+from airtime.loading.parse import current
+from airtime.loading.standins import dag, decorators, hitl, links, operators, timetables
+
+WEEK = "MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY"
+OFFERED = {
+    clock: "days_ago",
+    dag: "DAG ParamsDict TaskGroup",
+    decorators: "dag task task_group setup teardown",
+    links: "Label chain chain_linear cross_downstream",
+    operators: "BaseOperator BashOperator EmptyOperator PythonOperator",
+    hitl: "Param HITLOperator ApprovalOperator HITLBranchOperator HITLEntryOperator",
+    outside: "Variable",
+    timetables: "AirflowPlugin Asset asset DagRunInfo DataInterval TimeRestriction Timetable "
+    "CronDataIntervalTimetable CronTriggerTimetable DeltaDataIntervalTimetable OnceTimetable "
+    "DeltaTriggerTimetable EventsTimetable MultipleCronTriggerTimetable NullTimetable",
+}
+
+
+@cache
+def stand_ins() -> dict[str, Any]:
+    """By name alone: the catalogue of names says which module offers which."""
+    found = {name: getattr(home, name) for home, names in OFFERED.items() for name in names.split()}
+    return found | {
+        **dict.fromkeys(("Dataset", "DatasetAlias", "AssetAlias"), timetables.Asset),
+        **dict.fromkeys(("DatasetAll", "DatasetAny", "AssetAll", "AssetAny"), timetables.Asset),
+        "DummyOperator": operators.EmptyOperator,
+        "XComArg": lambda operator, key=None: operator.output,
+        "AssetOrTimeSchedule": timetables.asset_or_time,
+        "DatasetOrTimeSchedule": timetables.asset_or_time,
+        "TriggerRule": StrEnum("TriggerRule", " ".join([RULES, *OLD_RULES, *NEW_RULES]).upper()),
+        "WeightRule": StrEnum("WeightRule", "DOWNSTREAM UPSTREAM ABSOLUTE"),
+        "WeekDay": IntEnum("WeekDay", WEEK),
+        "apply_defaults": lambda function: function,
+        # The DAG processor reads a file for all its DAGs. Only a worker asks for one.
+        "get_parsing_context": lambda: SimpleNamespace(dag_id=None, task_id=None),
+    }
+
+
+class AirflowModule(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        module, inner = self.__name__, f"{self.__name__}.{name}"
+        if name == "__version__" or inner == "airflow.version.version":
+            return f"{current().version.name}.0"
+        if name.startswith("__"):
+            raise AttributeError(name)
+        is_package = module in ("airflow", "airflow.models", "airflow.utils")
+        is_module = name.islower() and inner in spellings.modules()
+        if is_module and (is_package or name not in stand_ins()):
+            spellings.check_module(inner)
+            return AirflowModule(inner)
+        spellings.check_name(module, name)
+        if name == "timezone":
+            return AirflowModule(inner)
+        if name == "conf":
+            return outside.Settings()
+        if name == "TIMEZONE":
+            return timetables.outward_zone(current().version.settings.default_timezone)
+        if module.endswith(".timezone") and name in vars(outside.timezone):
+            return getattr(outside.timezone, name)
+        if name in stand_ins():
+            return stand_ins()[name]
+        if spellings.is_operator(name) and not spellings.is_provider(module):
+            return operators.airflows_own(name)
+        if name.endswith(OPERATOR_ENDINGS):
+            return operators.like(name, ["BaseBranchOperator"] if name.startswith("Branch") else [])
+        return type(name, (Exception,), {}) if module.endswith("exceptions") else Imported(inner)

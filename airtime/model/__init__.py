@@ -1,0 +1,1 @@
+"""What there is: the definitions of DAGs and tasks, and the rows of the metadata database."""

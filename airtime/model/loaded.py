@@ -1,0 +1,48 @@
+"""What reading a file gives: its DAGs, or what is wrong with it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from airtime.model.definitions import Dag, Note
+from airtime.model.window import ALWAYS, Window
+
+
+class Use(NamedTuple):
+    """One of Airflow's spellings in a file, such as the argument `timetable` of `DAG`."""
+
+    place: str
+    kind: str  # module, name, argument or attribute
+    owner: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An import error, or (if not `certain`) a file whose DAGs airtime cannot know."""
+
+    place: str
+    message: str
+    certain: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}" if self.certain else self.message
+
+
+@dataclass(frozen=True)
+class Loaded:
+    dags: tuple[Dag, ...] = ()
+    problem: Problem | None = None
+    unregistered: tuple[Dag, ...] = ()  # the DAGs, if all that they lack is a plugin
+    notes: tuple[Note, ...] = ()
+    doubts: tuple[Note, ...] = ()  # what may well be an import error on Airflow
+    not_carried_out: tuple[Note, ...] = ()  # calls that could have had an effect
+    stood_in: frozenset[str] = frozenset()  # the packages
+    uses: tuple[Use, ...] = ()  # of Airflow's modules, names and arguments
+    read_clock: str | None = None  # the place that did
+    start_date_moves: bool = False
+    holds_during: Window = field(default=ALWAYS, compare=False)
+
+    @property
+    def defined(self) -> dict[str, Dag]:
+        """By id, whether or not a plugin registers their timetables."""
+        return {dag.dag_id: dag for dag in self.dags or self.unregistered}

@@ -1,0 +1,89 @@
+"""Everything that happens, or fails to, has a reason. This is where each is put into words."""
+
+from datetime import datetime, timedelta
+from enum import Enum
+from typing import Any, NamedTuple
+
+from airtime.common import words
+
+
+class Why(Enum):
+    # What holds a whole DAG back
+    PAUSED = "the DAG was paused"
+    OUTAGE = "the scheduler was down"
+    UNLISTED = "no DAG file defined it"
+    MAX_ACTIVE_RUNS = "max_active_runs allows only {0} at a time"
+    EDITED = "only an edit to the DAG file made it due"
+    REMADE = "that date had another run, which was deleted"
+
+    # Why a run of the schedule never happened
+    CATCHUP_OFF = "catchup is off, so Airflow jumps to the latest run that is due"
+    EVENT_PASSED = "catchup is off, and an event that has passed is never run"
+    CLOCK_CHANGE = "catchup is off, and the clock change made Airflow step over it"
+    BEHIND_LATEST = "Airflow only looks forward from its latest scheduled or backfilled run"
+    DELETED = "its run was deleted"
+
+    # Why a task waits
+    UPSTREAM = "its trigger rule, {0}, is not met yet by {1}"
+    UPSTREAM_MISSING = "its upstream task {0} has no instance in this run"
+    PAST_UNSUCCESSFUL = "it has depends_on_past, and in the run before, {0}, it is {1}"
+    PAST_MISSING = "it has depends_on_past, and the run before, {0}, has no instance of it"
+    PAST_DOWNSTREAM = "it has wait_for_downstream, and in the run before, {0}, {1} is {2}"
+    RETRY_DELAY = "its next try is at {0}"
+    NO_SLOT = "all {0} worker slots are busy (parallelism)"
+    MAX_ACTIVE_TASKS = "max_active_tasks allows only {0} at a time"
+    MAX_ACTIVE_TIS = "max_active_tis_per_dag allows only {0} at a time"
+
+    # The log: DAGs
+    NEW_DAG = "Found a new DAG in {0}. It starts {1}."
+    DAG_CHANGED = "Read an edit in {0}."
+    NEW_VERSION = "Read an edit in {0}, and stored it as version {1}."
+    DAG_GONE = "{0} no longer defines this DAG, so it leaves the list. Its rows stay."
+    DAG_BACK = "{0} defines this DAG again, and its history comes back with it."
+    IMPORT_ERROR = "Cannot import {0}. {1}"
+    AUTO_PAUSED = "Paused the DAG, because its last {0} runs failed."
+    PERSON = "{0}"
+
+    # The log: runs
+    RUN_CREATED = "Created {0}: it fell due at {1}."
+    DATE_TAKEN = "Created no run for {0}: {1} already has that logical date."
+    RUN_STARTED = "Started {0}."
+    RUN_SUCCEEDED = "{0} succeeded: each of its last tasks succeeded or was skipped."
+    RUN_EMPTY = "{0} succeeded without running anything: it has no task instances."
+    RUN_FAILED = "{0} failed, because {1} ended as {2}, and no task comes after it."
+    RUN_DEADLOCKED = "{0} failed: none of its unfinished tasks can ever start."
+    RUN_TIMED_OUT = "{0} failed: it ran for longer than its dagrun_timeout, {1}."
+    RUN_MARKED = "{0} was marked {1} by hand."
+    BACKFILL_LEFT = 'The backfill left {0} alone, since reprocess is "{1}".'
+    BACKFILL_STOPPED = "The backfill command stopped after a failure, and left {0} undone."
+
+    # The log: tasks
+    TASK_ADDED = "Added {1} to {0}: the DAG has that task now."
+    TASK_REMOVED = "Marked {1} removed in {0}: the DAG no longer has that task."
+    TASK_RULED_OUT = "{1} in {0} is {2}: its trigger rule, {3}, can no longer be met."
+    TASK_PASSED_OVER = "{1} in {0} is skipped: {2} did not choose it."
+    TASK_FAILED = "{1} in {0} failed: {2}."
+    TASK_RETRIES = "{1} in {0} will be retried: {2}."
+    TASK_KILLED = "Stopped {1} in {0}: it became {2} while it was running."
+    TASK_MARKED = "{1} in {0} was marked {2} by hand."
+    ASKED = "{1} in {0} waits for a human, and gives up its worker slot."
+    ANSWERED = "{2} answered {1} in {0}: {3}."
+    DEFAULTED = "Nobody answered {1} in {0} in time, so it takes its defaults: {2}."
+
+
+class Reason(NamedTuple):
+    why: Why
+    facts: tuple[Any, ...] = ()
+
+    def __str__(self) -> str:
+        return self.why.value.format(*map(_worded, self.facts))
+
+
+def _worded(fact: Any) -> str:
+    if isinstance(fact, datetime):
+        return words.stamp(fact)
+    if isinstance(fact, timedelta):
+        return words.length(fact)
+    if isinstance(fact, list | tuple):
+        return words.listing(map(_worded, fact))
+    return "without a state" if fact is None else str(fact)

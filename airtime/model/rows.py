@@ -1,0 +1,216 @@
+"""The rows of the metadata database: DAGs, their runs, and the runs' task instances."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from airtime.common.times import DAWN
+from airtime.model.definitions import Dag, Prompt, Task
+from airtime.model.journal import Row
+from airtime.model.outcomes import Result, Resume
+from airtime.model.reasons import Reason, Why
+from airtime.model.run_agenda import RunAgenda, Turn
+from airtime.model.states import FINISHED, State
+from airtime.timetables.base import Interval, RunInfo
+
+
+class RunType(StrEnum):
+    SCHEDULED = "scheduled"
+    MANUAL = "manual"
+    BACKFILL = "backfill"
+
+
+class Spell(NamedTuple):
+    """A stretch of a task instance's life that has ended: working, or waiting for a human."""
+
+    state: State
+    start: datetime
+    end: datetime
+    then: State | None
+
+
+@dataclass(slots=True, eq=False)
+class DagVersion(Row):
+    number: int
+    dag: Dag
+    created_at: datetime
+    runs: list["Run"] = field(default_factory=list)  # those that may have instances of it
+
+
+@dataclass(slots=True, eq=False)
+class Request(Row):
+    """A Required Action."""
+
+    prompt: Prompt  # as first asked, with its templates rendered
+    created_at: datetime
+    deadline: datetime | None = None
+    chosen_options: list[str] | None = None
+    params_input: dict[str, Any] = field(default_factory=dict)
+    responded_by: str | None = None
+    responded_at: datetime | None = None
+    timed_out: bool = False
+    answered_late: bool = False  # Airflow stores such an answer, and nothing comes of it
+
+
+@dataclass(slots=True, eq=False)
+class TaskInstance(Row):
+    run: "Run"
+    task: Task  # as it was when the row was made or last cleared
+    number: int
+    version: DagVersion
+    max_tries: int
+    state: State | None = None
+    since: datetime = DAWN
+    try_number: int = 0
+    archived_try: int | None = None  # the last that went into Airflow's task history
+    start_date: datetime | None = None
+    end_date: datetime | None = None
+    rendered: str | None = None
+    reason: Reason | None = None  # for its state, where that is not plain
+    spells: tuple[Spell, ...] = ()
+    request: Request | None = None
+    resuming: Resume | None = None  # its wait is over, and its next worker goes on from there
+    result: Result | None = None
+
+    @property
+    def task_id(self) -> str:
+        return self.task.task_id
+
+    def turn(self) -> Turn:
+        task = self.task
+        return Turn(-task.priority, self.run.logical_date or DAWN, self.number, task.task_id)
+
+    def become(self, state: State | None, now: datetime) -> None:
+        old = self.state
+        if old is State.RUNNING or old is State.AWAITING_INPUT:
+            self.spells += (Spell(old, self.since, now, state),)
+        self.state, self.since, self.reason = state, now, None
+        dag = self.run.dag_seen
+        task = dag.tasks.get(self.task.task_id) if dag else None
+        self.run.agenda.task_changed(self.turn(), old, state, task.downstream if task else ())
+
+    def resume(self, resume: Resume, now: datetime) -> None:
+        self.become(State.SCHEDULED, now)
+        self.resuming = resume
+
+    def decide(self, state: State, now: datetime) -> None:
+        """Give it a state without running it. Dates that it already has are kept."""
+        self.become(state, now)
+        self.start_date = self.start_date or now
+        if state in FINISHED:
+            self.end_date = self.end_date or now
+
+
+@dataclass(slots=True, eq=False)
+class Run(Row):
+    owner: "DagRow"
+    number: int
+    run_id: str
+    run_type: RunType
+    logical_date: datetime | None
+    interval: Interval | None
+    run_after: datetime
+    created_at: datetime
+    made_from: Dag
+    version: DagVersion
+    dag_seen: Dag | None  # the one that its task instances were last checked against
+    agenda: RunAgenda
+    state: State | None = None  # None only before it is queued, and once it is deleted
+    start_date: datetime | None = None
+    end_date: datetime | None = None
+    first_start: datetime | None = None
+    reason: Reason | None = None  # for how it ended
+    replaced_a_scheduled_run: bool = False  # a manual run that had its logical date
+    backfill: "Backfill | None" = None
+    place_in_backfill: int = 0
+    tasks: dict[str, TaskInstance] = field(default_factory=dict)
+    examined_at: datetime | None = None
+    verified: Dag | None = None  # the DAG that it was last given task instances for
+
+    def __str__(self) -> str:
+        return self.run_id
+
+    def is_early(self, now: datetime) -> bool:
+        """No task runs before its logical date."""
+        return self.logical_date is not None and self.logical_date > now
+
+
+@dataclass(slots=True, eq=False)
+class Backfill(Row):
+    max_active_runs: int
+    open: bool = True
+
+
+@dataclass(slots=True, eq=False)
+class DagRow(Row):
+    dag: Dag  # as last parsed
+    is_paused: bool
+    versions: list[DagVersion]
+    listed: bool = True
+    next_run: RunInfo | None = None
+    waits_for_room: bool = False  # at max_active_runs, it is given no next run
+    no_answer: str | None = None  # from its timetable
+    backfill: Backfill | None = None
+    deleted_dates: set[datetime | None] = field(default_factory=set)
+    runs: dict[str, Run] = field(default_factory=dict)  # in order of creation
+    by_date: list[Run] = field(default_factory=list)  # those with a logical date
+    running: list[Run] = field(default_factory=list)
+    queues: dict[Backfill | None, list[Run]] = field(default_factory=lambda: {None: []})
+
+    @property
+    def dag_id(self) -> str:
+        return self.dag.dag_id
+
+    def inner_containers(self) -> Iterable[Any]:
+        return self.queues.values()
+
+    def add_run(self, run: Run) -> None:
+        self.runs[run.run_id] = run
+        if run.logical_date:
+            insort(self.by_date, run, key=_BY_DATE)
+
+    def run_on(self, logical_date: datetime) -> Run | None:
+        place = bisect_left(self.by_date, logical_date, key=_BY_DATE)
+        found = self.by_date[place] if place < len(self.by_date) else None
+        return found if found and found.logical_date == logical_date else None
+
+    def runs_before(self, logical_date: datetime | None) -> Iterator[Run]:
+        """Newest first."""
+        place = bisect_left(self.by_date, logical_date, key=_BY_DATE) if logical_date else 0
+        return (self.by_date[index] for index in range(place - 1, -1, -1))
+
+    def next_run_after(self) -> datetime | None:
+        return self.next_run.run_after if self.next_run and not self.waits_for_room else None
+
+    def last_automated(self) -> Interval | None:
+        for run in reversed(self.by_date):
+            if run.run_type is not RunType.MANUAL:
+                return run.interval
+        return None
+
+    def is_full(self) -> bool:
+        """Whether max_active_runs forbids a new run. A backfill's own limit is apart from it."""
+        active = len(self.queues[None]) + len(self.running)
+        if self.backfill:
+            active -= sum(run.backfill is not None for run in self.running)
+        return active >= self.dag.max_active_runs
+
+    def live_runs(self) -> list[Run]:
+        return [*self.running, *(run for queue in self.queues.values() for run in queue)]
+
+
+_BY_DATE = attrgetter("logical_date")
+
+
+@dataclass(slots=True, eq=False)
+class Hold(Row):
+    """A time during which a DAG (or, with no dag_id, every DAG) could not run."""
+
+    why: Why
+    dag_id: str | None
+    start: datetime
+    end: datetime | None = None

@@ -1,0 +1,111 @@
+"""The agenda's page for one run: whether the run needs a look, and which of its tasks do.
+
+It only saves work. scheduler/agenda.py has the idea, and the page for DAGs.
+"""
+
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from airtime.common.times import DAWN
+from airtime.model.definitions import Task
+from airtime.model.journal import Row
+from airtime.model.states import FINISHED, SCHEDULABLE, State
+
+WIDE = 16  # with more upstream tasks than this, a tally is cheaper than counting them again
+Tally = dict[State | None, int]
+
+
+class Turn(NamedTuple):
+    """Worker slots go to the higher priority, and then to the older logical date."""
+
+    negated_priority: int
+    logical_date: datetime
+    number: int
+    task_id: str
+
+
+@dataclass(slots=True, eq=False)
+class RunAgenda(Row):
+    changed: bool = True  # a task instance has, since the run was examined
+    wake_at: datetime | None = None  # examine the run then, even if nothing has changed
+    unfinished: int = 0
+    has_choices: bool = False  # some task has left a result, which may pass others over
+    under_way: list[str] = field(default_factory=list)  # unfinished, with a state; by name
+    scheduled: list[Turn] = field(default_factory=list)  # sorted
+    _waits_on_other_runs: bool = False
+    _to_check: dict[str, None] = field(default_factory=dict)  # tasks that may have become ready
+    _tallies: dict[str, Counter[State | None]] = field(default_factory=dict)
+
+    def inner_containers(self) -> Iterable[Any]:
+        return self._tallies.values()
+
+    # What the rules ask
+
+    def needs_a_look(self, now: datetime) -> bool:
+        is_due = self.wake_at is not None and self.wake_at <= now
+        return self.changed or self._waits_on_other_runs or is_due
+
+    def take_tasks_to_check(self) -> Iterable[str]:
+        """Whoever takes them says anew what the run waits for."""
+        task_ids, self._to_check = self._to_check, {}
+        self.wake_at, self._waits_on_other_runs = None, False
+        return task_ids
+
+    def tally(self, task: Task, count: Callable[[], Tally]) -> Tally:
+        """What `count` would give: how many tasks above this one have ended in each state."""
+        if len(task.upstream) <= WIDE:
+            return count()
+        if task.task_id not in self._tallies:
+            self._tallies[task.task_id] = Counter(count())
+        return self._tallies[task.task_id]
+
+    # What the rules and the rows tell it
+
+    def wake(self) -> None:
+        self.wake_at = DAWN
+
+    def wake_by(self, when: datetime) -> None:
+        self.wake_at = min(when, self.wake_at or when)
+
+    def watch_other_runs(self) -> None:
+        self._waits_on_other_runs = True
+
+    def check_again(self, task_id: str) -> None:
+        self._to_check[task_id] = None
+
+    def check_all(self, task_ids: Iterable[str]) -> None:
+        self._to_check, self._tallies = dict.fromkeys(task_ids), {}
+
+    def task_added(self, task_id: str) -> None:
+        self.unfinished += 1
+        self._to_check[task_id] = None
+
+    def task_changed(
+        self, turn: Turn, old: State | None, new: State | None, children: Iterable[str]
+    ) -> None:
+        task_id, was_finished, is_finished = turn.task_id, old in FINISHED, new in FINISHED
+        self.changed = True
+        self.unfinished += was_finished - is_finished
+        if old and not was_finished:
+            del self.under_way[bisect_left(self.under_way, task_id)]
+        if new and not is_finished:
+            insort(self.under_way, task_id)
+        if old is State.SCHEDULED:
+            del self.scheduled[bisect_left(self.scheduled, turn)]
+        if new is State.SCHEDULED:
+            insort(self.scheduled, turn)
+        if new in SCHEDULABLE:
+            self._to_check[task_id] = None
+        for child in children if was_finished or is_finished else ():
+            self._to_check[child] = None
+            if child in self._tallies:
+                self._tallies[child][old] -= was_finished
+                self._tallies[child][new] += is_finished
+
+    def run_ended(self) -> None:
+        """To free memory: a dict that has been emptied keeps its room, and a copy does not."""
+        self._to_check, self._tallies = dict(self._to_check), {}

@@ -1,0 +1,1 @@
+"""The rows, read out: as tables, as SQL, and as answers to "why"."""

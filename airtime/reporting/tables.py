@@ -1,0 +1,136 @@
+"""The rows of the metadata database, as plain records and as DataFrames."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from airtime.common.times import whole
+from airtime.model.rows import DagRow
+from airtime.scheduler.installation import Installation
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DATE_ENDINGS = ("_date", "_start", "_end", "_after", "_at", "time", "deadline")
+COUNTS = ("version", "try_number")
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: Callable[[Installation], Iterator[Any]]
+    columns: dict[str, Callable[[Any], Any]]
+
+    def names(self, airflow: Installation) -> list[str]:
+        absent = {
+            "version": airflow.version.has_dag_versions,
+            "run_after": airflow.version.has_run_after,
+        }
+        return [name for name in self.columns if absent.get(name, True)]
+
+    def records(self, airflow: Installation) -> list[tuple[Any, ...]]:
+        readers = [self.columns[name] for name in self.names(airflow)]
+        return [tuple(_plain(read(row)) for read in readers) for row in self.rows(airflow)]
+
+    def frame(self, airflow: Installation) -> "pd.DataFrame":
+        import pandas as pd
+
+        frame = data_frame(self.records(airflow), self.names(airflow), dtype=object)
+        for name in self.names(airflow):
+            if name.endswith(DATE_ENDINGS):
+                frame[name] = pd.to_datetime(frame[name], utc=True).astype("datetime64[us, UTC]")
+            elif name in COUNTS or name in ("is_paused", "listed"):
+                frame[name] = frame[name].astype(int if name in COUNTS else bool)
+        return frame
+
+
+def data_frame(rows: Sequence[Any], columns: Sequence[str], dtype: Any = None) -> "pd.DataFrame":
+    """By default Jupyter would take a cell such as `cp $FROM $TO` for mathematics."""
+    import pandas as pd
+
+    pd.set_option("display.html.use_mathjax", False)
+    return pd.DataFrame(rows, columns=list(columns), dtype=dtype)
+
+
+def _plain(value: Any) -> Any:
+    """Learners see whole seconds."""
+    if isinstance(value, datetime):
+        return whole(value)
+    return value.value if isinstance(value, Enum) else value
+
+
+DAGS = Table(
+    lambda airflow: iter(airflow.db.dags.values()),
+    {
+        "dag_id": lambda row: row.dag_id,
+        "is_paused": lambda row: row.is_paused,
+        "listed": lambda row: row.listed,
+        "task_ids": lambda row: sorted(row.dag.tasks),
+        "next_logical_date": lambda row: row.next_run and row.next_run.interval.start,
+        "next_interval_start": lambda row: row.next_run and row.next_run.interval.start,
+        "next_interval_end": lambda row: row.next_run and row.next_run.interval.end,
+        "next_run_after": DagRow.next_run_after,
+    },
+)
+DAG_RUNS = Table(
+    lambda airflow: airflow.db.all_runs(),
+    {
+        "dag_id": lambda run: run.owner.dag_id,
+        "run_id": lambda run: run.run_id,
+        "run_type": lambda run: run.run_type,
+        "state": lambda run: run.state,
+        "logical_date": lambda run: run.logical_date,
+        "data_interval_start": lambda run: run.interval and run.interval.start,
+        "data_interval_end": lambda run: run.interval and run.interval.end,
+        "run_after": lambda run: run.run_after,
+        "start_date": lambda run: run.start_date,
+        "end_date": lambda run: run.end_date,
+        "version": lambda run: run.version.number,
+    },
+)
+TASK_KEY: dict[str, Callable[[Any], Any]] = {
+    "dag_id": lambda ti: ti.run.owner.dag_id,
+    "run_id": lambda ti: ti.run.run_id,
+    "task_id": lambda ti: ti.task_id,
+}
+TASK_INSTANCES = Table(
+    lambda airflow: airflow.db.all_tasks(),
+    {
+        **TASK_KEY,
+        "state": lambda ti: ti.state,
+        "try_number": lambda ti: ti.try_number,
+        "start_date": lambda ti: ti.start_date,
+        "end_date": lambda ti: ti.end_date,
+        "rendered": lambda ti: ti.rendered,
+        "version": lambda ti: ti.version.number,
+    },
+)
+HITL_REQUESTS = Table(
+    lambda airflow: (ti for ti in airflow.db.all_tasks() if ti.request),
+    {
+        **TASK_KEY,
+        "subject": lambda ti: ti.request.prompt.subject,
+        "body": lambda ti: ti.request.prompt.body,
+        "options": lambda ti: list(ti.request.prompt.options),
+        "deadline": lambda ti: ti.request.deadline,
+        "chosen_options": lambda ti: ti.request.chosen_options and [*ti.request.chosen_options],
+        "params_input": lambda ti: dict(ti.request.params_input),
+        "responded_by": lambda ti: ti.request.responded_by,
+        "responded_at": lambda ti: ti.request.responded_at,
+    },
+)
+IMPORT_ERRORS = Table(
+    lambda airflow: (
+        (name, loaded) for name, loaded in airflow.db.parsed.items() if loaded.problem
+    ),
+    {"file": lambda pair: pair[0], "message": lambda pair: str(pair[1].problem)},
+)
+LOG = Table(
+    lambda airflow: iter(airflow.log.entries),
+    {
+        "time": lambda entry: entry.time,
+        "dag_id": lambda entry: entry.dag_id,
+        "message": lambda entry: str(entry.reason),
+    },
+)

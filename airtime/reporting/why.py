@@ -1,0 +1,201 @@
+"""Why did a run start then, or not? Each answer is read off the rows."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from airtime.common import words
+from airtime.common.times import SECOND, whole
+from airtime.common.words import stamp
+from airtime.model.reasons import Why
+from airtime.model.rows import DagRow, Run, RunType
+from airtime.model.states import State
+from airtime.reporting import stuck
+from airtime.reporting.ledger import Fate, Line, full_at, held_at, ledger, worded
+from airtime.scheduler.installation import Installation
+from airtime.timetables.base import NoAnswer, Restriction
+
+AT_ONCE = 3  # runs to tell of one by one
+
+
+def started_at(row: DagRow, when: datetime) -> list[Run]:
+    """In that second, or in that minute if it has no seconds."""
+    span = SECOND * (1 if when.second else 60)
+    return [
+        run
+        for run in row.runs.values()
+        if any(it and when <= it < when + span for it in (run.first_start, run.start_date))
+    ]
+
+
+def at(airflow: Installation, row: DagRow, when: datetime) -> Iterator[str]:
+    lines, started = ledger(airflow, row), started_at(row, when)
+    if airflow.db.start_date_moves(row):  # the next run may move away before it falls due
+        lines = [line for line in lines if line.fate is not Fate.NEXT]
+    if started:
+        yield f"{words.count(len(started), 'run')} of {row.dag_id} started at {stamp(when)}."
+        for line in [line for line in lines if line.run in started][:AT_ONCE]:
+            yield from _tell(airflow, row, line, when)
+        if len(started) > AT_ONCE:
+            yield f"The other {len(started) - AT_ONCE} are in sim.dag_runs."
+        for line in lines:
+            if whole(line.date) == when < line.run_after and line.count == 1:
+                yield f"The run dated {stamp(when)} is due only at {stamp(line.run_after)}."
+        return
+    if (cause := row.dag.unsimulated) and (held := held_at(airflow, row, when)):
+        yield f"No run of {row.dag_id} started at {stamp(when)}: {worded(row, held)}."
+        return
+    if cause:
+        yield f"Whether a run of {row.dag_id} started at {stamp(when)} is unknown: {cause}."
+        if not row.dag.timetable.periodic:
+            return
+        yield "What follows is about its schedule alone."
+    else:
+        yield f"No run of {row.dag_id} started at {stamp(when)}."
+    due = [line for line in lines if whole(line.run_after) == when and line.count == 1]
+    due = due or [it for line in lines if (it := _within(airflow, row, line, when))]
+    if due:
+        yield from _tell(airflow, row, due[0], when)
+        yield from _hindrances(airflow, row) if due[0].run is None else ()
+    else:
+        yield from _nothing_due(airflow, row, lines, when)
+
+
+def _within(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Line | None:
+    """The run due then, out of a line that stands for very many."""
+    if line.count == 1 or not line.date <= when <= line.run_after:
+        return None
+    try:
+        info = row.dag.timetable.next_run(None, Restriction(None, None, False), when + SECOND / 2)
+    except NoAnswer:
+        return None
+    return Line(line.fate, *info, line.why) if info and whole(info.run_after) == when else None
+
+
+def _tell(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Iterator[str]:
+    run, why = line.run, line.why and worded(row, line.why)
+    if run is None:
+        yield f"A run fell due then: {_covering(line)}."
+        if line.fate is Fate.OWED:
+            yield f"It has not been created yet, because {_present(str(why))}."
+        elif line.fate is Fate.MISSED:
+            held = held_at(airflow, row, when) or (
+                Why.MAX_ACTIVE_RUNS if full_at(row, when) else None
+            )
+            if held and line.why is not Why.DELETED:
+                yield f"At that time {worded(row, held)}."
+            yield f"It has no run now: {why}."
+        return
+    if run.run_type is RunType.SCHEDULED:
+        cause = "when its interval ended" if line.date < line.run_after else "at its own tick"
+        yield f"{run} fell due at {stamp(line.run_after)}, {cause}: {_covering(line)}."
+    else:
+        cause = "triggered by hand" if run.run_type is RunType.MANUAL else "made by a backfill"
+        yield f"{run} was {cause}: {_covering(line)}."
+    if run.first_start and why:
+        yield f"It started only at {stamp(run.first_start)}, because until then {why}."
+    elif run.first_start and whole(run.first_start) != when:
+        yield f"It first started at {stamp(run.first_start)}."
+    if run.start_date and run.first_start and run.start_date - run.first_start >= SECOND:
+        yield f"It was woken, and started again at {stamp(run.start_date)}."
+    if run.state is State.SUCCESS and (unknown := stuck.unknown_state(airflow, run)):
+        yield unknown[0]
+    elif run.state is not State.SUCCESS or not any(ti.try_number for ti in run.tasks.values()):
+        yield from stuck.run_status(airflow, run)
+
+
+def _present(reason: str) -> str:
+    return reason.replace(" was ", " is ").replace(" defined ", " defines ")
+
+
+def _covering(line: Line) -> str:
+    if line.interval is None:
+        return "it has no logical date and no data interval"
+    start, end = line.interval
+    dated = f"its logical date is {stamp(line.date)}"
+    if start == end:
+        return dated
+    return f"{dated}, and it covers {words.moment(start)} to {words.moment(end)}"
+
+
+def _nothing_due(
+    airflow: Installation, row: DagRow, lines: list[Line], when: datetime
+) -> Iterator[str]:
+    dag = row.dag
+    earliest, latest, _ = dag.limits
+    named = next((line for line in lines if whole(line.date) == when and line.count == 1), None)
+    if named and named.run and named.run.run_type is RunType.MANUAL:
+        yield f"The manual run {named.run} has that logical date, so no scheduled run can."
+    elif named:
+        yield (
+            "That is a logical date, and a run does not start at the date that it carries. "
+            f"It is due at {stamp(named.run_after)}, once its interval is over."
+        )
+        if named.why:
+            verb = "was late" if named.run else "has no run"
+            yield f"That one {verb}: {worded(row, named.why)}."
+        return
+    if earliest and when < earliest and not airflow.db.start_date_moves(row):
+        yield f"That is before its start_date, {stamp(earliest)}."
+    elif latest and when > latest:
+        yield f"That is after its end_date, {stamp(latest)}."
+    else:
+        verb = "is set to run" if airflow.db.start_date_moves(row) else "runs"
+        yield f"Nothing was due then: it {verb} {dag.timetable.describe()}."
+    scheduled = (it for it in lines if not it.run or it.run.run_type is not RunType.MANUAL)
+    ticks = sorted((line.run_after, line.date) for line in scheduled if line.count == 1)
+    near = [it for it in ticks if it[0] < when][-1:] + [it for it in ticks if it[0] > when][:1]
+    for due, date in near:
+        which = ("before" if due < when else "after") + f", dated {stamp(date)}," * (date != due)
+        yield f"The run {which} {'is' if due > airflow.now else 'fell'} due at {stamp(due)}."
+    if (held := held_at(airflow, row, when)) and when >= airflow.clock.began:
+        yield f"Besides, {worded(row, held)} then."
+    yield from _hindrances(airflow, row)
+
+
+def _hindrances(airflow: Installation, row: DagRow) -> Iterator[str]:
+    if airflow.db.start_date_moves(row):
+        yield (
+            "Its start_date is taken from the clock, so it moves each time that Airflow reads "
+            "the file, and the next run can move with it. Give it a fixed start_date."
+        )
+    if row.dag.max_active_runs < 1:
+        yield f"Its max_active_runs is {row.dag.max_active_runs}, so no run can ever start."
+    if row.no_answer:
+        yield f"Its timetable gives no next run. {row.no_answer}"
+
+
+def now(airflow: Installation, row: DagRow) -> Iterator[str]:
+    """What the DAG is doing, and what it waits for."""
+    made = words.count(len(row.runs), "run")
+    if row.dag.unsimulated:
+        yield f"When {row.dag_id} runs is unknown: {row.dag.unsimulated}."
+        made += " in the simulation"
+    schedule = row.dag.timetable.describe()
+    yield f"{row.dag_id} runs {schedule}, and has {made} at {stamp(airflow.now)}."
+    if not row.listed:
+        yield "No file defines it any more, so the scheduler leaves it alone."
+    elif held := held_at(airflow, row, airflow.now):
+        yield f"Nothing new starts, because {_present(str(worded(row, held)))}."
+    yield from _hindrances(airflow, row)
+    lines = ledger(airflow, row)
+    if owed := [line for line in lines if line.fate is Fate.OWED]:
+        count = words.count(sum(line.count for line in owed), "run")
+        reason = (
+            "" if held_at(airflow, row, airflow.now) else f": {worded(row, Why.MAX_ACTIVE_RUNS)}"
+        )
+        yield f"Due and not yet created: {count}{reason}."
+    elif coming := next((line for line in lines if line.fate is Fate.NEXT), None):
+        if airflow.db.start_date_moves(row):
+            yield (
+                f"For the moment, Airflow plans a run for {stamp(coming.run_after)}. It starts "
+                f"only if start_date has not moved past {stamp(coming.date)} by then."
+            )
+        else:
+            yield f"The next run is due at {stamp(coming.run_after)}: {_covering(coming)}."
+    elif row.listed and not row.dag.unsimulated:
+        yield "Its schedule has no run to come."
+    idle = [
+        run for run in row.runs.values() if run.state is State.SUCCESS and stuck.ran_nothing(run)
+    ]
+    for run in [*sorted(row.live_runs(), key=lambda run: run.number)[:AT_ONCE], *idle[-1:]]:
+        yield from stuck.run_status(airflow, run)

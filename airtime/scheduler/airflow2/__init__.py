@@ -1,0 +1,1 @@
+"""What only Airflow 2 does: its backfill command, and its accidents."""

@@ -1,0 +1,1 @@
+"""The one door to the simulator: its steps, its undo, and its views."""

@@ -1,0 +1,309 @@
+"""The one door to the simulator."""
+
+import copy
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from airtime.common import words
+from airtime.common.errors import AirtimeError, Refused, one_of, suggest, whole_number
+from airtime.common.times import When, to_utc
+from airtime.loading.folder import Memory
+from airtime.loading.source import AnySource, DagFile, as_file, file_name
+from airtime.model.database import Database
+from airtime.model.journal import Journal
+from airtime.model.loaded import Loaded
+from airtime.model.reasons import Why
+from airtime.model.rows import DagRow, Run
+from airtime.model.states import State
+from airtime.scheduler import actions, backfill, processor
+from airtime.scheduler.actions import find_dag
+from airtime.scheduler.behaviours import human
+from airtime.scheduler.installation import Installation, Script
+from airtime.simulation.steps import History, Step, call, waiting_until
+from airtime.simulation.views import RunName, Views, remarks
+from airtime.versions import version_named
+
+
+class Simulation(Views):
+    """One Airflow, with a clock that moves only when it is told to.
+
+    Times without a zone are in UTC. `config` has airflow.cfg values, as "section.key".
+    `variables` has the Airflow Variables and environment variables that DAG files may read.
+    `say` is told of import errors, of what is not simulated, and of progress.
+    """
+
+    def __init__(
+        self,
+        airflow: str | float = "3.3",
+        now: When = "2024-01-10 08:30",
+        config: Mapping[str, object] | None = None,
+        variables: Mapping[str, Any] | None = None,
+        say: Callable[[str], None] = print,
+        *,
+        memory: Memory | None = None,  # the kit's own: readings to share with other simulations
+    ) -> None:
+        known = copy.deepcopy(dict(variables or {}))
+        self._history = History(version_named(airflow, config), to_utc(now), known, memory)
+        self.say = say
+        self.watchers: list[Callable[[], None]] = []  # called after each change
+
+    def __repr__(self) -> str:
+        dags, runs = (
+            self.installation.db.dags.values(),
+            words.count(len([*self.installation.db.all_runs()]), "run"),
+        )
+        counts = f"{words.count(len(dags), 'DAG')}, {runs}"
+        return f"{self.installation.version} at {words.stamp(self.now)}: {counts}"
+
+    # DAG files
+
+    def deploy(self, source: AnySource, file: str | None = None) -> None:
+        """Save a file in the DAGs folder. One with the same name is replaced: that is an edit."""
+        saved = as_file(source, file)
+        edit = self._history.edit_token(saved)
+        code = f"sim.deploy(source, file={saved.name!r})"
+        self._take(code, lambda airflow: airflow.folder.save(saved, edit), deploys=saved.name)
+
+    def remove(self, file: str | DagFile) -> None:
+        """Delete a file from the DAGs folder."""
+        name, edit = file.name if isinstance(file, DagFile) else file_name(file), object()
+        if name not in self.installation.folder.files:
+            raise Refused(
+                f"There is no file {name!r}. {suggest(name, self.installation.folder.files)}"
+            )
+        self._take(call("remove", name), lambda airflow: airflow.folder.remove(name, edit))
+
+    def behave(
+        self,
+        dag_id: str,
+        task_id: str,
+        takes: timedelta | None = None,
+        fails: int = 0,
+        follows: str | Sequence[str] | None = None,
+    ) -> None:
+        """Say what a task's code would do, in the tries that start from now on.
+
+        Each takes `takes` (or 60 seconds), and in each run the first `fails` tries fail.
+        A branch task `follows` the task ids given, which may be templates.
+        """
+        if takes is not None and (not isinstance(takes, timedelta) or takes < timedelta()):
+            raise AirtimeError(f"takes must be like timedelta(minutes=5), not {takes!r}.")
+        paths = follows if follows is None else _texts("follows", follows)
+        how = Script(takes, whole_number("fails", fails, 0), paths)
+        known = (
+            self.installation.db.dags[dag_id].dag.tasks
+            if dag_id in self.installation.db.dags
+            else None
+        )
+        if known is None or task_id not in known:  # it may yet be deployed
+            name, names = (dag_id, self.installation.db.dags) if known is None else (task_id, known)
+            self.say(f"There is no {name!r} yet, so this has no effect now. {suggest(name, names)}")
+        code = call("behave", dag_id, task_id, takes=takes, fails=fails, follows=follows)
+        self._take(code, lambda airflow: airflow.executor.scripts.update({(dag_id, task_id): how}))
+
+    # Switches and the clock
+
+    def unpause(self, dag_id: str) -> None:
+        self._take(
+            call("unpause", dag_id),
+            lambda airflow: airflow.set_paused(find_dag(airflow, dag_id), False),
+        )
+
+    def pause(self, dag_id: str) -> None:
+        self._take(
+            call("pause", dag_id),
+            lambda airflow: airflow.set_paused(find_dag(airflow, dag_id), True),
+        )
+
+    def stop_scheduler(self) -> None:
+        """An outage of the scheduler and the DAG processor. Running tasks still finish."""
+        self._take("sim.stop_scheduler()", lambda airflow: airflow.set_outage(True))
+
+    def start_scheduler(self) -> None:
+        self._take("sim.start_scheduler()", lambda airflow: airflow.set_outage(False))
+
+    def run_until(self, when: When) -> None:
+        """Let time pass, up to and including that second."""
+        to = to_utc(when)
+        if to <= self.now:
+            self.say(f"It is already {words.stamp(self.now)}, so nothing changes.")
+            return
+        self._record(waiting_until(to, self.say))
+
+    # History
+
+    def trigger(self, dag_id: str, logical_date: When | None = None) -> None:
+        """Start a run by hand."""
+        date = None if logical_date is None else to_utc(logical_date)
+        code = call("trigger", dag_id, logical_date=date)
+        self._take(code, lambda airflow: actions.trigger(airflow, find_dag(airflow, dag_id), date))
+
+    def backfill(
+        self,
+        dag_id: str,
+        start: When,
+        end: When,
+        reprocess: str = "none",
+        max_active_runs: int | None = None,
+    ) -> None:
+        """Make the runs whose logical dates lie from `start` to `end`, both included."""
+        first, last = to_utc(start), to_utc(end)
+        again = one_of("way to reprocess called", reprocess, backfill.REPROCESS)
+        limit = max_active_runs
+        if limit is not None:
+            whole_number("max_active_runs", limit, 1)
+        logged = len(self.installation.log.entries)
+        self._take(
+            call("backfill", dag_id, first, last, reprocess=again, max_active_runs=limit),
+            lambda airflow: backfill.backfill(
+                airflow, find_dag(airflow, dag_id), first, last, again, limit
+            ),
+        )
+        for entry in self.installation.log.entries[logged:]:
+            if entry.reason.why is Why.BACKFILL_LEFT:
+                self.say(str(entry.reason))
+
+    def clear(
+        self,
+        dag_id: str,
+        run: RunName,
+        task_id: str | None = None,
+        downstream: bool = False,
+        latest_version: bool = False,
+    ) -> None:
+        """Make a run, or one of its tasks, run again."""
+        options = {"task_id": task_id, "downstream": downstream, "latest_version": latest_version}
+        code = call("clear", dag_id, run, **options)
+        self._change_run(code, dag_id, run, actions.clear, task_id, downstream, latest_version)
+
+    def mark_run(self, dag_id: str, run: RunName, state: str) -> None:
+        new = State(one_of("run state", state, ("queued", "running", "success", "failed")))
+        self._change_run(call("mark_run", dag_id, run, state), dag_id, run, actions.mark_run, new)
+
+    def mark_task(self, dag_id: str, run: RunName, task_id: str, state: str) -> None:
+        new = State(one_of("mark called", state, ("success", "failed")))
+        code = call("mark_task", dag_id, run, task_id, state)
+        self._change_run(code, dag_id, run, actions.mark_task, task_id, new)
+
+    def delete_run(self, dag_id: str, run: RunName) -> None:
+        self._change_run(call("delete_run", dag_id, run), dag_id, run, actions.delete_run)
+
+    def delete_dag(self, dag_id: str) -> None:
+        code = call("delete_dag", dag_id)
+        self._take(code, lambda airflow: actions.delete_dag(airflow, find_dag(airflow, dag_id)))
+
+    def respond(
+        self,
+        dag_id: str,
+        run: RunName,
+        task_id: str,
+        options: str | Sequence[str],
+        user: str = "admin",
+        params: Mapping[str, Any] | None = None,
+    ) -> None:
+        """Answer a Required Action, as the user with that id."""
+        chosen = _texts("options", options)
+        try:
+            form = json.loads(json.dumps(dict(params or {})))
+        except (TypeError, ValueError) as error:
+            raise AirtimeError(f"params must be a dict that JSON can hold: {error}.") from None
+
+        def answer(airflow: Installation, found: Run) -> None:
+            human.respond(airflow, actions.find_task(found, task_id), chosen, str(user), form)
+
+        code = call("respond", dag_id, run, task_id, chosen, user=user, params=form)
+        self._change_run(code, dag_id, run, answer)
+
+    def undo(self) -> None:
+        """Take back the last step."""
+        if not self._history.steps:
+            raise AirtimeError("There is nothing to undo.")
+        self.go_back_to(len(self._history.steps) - 1)
+
+    def go_back_to(self, steps: int) -> None:
+        """Keep only that many steps."""
+        self._history.go_back_to(whole_number("steps", steps, 0))
+        self._changed()
+
+    def copy(self) -> "Simulation":
+        """A simulation that has taken the same steps, and goes its own way from here."""
+        twin = copy.copy(self)
+        twin._history, twin.watchers, twin.say = self._history.copy(), [], lambda _: None
+        return twin
+
+    def _change_run(
+        self, code: str, dag_id: str, run: RunName, act: Callable[..., None], *args: object
+    ) -> None:
+        def find(airflow: Installation) -> Run:
+            return actions.find_run(find_dag(airflow, dag_id), run)
+
+        self._take(code, lambda airflow: act(airflow, find(airflow), *args))
+
+    def _take(
+        self, code: str, act: Callable[[Installation], object], deploys: str | None = None
+    ) -> None:
+        def logged(airflow: Installation) -> None:
+            act(airflow)
+            airflow.log.record(None, Why.PERSON, code)
+
+        self._record(Step(code, logged, deploys))
+
+    def _record(self, step: Step) -> None:
+        """Say what is new about the files, and all that there is about one that was deployed."""
+        before = self.installation.db.parsed
+        known = _remarks(self.installation, {}, (), _without_answer(self.installation))
+        self._history.take(step)
+        airflow = self.installation
+        changed, stuck = (
+            processor.changed_files(before, airflow.db.parsed),
+            _without_answer(airflow),
+        )
+        old = {*known, *_remarks(airflow, before, changed, ())}
+        if step.deploys:
+            changed = sorted({*changed, step.deploys})
+            own = [row for row in stuck if row.dag.file == step.deploys]
+            old -= {*_remarks(airflow, airflow.db.parsed, [step.deploys], own)}
+        for remark in _remarks(airflow, airflow.db.parsed, changed, stuck):
+            if remark not in old:
+                self.say(words.printable(remark))
+        self._changed()
+
+    def _changed(self) -> None:
+        for watcher in tuple(self.watchers):
+            watcher()
+
+
+def _without_answer(airflow: Installation) -> list[DagRow]:
+    return [row for row in airflow.db.dags.values() if row.no_answer]
+
+
+def _remarks(
+    airflow: Installation,
+    parsed: Mapping[str, Loaded],
+    names: Iterable[str],
+    rows: Iterable[DagRow],
+) -> list[str]:
+    """On those files and DAGs alone."""
+    files = {name: parsed[name] for name in names if name in parsed}
+    db = Database(Journal(), parsed=files, dags={row.dag_id: row for row in rows})
+    return remarks(
+        Installation(
+            Journal(),
+            airflow.version,
+            airflow.folder,
+            airflow.clock,
+            db,
+            airflow.executor,
+            airflow.log,
+            airflow.agenda,
+        )
+    )
+
+
+def _texts(what: str, value: Any) -> list[str]:
+    items = list(value) if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise AirtimeError(f"{what} must be text, or a list of texts, not {value!r}.")
+    return items

@@ -1,0 +1,137 @@
+"""The steps that a person has taken. Playing them again gives a copy, or any earlier state."""
+
+import copy
+import json
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from airtime.common import words
+from airtime.loading.folder import Folder, Memory
+from airtime.loading.source import DagFile
+from airtime.model.journal import Checkpoint
+from airtime.scheduler import limits, loop
+from airtime.scheduler.installation import Installation
+from airtime.versions import Version
+
+PATIENCE = 2.0  # seconds between reports of progress
+QUICK_UNDOS = 25
+USUAL = (("reprocess", "none"), ("user", "admin"))
+
+
+class Step(NamedTuple):
+    code: str  # the line of Python that takes it
+    act: Callable[[Installation], object]
+    deploys: str | None = None  # the name of the file that it saves
+
+
+class History:
+    def __init__(
+        self,
+        version: Version,
+        start: datetime,
+        variables: Mapping[str, Any],
+        memory: Memory | None = None,
+    ) -> None:
+        self.version, self.start, self.variables = version, start, variables
+        self.steps: list[Step] = []
+        self._shares_memory = memory is not None
+        self._memory = Memory() if memory is None else memory
+        self._installation: Installation | None = None
+        self._checkpoints: deque[Checkpoint] = deque(maxlen=QUICK_UNDOS)
+        self._lock = threading.RLock()  # a widget's callback may run on another thread
+
+    @property
+    def installation(self) -> Installation:
+        with self._lock:
+            self._installation = self._installation or self._replay()
+            return self._installation
+
+    def edit_token(self, file: DagFile) -> object:
+        """Equal tokens share one reading. Without a shared memory, each deploy reads afresh."""
+        return file if self._shares_memory else object()
+
+    def _replay(self) -> Installation:
+        folder = Folder(self.version, self.variables, self._memory)
+        airflow = Installation.new(folder, self.start)
+        self._checkpoints = deque(maxlen=QUICK_UNDOS)
+        for left, step in enumerate(self.steps, -len(self.steps)):
+            if -left <= QUICK_UNDOS:
+                self._checkpoints.append(before := Checkpoint())
+                _play_saving(airflow, step, before)
+            else:
+                loop.take_step(airflow, step.act)
+        return airflow
+
+    def take(self, step: Step) -> None:
+        """A step that fails or is interrupted leaves no trace."""
+        with self._lock:
+            airflow = self.installation
+            before, self._installation = Checkpoint(), None
+            try:
+                _play_saving(airflow, step, before)
+            except BaseException:
+                before.restore()
+                self._installation = airflow
+                raise
+            self.steps.append(step)
+            self._checkpoints.append(before)
+            self._installation = airflow
+
+    def copy(self) -> "History":
+        twin = copy.copy(self)
+        twin.steps, twin._installation, twin._checkpoints = list(self.steps), None, deque()
+        return twin
+
+    def go_back_to(self, length: int) -> None:
+        """Past the checkpoints, the steps that are left are played again."""
+        with self._lock:
+            airflow, self._installation, count = self._installation, None, len(self.steps[length:])
+            del self.steps[length:]
+            if airflow and count <= len(self._checkpoints):
+                for _ in range(count):
+                    self._checkpoints.pop().restore()
+                self._installation = airflow
+
+
+def _play_saving(airflow: Installation, step: Step, before: Checkpoint) -> None:
+    before.save(airflow.folder)
+    with airflow.journal.step(before):
+        loop.take_step(airflow, step.act)
+
+
+def waiting_until(to: datetime, say: Callable[[str], None]) -> Step:
+    """It tells, every so often, how far a long simulation has come."""
+
+    def advance(airflow: Installation) -> None:
+        last = time.monotonic()
+
+        def report(reached: datetime) -> None:
+            nonlocal last
+            if time.monotonic() - last > PATIENCE:
+                last = time.monotonic()
+                say(f"Simulating: at {words.stamp(reached)}, {words.length(to - reached)} to go.")
+
+        limits.check_schedules(airflow, to)
+        loop.advance(airflow, to, report)
+
+    return Step(call("run_until", to), advance)
+
+
+def call(method: str, *args: object, **options: object) -> str:
+    """The line of Python for a step, without the options that are left as they are."""
+    named = (f"{k}={spelt(v)}" for k, v in options.items() if v and (k, v) not in USUAL)
+    return f"sim.{method}({', '.join([*map(spelt, args), *named])})"
+
+
+def spelt(value: object) -> str:
+    if isinstance(value, datetime):
+        return f'"{value:%Y-%m-%d} {words.clock(value)}"'
+    if isinstance(value, list):
+        return f"[{', '.join(map(spelt, value))}]"
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    return repr(value).removeprefix("datetime.")

@@ -1,0 +1,1 @@
+"""The sliders over a DAG file, and the model that they move."""

@@ -1,0 +1,293 @@
+"""The sliders. They write a DAG file, and the diagram is a simulation of that file."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+import ipywidgets as w
+
+from airtime.analysis.subject import Subject
+from airtime.common import markup
+from airtime.common.errors import AirtimeError, one_of
+from airtime.common.times import When, to_utc
+from airtime.loading import edits
+from airtime.loading.source import AnySource, DagFile, as_file
+from airtime.pictures.picture import Picture, listing
+from airtime.pictures.shapes import BLUE, GREEN, GREY, ORANGE, WIDTH
+from airtime.timetables.steps import Cron
+from airtime.versions import VERSIONS, version_named
+from airtime.widgets.base import Html, Widget, labelled
+from airtime.widgets.explorer import whatif
+from airtime.widgets.explorer.whatif import POSITIONS
+
+CONTROLS = ("schedule", "cron", "catchup", "airflow", "start_date", "unpaused", "now")
+ARGUMENTS = ("schedule", "cron", "catchup", "start_date")
+SCHEDULES = (
+    *('"@hourly"', '"0 */6 * * *"', '"@daily"', '"0 6 * * *"', '"0 6 * * 1-5"'),
+    *("timedelta(days=1)", "timedelta(hours=36)", '"@weekly"', '"@monthly"', '"@once"', "None"),
+)
+CATCHUPS = ("False", "not set", "True")
+HANDLES = {"start_date": BLUE, "unpaused": GREY, "now": ORANGE}
+BOTH, LABEL = "both", "70px"
+NEW_YEAR = datetime(2024, 1, 1, tzinfo=UTC)
+
+
+class Explorer(Widget):
+    def __init__(
+        self,
+        subject: Subject,
+        controls: Sequence[str],
+        airflow: str,
+        times: Mapping[str, When | None],
+    ) -> None:
+        super().__init__()
+        self._original = self.subject = subject
+        version = subject.newest_version(NEW_YEAR)
+        db = subject.deployed(version, NEW_YEAR).installation
+        row = subject.row_in(db)
+        dag = row.dag
+        self._call, self._zone = edits.call_number(subject.file, dag), dag.zone
+        fixed = None if db.db.start_date_moves(row) else dag.limits.earliest
+        self._home = fixed or NEW_YEAR
+        self._scale = whatif.scale_for(dag.timetable, self._home, self._home)
+        self._changed: dict[str, str | None] = {}  # by the controls that have been touched
+        self._start, self._words = fixed, dag.timetable.describe()
+        at = {"start_date": self._scale.position(self._home), "unpaused": 27, "now": 45}
+        at |= {name: self._scale.position(to_utc(when)) for name, when in times.items() if when}
+        self.controls = {
+            "schedule": self._choice("schedule", SCHEDULES, *edits.SCHEDULE),
+            "cron": labelled(
+                w.Text, "or a cron", "auto", LABEL, placeholder="such as 30 7 * * 1,4"
+            ),
+            "catchup": self._choice("catchup", CATCHUPS, "catchup"),
+            "airflow": labelled(
+                w.ToggleButtons,
+                "Airflow",
+                room=LABEL,
+                options=[*(it.name for it in VERSIONS), BOTH],
+                value=airflow,
+                style={"button_width": "64px"},
+            ),
+            **{name: self._slider(name, position) for name, position in at.items()},
+        }
+        self._readouts = {name: Html() for name in at}
+        self._code, self._picture = Html().add_class("airtime-file"), Html()
+        for name, control in self.controls.items():
+            self.watch(control, partial(self._moved, name))
+        self._arrange([it for it in controls if self._call is not None or it not in ARGUMENTS])
+        self._paint()
+
+    def _choice(self, label: str, options: Sequence[str], *names: str) -> Any:
+        """The slider starts at what the file has, even if that is not one of its usual stops."""
+        file = self.subject.file
+        written = edits.argument(file, self._call, *names)
+        code = (
+            " ".join(edits.source_of(file, written.value).replace("'", '"').split())
+            if written
+            else "not set"
+        )
+        stops = [
+            (it if len(it) < 22 else "as in the file", it) for it in dict.fromkeys([*options, code])
+        ]
+        slider = labelled(w.SelectionSlider, label, "auto", LABEL, options=stops, value=code)
+        slider.style.handle_color = GREEN.paper
+        return slider.add_class("airtime-choice")
+
+    def _slider(self, label: str, position: int) -> Any:
+        """Its track lies over the diagram's axis, so that the handle stands above its line."""
+        left, right = whatif.track(self._zone)
+        room = f"calc({left / right:.2%} - 8px)"
+        slider = labelled(
+            w.IntSlider,
+            label,
+            f"{right / WIDTH:.2%}",
+            room,
+            value=position,
+            max=POSITIONS,
+            readout=False,
+        )
+        slider.style.handle_color = HANDLES[label].paper
+        return slider.add_class("airtime-time")
+
+    def _arrange(self, shown: list[str]) -> None:
+        play = w.Play(self.controls["now"].value, max=POSITIONS, interval=350, show_repeat=False)
+        w.jslink((play, "value"), (self.controls["now"], "value"))
+        choices = [self.controls[name] for name in CONTROLS[:4] if name in shown]
+        left = w.VBox(choices).add_class("airtime-choices")
+        right = w.VBox([self._code, self.message]).add_class("airtime-result")
+        sliders = [
+            w.HBox(
+                [self.controls[name], readout, *[play] * (name == "now")],
+                layout={"align_items": "center"},
+            )
+            for name, readout in self._readouts.items()
+            if name in shown
+        ]
+        top = w.HBox([*[left] * bool(choices), right]).add_class("airtime-top")
+        self._picture.add_class("airtime-diagram")
+        self.add_class("airtime-explorer")
+        self.lay_out(w.HTML(LOOK, layout={"display": "none"}), top, *sliders, self._picture)
+
+    def _moved(self, name: str) -> None:
+        value = self.controls[name].value
+        if name == "cron":
+            if self._cron_problem():
+                self._paint()
+                return
+            cron = self._cron()
+            name, value = "schedule", json.dumps(cron) if cron else self.controls["schedule"].value
+        elif name == "schedule":
+            self.controls["cron"].value = ""
+        elif name == "start_date":
+            if self._start and value == self._scale.position(self._start):
+                return  # the handle has followed its date to a new scale
+            self._start = self._time(name)
+        if name in ARGUMENTS:
+            self._changed[name] = None if value == "not set" else str(value)
+            self._rewrite(rescale=name == "schedule")
+        self._paint(name)
+
+    def _cron(self) -> str:
+        return " ".join(self.controls["cron"].value.strip(" '\"").split())
+
+    def _cron_problem(self) -> AirtimeError | None:
+        try:
+            if cron := self._cron():
+                Cron.parse(cron, UTC).after(NEW_YEAR)
+        except AirtimeError as error:
+            return error
+        return None
+
+    def _rewrite(self, rescale: bool) -> None:
+        file, call = self._original.file, self._call or 0
+        for name, code in self._changed.items():
+            if name != "start_date":
+                file = whatif.with_code(file, call, name, code)
+        if rescale:
+            subject = replace(self.subject, file=file)
+            if dag := subject.find(subject.newest_version(NEW_YEAR), NEW_YEAR):
+                self._scale = whatif.scale_for(dag.timetable, self._home, self._start or self._home)
+                self._words = dag.timetable.describe()
+        if self._start:
+            self.controls["start_date"].value = self._scale.position(self._start)
+            if "start_date" in self._changed:
+                file = edits.with_start_date(file, call, self._start, self._zone)
+        self.subject = replace(self.subject, file=file)
+
+    def _time(self, name: str) -> datetime:
+        return self._scale.time(self.controls[name].value)
+
+    def _paint(self, moved: str = "") -> None:
+        lines = self._excerpt(self.subject.file).splitlines()
+        marked = [n for n, line in enumerate(lines) if moved in ARGUMENTS and moved in line]
+        self._code.show(markup.code("\n".join(lines), marked))
+        axis = self._scale.axis(self._zone)
+        for name, readout in self._readouts.items():
+            when = self._start if name == "start_date" else self._time(name)
+            text = axis.moment(when) if when else "as in the file"
+            if when and not axis.is_long:
+                text = f"{when:%a} {text}"
+            readout.show(markup.tag("span", text, "airtime-readout"))
+        problem = self._cron_problem()
+        _set_class(self.controls["schedule"], "airtime-overruled", bool(self._cron()))
+        _set_class(self, "airtime-stale", bool(problem))
+        if problem:
+            self.tell(problem)
+        else:
+            self.message.show(markup.tag("div", f"It runs {self._words}.", "muted"))
+        self._picture.show(self.diagram().html() + NAME_HANDLES)
+
+    def _excerpt(self, file: DagFile) -> str:
+        """From the DAG on."""
+        first = 1
+        if self._call is not None:
+            file = edits.spread_out(file, self._call)
+            first = edits.dag_calls(file)[self._call].lineno
+        first = min([first, *(value.lineno for value in edits.shared(file, "start_date"))])
+        return "\n".join(file.text.split("\n")[first - 1 :][:60])
+
+    def diagram(self) -> Picture:
+        chosen = self.controls["airflow"].value
+        versions = [it for it in VERSIONS if chosen in (it.name, BOTH)]
+        times = self._time("unpaused"), self._time("now")
+        return whatif.diagram(self.subject, versions, self._scale, self._zone, *times)
+
+    def still(self) -> Picture:
+        return listing(self._excerpt(self.subject.file)) + self.diagram()
+
+    def tell(self, text: object, kind: str = "aside") -> None:
+        """It takes its room from the code, so that the picture stays where it is."""
+        self.message.show(markup.tag("div", text, "airtime-warning"))
+
+
+def _set_class(widget: Any, name: str, wanted: bool) -> None:
+    (widget.add_class if wanted else widget.remove_class)(name)
+
+
+# The picture grows with its width, so the window's height limits that.
+LOOK = """<style>
+.airtime-widget.airtime-explorer { max-width: clamp(780px, 118vh, 1100px); }
+.airtime-top { height: 136px; gap: 14px; margin-bottom: 4px; padding: 5px 8px; border-radius: 6px;
+  box-sizing: border-box; background: #8a93a318; }
+.airtime-choices { flex: 0 0 41%; justify-content: space-evenly; }
+.airtime-choices > * { margin: 0; }
+.airtime-result { flex: 1 1 0; min-width: 0; }
+.airtime-result > .widget-html { margin: 0; flex: none; max-height: 100%; overflow: auto; }
+.airtime-result > .airtime-file { flex: 1 1 0; min-height: 0; margin-bottom: 2px;
+  border-radius: 4px; background: var(--jp-layout-color0); }
+.airtime-file .airtime pre { margin: 0; padding: 3px 0; border: 0; background: none;
+  font-size: 11.5px; line-height: 14px; }
+.airtime-file .airtime pre span { min-height: 14px; padding-right: 0; }
+.airtime-overruled .widget-readout, .airtime-overruled .noUi-handle,
+.airtime-stale .airtime-file, .airtime-stale .airtime-diagram { opacity: 0.25; }
+.airtime-choice .widget-readout { width: 140px; max-width: 140px; text-align: left; }
+.airtime-time { margin: 0; height: 22px; line-height: 22px; align-items: center; flex: none; }
+.airtime-time .widget-label { padding-left: 2px; box-sizing: border-box; }
+.airtime-time .slider-container { margin: 0; }
+.airtime-readout { display: block; margin: 0 2px 0 16px; white-space: nowrap; font-size: 12px; }
+.airtime-time + .widget-html { margin: 0 auto 0 0; flex: none; align-self: center; }
+.airtime-explorer .airtime-diagram { margin: 0; }
+.airtime-warning { color: var(--jp-error-color1); }
+.airtime-explorer .widget-toggle-buttons { display: flex; }
+.airtime-explorer .widget-toggle-button { height: 24px; line-height: 24px; border-radius: 12px;
+  background: var(--jp-layout-color0); }
+.airtime-explorer .widget-toggle-button.mod-active { color: #fff; background: #1f66c2;
+  box-shadow: none; }
+.airtime-explorer .widget-play { width: auto; margin: 0; gap: 3px; flex: none; }
+.airtime-explorer .widget-play .jupyter-button { height: 20px; line-height: 20px; padding: 0 6px;
+  border-radius: 10px; font-size: 11px; }
+.airtime-explorer .widget-play i { margin-right: 3px; font-size: 9px; }
+.airtime-explorer .widget-play button:has(.fa-play)::after { content: "Play"; }
+.airtime-explorer .widget-play button:has(.fa-pause)::after { content: "Pause"; }
+.airtime-explorer .widget-play button:has(.fa-stop)::after { content: "Rewind"; }
+</style>"""
+# ipywidgets gives a slider's handle no name for a screen reader. This runs as each picture arrives.
+NAME_HANDLES = """<style onload="
+for (const handle of this.closest('.airtime-widget').querySelectorAll('[role=slider]'))
+  handle.ariaLabel = handle.closest('.widget-slider').querySelector('label').textContent
+"></style>"""
+
+
+def explore(
+    dag_file: AnySource = whatif.EXAMPLE,
+    *,
+    controls: Sequence[str] = CONTROLS,
+    airflow: str | float = BOTH,
+    unpaused: When | None = None,
+    now: When | None = None,
+    dag_id: str | None = None,
+    config: Mapping[str, object] | None = None,
+    variables: Mapping[str, Any] | None = None,
+    others: Sequence[AnySource] = (),
+) -> Explorer:
+    """Sliders over a DAG file. `unpaused` and `now` say where those two sliders start."""
+    names = [
+        one_of("control", it, CONTROLS)
+        for it in ([controls] if isinstance(controls, str) else controls)
+    ]
+    version = BOTH if airflow == BOTH else version_named(airflow).name
+    subject = Subject(as_file(dag_file), dag_id, config, variables, tuple(map(as_file, others)))
+    return Explorer(subject, names, version, {"unpaused": unpaused, "now": now})

@@ -1,7 +1,7 @@
 """Every difference between the simulated versions of Airflow, and their settings.
 
 Each flag is named for a behaviour. No other module looks at a version's number. What each
-version lets a DAG file import is listed in loading/names/.
+version lets a DAG file import is listed in loading/catalogue/names/.
 """
 
 from collections.abc import Mapping

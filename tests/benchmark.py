@@ -25,7 +25,7 @@ import pytest
 from helpers import CONFORMANCE, dag, running
 
 import airtime
-from airtime.timetables.steps import _tick
+from airtime.timetables.ticks import _tick
 from airtime.widgets.explorer.widget import SCHEDULES
 
 START = datetime(2024, 1, 1)

@@ -52,7 +52,9 @@ def test_files_load_with_airflows_ids_arrows_and_runs(path, airflow):
     for dag_id, row in sim.installation.db.dags.items():
         dag, first = row.dag, row.next_run
         runs = (
-            [first, *islice(dag.timetable.runs(first[0], dag.limits, sim.now), 2)] if first else []
+            [first, *islice(dag.timetable.runs(first[0], dag.restriction, sim.now), 2)]
+            if first
+            else []
         )
         found[dag_id] = {
             "arrows": {name: list(task.downstream) for name, task in dag.tasks.items()},

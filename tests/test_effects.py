@@ -18,7 +18,8 @@ from helpers import dag, problem, running
 
 import airtime
 from airtime import cli
-from airtime.loading import loader, loops
+from airtime.loading import loader
+from airtime.loading.sandbox import loops
 
 NOW = "2024-01-10 08:30"
 EFFECTS = [

@@ -9,7 +9,7 @@ import pytest
 from croniter import croniter
 from dateutil.relativedelta import FR, relativedelta
 
-from airtime.timetables.steps import Cron, Delta
+from airtime.timetables.ticks import Cron, Delta
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import pytest
 
 from airtime.analysis.subject import Subject
 from airtime.common.errors import AirtimeError
-from airtime.loading import spellings, validation
+from airtime.loading.catalogue import spellings, validation
 from airtime.loading.parse import Parse
-from airtime.loading.sandbox import reading
+from airtime.loading.sandbox.guard import reading
 from airtime.loading.source import DagFile
 from airtime.loading.unknown import Unknown
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, VERSIONS

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from airtime.analysis.subject import Subject
-from airtime.loading import edits, source, spellings
+from airtime.loading import edits, source
+from airtime.loading.catalogue import spellings
 from airtime.loading.source import DagFile
 from airtime.model.loaded import Loaded, Use
 from airtime.versions import AIRFLOW_2 as OLD

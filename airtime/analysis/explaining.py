@@ -19,7 +19,7 @@ from airtime.loading.source import AnySource, as_file
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Loaded
 from airtime.simulation.views import load_failure, passed_over
-from airtime.timetables.steps import Delta
+from airtime.timetables.ticks import Delta
 from airtime.versions import VERSIONS, Version, version_named
 
 SHOWN, LOOKED_AT, MAX_DAGS = 5, 8, 10
@@ -151,8 +151,8 @@ def _ending(dag: Dag, loaded: Loaded, forecast: Forecast, coming: list[Coming]) 
     cause = forecast.no_answer or f"Its schedule gives no {further}run."
     if forecast.lacks_start_date and not coming:
         cause += " It has no start_date."
-    if dag.limits.latest:
-        return f"Its end_date is {words.stamp(dag.limits.latest)}. {cause}"
+    if dag.restriction.latest:
+        return f"Its end_date is {words.stamp(dag.restriction.latest)}. {cause}"
     if loaded.start_date_moves and dag.timetable.periodic and not forecast.no_answer:
         return f"No {further}run starts, because its start_date moves with the clock."
     return cause
@@ -160,15 +160,15 @@ def _ending(dag: Dag, loaded: Loaded, forecast: Forecast, coming: list[Coming]) 
 
 def _long_before(dag: Dag, loaded: Loaded, when: datetime) -> datetime:
     """When a DAG that has simply been on all along is taken to have been unpaused."""
-    if dag.limits.earliest and not loaded.start_date_moves:
-        return min(dag.limits.earliest, when - DAY)
+    if dag.restriction.earliest and not loaded.start_date_moves:
+        return min(dag.restriction.earliest, when - DAY)
     gap = dag.timetable.shortest_gap()
     ticks = 100 if loaded.start_date_moves else 1000  # each can mean reading the file again
     return when - min(ticks * min(gap, 366 * DAY), 3 * max(gap, DAY))
 
 
 def _in_words(dag: Dag, loaded: Loaded, coming: list[Coming]) -> str:
-    earliest, _, catchup = dag.limits
+    earliest, _, catchup = dag.restriction
     verb = "runs" if coming or not dag.timetable.periodic else "is set to run"
     text = f"It {verb} {dag.timetable.describe()}"
     if dag.timetable.periodic:
@@ -195,7 +195,7 @@ def _assumptions(
     if at and not unpaused:
         yield "For the time that you asked about, it had been unpaused all along, with no outage."
     if any(
-        isinstance(getattr(it.timetable, "step", None), Delta) and not it.limits.catchup
+        isinstance(getattr(it.timetable, "step", None), Delta) and not it.restriction.catchup
         for it in dags
     ):
         yield (

@@ -102,7 +102,7 @@ class Forecast:
 
     @property
     def lacks_start_date(self) -> bool:
-        return self.dag.timetable.periodic and not self.dag.limits.earliest
+        return self.dag.timetable.periodic and not self.dag.restriction.earliest
 
     def is_stuck(self, now: datetime) -> bool:
         """It has no next run, and not because its schedule has ended."""
@@ -149,8 +149,8 @@ class Forecast:
         """The last few runs due before `when`. A moving start_date makes no such series."""
         dag, recent = self.dag, deque[RunInfo](maxlen=3)
         if self._first and not self._moves:
-            near = dag.timetable.nearer(self._first, min(when, dag.limits.latest or when))
-            series = dag.timetable.runs(near.interval, dag.limits, self.unpaused)
+            near = dag.timetable.nearer(self._first, min(when, dag.restriction.latest or when))
+            series = dag.timetable.runs(near.interval, dag.restriction, self.unpaused)
             due = takewhile(lambda run: run.run_after < when - SECOND, series)
             recent.append(near)
             recent.extend(islice(due, limits.MAX_RUNS))

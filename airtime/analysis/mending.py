@@ -7,14 +7,15 @@ from datetime import datetime, time, timedelta, tzinfo
 
 from airtime.analysis import mentions
 from airtime.analysis.blockers import Blocker
-from airtime.loading import edits, spellings
+from airtime.loading import edits
+from airtime.loading.catalogue import spellings
 from airtime.loading.source import DagFile
 from airtime.model.code import Template
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Use
 from airtime.scheduler.templates.old_names import same_value
 from airtime.timetables.interval import DataIntervals
-from airtime.timetables.steps import Cron
+from airtime.timetables.ticks import Cron
 from airtime.versions import AIRFLOW_3 as NEW
 
 ARGUMENTS = {  # None for one that can simply go
@@ -185,8 +186,8 @@ def _key(node: ast.AST) -> ast.Constant | None:
 
 def with_old_dates(file: DagFile, call: int, old: Dag, new: Dag) -> DagFile:
     """With what Airflow 2 assumed written out. `new` is the same DAG on Airflow 3."""
-    if old.limits.catchup != new.limits.catchup and old.timetable.periodic:
-        file = edits.with_argument(file, call, "catchup", str(old.limits.catchup))
+    if old.restriction.catchup != new.restriction.catchup and old.timetable.periodic:
+        file = edits.with_argument(file, call, "catchup", str(old.restriction.catchup))
     if not isinstance(old.timetable, DataIntervals) or isinstance(new.timetable, DataIntervals):
         return file
     step, written = old.timetable.step, edits.argument(file, call, *edits.SCHEDULE)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from jinja2 import nodes
 
 from airtime.analysis import callables, lines
-from airtime.loading.context import lacking
+from airtime.loading.catalogue.context import lacking
 from airtime.model.code import Function, Jinja, Template
 from airtime.model.definitions import Dag, Task
 from airtime.scheduler.templates.old_names import advice, same_value

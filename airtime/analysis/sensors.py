@@ -11,7 +11,7 @@ from airtime.loading import edits
 from airtime.loading.source import DagFile
 from airtime.model.definitions import Dag
 from airtime.timetables.base import NoAnswer, Restriction
-from airtime.timetables.steps import Cron
+from airtime.timetables.ticks import Cron
 from airtime.versions import AIRFLOW_2 as OLD
 from airtime.versions import AIRFLOW_3 as NEW
 

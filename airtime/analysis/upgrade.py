@@ -13,7 +13,7 @@ from airtime.analysis.forecast import Forecast
 from airtime.analysis.subject import Subject
 from airtime.common import words
 from airtime.loading import edits
-from airtime.loading.spellings import FIXES
+from airtime.loading.catalogue.spellings import FIXES
 from airtime.model.definitions import Dag
 from airtime.timetables.base import RunInfo
 from airtime.timetables.interval import DataIntervals
@@ -163,14 +163,14 @@ def _about_the_edit(edited: Subject, new: Dag, now: datetime) -> Iterator[str]:
 
 def _schedules(dags: Iterable[Dag]) -> set[object]:
     """For the other DAGs that the edited line makes, as in a loop."""
-    return {(dag.dag_id, dag.timetable.describe(), dag.limits) for dag in dags}
+    return {(dag.dag_id, dag.timetable.describe(), dag.restriction) for dag in dags}
 
 
 def _dates(forecast: Forecast, now: datetime) -> object:
     """catchup counts even where it makes no difference today: it will after a pause."""
     dag = forecast.dag
     return (
-        dag.limits.catchup and dag.timetable.periodic,
+        dag.restriction.catchup and dag.timetable.periodic,
         forecast.backlog,
         forecast.after(now, COMPARED),
     )
@@ -180,10 +180,10 @@ def _differences(old: Forecast, new: Forecast, now: datetime) -> Iterator[str]:
     was, will_be = old.dag.timetable.describe(), new.dag.timetable.describe()
     if was != will_be:
         yield f"It is set to run {was} on {OLD}, and {will_be} on {NEW}."
-    elif old.dag.limits.catchup != new.dag.limits.catchup and old.dag.timetable.periodic:
+    elif old.dag.restriction.catchup != new.dag.restriction.catchup and old.dag.timetable.periodic:
         yield (
-            f"catchup is not set, so it goes from {old.dag.limits.catchup} to "
-            f"{new.dag.limits.catchup}."
+            f"catchup is not set, so it goes from {old.dag.restriction.catchup} to "
+            f"{new.dag.restriction.catchup}."
         )
     if old.backlog.runs != new.backlog.runs:
         yield f"Unpausing starts {old.backlog} on {OLD}, and {new.backlog} on {NEW}."

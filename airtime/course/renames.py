@@ -112,7 +112,7 @@ def _every_hour(sim: Simulation) -> Iterator[str]:
         if row.listed and (last := row.last_automated()):
             for shift in (DAY * number for number in range(facts.LONG.days)):
                 before = Interval(last.start + shift, last.end + shift)
-                run = next(row.dag.timetable.runs(before, row.dag.limits, sim.now), None)
+                run = next(row.dag.timetable.runs(before, row.dag.restriction, sim.now), None)
                 if not run or run.interval.start != before.start + HOUR:
                     yield f"no run for {stamp(before.start + HOUR)}"
                     return

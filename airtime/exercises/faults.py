@@ -44,7 +44,7 @@ def moving_start(sim: Simulation) -> Iterator[str]:
 
 def ending(sim: Simulation) -> Iterator[str]:
     for dag in _dags(sim):
-        ends = [dag.limits.latest, *(task.end_date for task in dag.tasks.values())]
+        ends = [dag.restriction.latest, *(task.end_date for task in dag.tasks.values())]
         for end in filter(None, ends):
             yield f"Its work stops for good at the end_date, {stamp(end)}."
 
@@ -62,4 +62,4 @@ def _dags(sim: Simulation) -> list[Dag]:
 
 
 def _start_dates(dag: Dag) -> set[datetime | None]:
-    return {dag.limits.earliest, *(task.start_date for task in dag.tasks.values())}
+    return {dag.restriction.earliest, *(task.start_date for task in dag.tasks.values())}

@@ -90,7 +90,11 @@ def _less_what_differs(result: Loaded, other: Reading) -> Loaded:
         notes.append(Note(place, f"The file may make more DAGs: that depends on {name}."))
     for key in (key for key in ours if key in theirs):
         dag, twin = ours[key], theirs[key]
-        if (dag.timetable, dag.limits, dag.zone) != (twin.timetable, twin.limits, twin.zone):
+        if (dag.timetable, dag.restriction, dag.zone) != (
+            twin.timetable,
+            twin.restriction,
+            twin.zone,
+        ):
             raise Undecidable.from_mark("A schedule or date", other.stand_in)
         if _outline(dag) != _outline(twin) and not dag.unknown_tasks:
             why = twin.unknown_tasks[:1] or [Note(place, f"Which tasks it has depends on {name}.")]

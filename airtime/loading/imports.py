@@ -1,6 +1,6 @@
 """A DAG file's own `import`. It leaves sys.modules alone, so a real Airflow is untouched.
 
-A name is looked up in this order: Airflow's stand-ins; the libraries of library.py; the user's
+A name is looked up in this order: Airflow's stand-ins; the libraries of real_modules.py; the user's
 other files; and last a stand-in, even for a package that is installed.
 """
 
@@ -12,12 +12,13 @@ from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
-from airtime.loading import language, library, spellings
-from airtime.loading.packages import Imported
+from airtime.loading.catalogue import spellings
 from airtime.loading.parse import FILE_KEY, current
-from airtime.loading.rewriting import compiled
+from airtime.loading.sandbox import operations, real_modules
+from airtime.loading.sandbox.rewriting import compiled
 from airtime.loading.source import DagFile
 from airtime.loading.standins.modules import AirflowModule
+from airtime.loading.standins.packages import Imported
 from airtime.loading.unknown import Unknown, mark_in, stand_in_for
 from airtime.model.definitions import Note
 
@@ -30,7 +31,7 @@ class Importer:
 
     def __init__(self, find: Find) -> None:
         self._find = find
-        self._builtins = language.BUILTINS | {"__import__": self}
+        self._builtins = operations.BUILTINS | {"__import__": self}
         self._modules: dict[str, Any] = {
             name: ModuleType(name) for name in ("builtins", "importlib")
         }
@@ -71,7 +72,7 @@ class Importer:
             return self.module(name.partition(".")[0])
         if isinstance(module, Unknown | AirflowModule):
             return _for_star(module, globals) if "*" in fromlist else module
-        if not library.is_library(name):
+        if not real_modules.is_library(name):
             self._import_submodules(module, name, fromlist)
         return module
 
@@ -92,8 +93,8 @@ class Importer:
         if name.partition(".")[0] == "airflow":
             spellings.check_module(name)
             return AirflowModule(name)
-        if library.is_library(name):
-            return self._modules.setdefault(name, library.library_module(name, self.module))
+        if real_modules.is_library(name):
+            return self._modules.setdefault(name, real_modules.library_module(name, self.module))
         parent, _, last = name.rpartition(".")
         holder = self.module(parent) if parent else None
         if name in self._modules:  # its package has just imported it
@@ -142,7 +143,7 @@ def _for_star(module: Any, namespace: dict[str, Any]) -> ModuleType:
     """What `import *` brings from a stand-in: each name that the file would otherwise lack."""
     tree = ast.parse(current().files[namespace[FILE_KEY]].text)
     used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    wanted = used - namespace.keys() - language.BUILTINS.keys()
+    wanted = used - namespace.keys() - operations.BUILTINS.keys()
     if isinstance(module, AirflowModule) and (offered := spellings.modules().get(module.__name__)):
         wanted = used.intersection(offered.split())
     brought = ModuleType("*")

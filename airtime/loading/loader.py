@@ -10,13 +10,13 @@ from typing import Any
 from airtime.common import words
 from airtime.common.times import DAY
 from airtime.loading.comparing import Reading, agreed
-from airtime.loading.custom import Custom
-from airtime.loading.freeze import freeze
+from airtime.loading.freezing.custom import Custom
+from airtime.loading.freezing.dags import freeze
 from airtime.loading.imports import Find, Importer
-from airtime.loading.loops import Endless
 from airtime.loading.parse import Answers, Fork, Parse
 from airtime.loading.problems import REFUSALS, problem_from, unknown
-from airtime.loading.sandbox import reading
+from airtime.loading.sandbox.guard import reading
+from airtime.loading.sandbox.loops import Endless
 from airtime.loading.source import DagFile
 from airtime.loading.standins.timetables import AirflowPlugin
 from airtime.loading.unknown import Undecidable
@@ -157,4 +157,4 @@ class Loader:
 def _start_dates(loaded: Loaded) -> list[datetime | None]:
     dags = loaded.defined.values()
     tasks = (task.start_date for dag in dags for task in dag.tasks.values())
-    return [*(dag.limits.earliest for dag in dags), *tasks]
+    return [*(dag.restriction.earliest for dag in dags), *tasks]

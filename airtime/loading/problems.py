@@ -5,9 +5,10 @@ import sys
 
 from airtime.common.errors import AirtimeError
 from airtime.common.times import zone_named
-from airtime.loading.freeze import Invalid
+from airtime.loading.catalogue.spellings import NoSuchAttribute
+from airtime.loading.freezing.dags import Invalid
 from airtime.loading.parse import Parse
-from airtime.loading.spellings import NoSuchAttribute
+from airtime.loading.sandbox.guard import USERS_MODULE
 from airtime.loading.unknown import Undecidable, mark_in
 from airtime.model.loaded import Problem
 
@@ -56,7 +57,7 @@ def _stand_in_behind(error: BaseException, parse: Parse, place: str) -> str | No
         return parse.last_result or f"a value at {place}"
     if isinstance(error, AttributeError) and error.name:
         owner = error.obj if isinstance(error.obj, type) else type(error.obj)
-        if owner.__module__.startswith(__package__) and not owner.__module__.endswith("sandbox"):
+        if owner.__module__.startswith(__package__) and owner.__module__ != USERS_MODULE:
             return f"{owner.__name__}, without {error.name} at {place}"
     if isinstance(error, LookupError | StopIteration) or "to unpack" in str(error):
         doubted = (mark for dag in parse.dags for mark in dag.doubted_by)

@@ -115,7 +115,7 @@ class Dag:
     dag_id: str
     timetable: Timetable
     zone: tzinfo
-    limits: Restriction
+    restriction: Restriction
     tasks: Mapping[str, Task]  # each after those upstream of it
     max_active_runs: int
     max_active_tasks: int

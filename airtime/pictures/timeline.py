@@ -83,8 +83,8 @@ def _window(airflow: Installation, row: DagRow, lines: list[Line]) -> Window:
     shown = lines[skipped:] if far_back else lines
     times = [airflow.now, *(when for line in shown for when in (line.date, line.run_after))]
     times += [line.interval.start for line in shown if line.interval]
-    if row.dag.limits.earliest and not far_back:
-        times.append(row.dag.limits.earliest)
+    if row.dag.restriction.earliest and not far_back:
+        times.append(row.dag.restriction.earliest)
     if airflow.db.start_date_moves(row):
         times.append(row.versions[0].created_at)
     first, last = min(times), max(times)
@@ -182,7 +182,7 @@ def bands(
 
 
 def _markers(airflow: Installation, row: DagRow, axis: Axis) -> list[Marker]:
-    earliest, latest, _ = row.dag.limits
+    earliest, latest, _ = row.dag.restriction
     dates = ((earliest, "start_date"), (latest, "end_date"))
     markers = [Marker(when, label, BLUE) for when, label in dates if when]
     ends = {

@@ -62,13 +62,13 @@ def _missed(
     airflow: Installation, row: DagRow, dag: Dag, last: Interval | None, before: datetime
 ) -> Iterator[Line]:
     """The runs that catchup would have made, from `last` up to that logical date."""
-    if last and dag.limits.earliest and last.end < dag.limits.earliest:
+    if last and dag.restriction.earliest and last.end < dag.restriction.earliest:
         last = None
-    if last is None and dag.limits.earliest is None:
+    if last is None and dag.restriction.earliest is None:
         return
     passed = takewhile(
         lambda info: before - info.interval.start > SECOND and info.run_after <= airflow.now,
-        dag.timetable.runs(last, dag.limits, airflow.now),
+        dag.timetable.runs(last, dag.restriction, airflow.now),
     )
     for line in _lines(row, Fate.MISSED, passed, before):
         line.why = _why_missed(airflow, row, dag, line)
@@ -89,7 +89,7 @@ def _lines(
 def _why_missed(airflow: Installation, row: DagRow, dag: Dag, line: Line) -> Why:
     if line.date in row.deleted_dates:
         return Why.DELETED
-    if dag.limits.catchup:
+    if dag.restriction.catchup:
         return Why.BEHIND_LATEST
     if isinstance(dag.timetable, Events):
         return Why.EVENT_PASSED
@@ -119,14 +119,14 @@ def owed(airflow: Installation, row: DagRow, first: RunInfo | None) -> list[Line
 
 def _from(airflow: Installation, dag: Dag, info: RunInfo) -> Iterator[RunInfo]:
     yield info
-    yield from dag.timetable.runs(info.interval, dag.limits, airflow.now)
+    yield from dag.timetable.runs(info.interval, dag.restriction, airflow.now)
 
 
 def upcoming(airflow: Installation, row: DagRow) -> RunInfo | None:
     """The next run as a parse would find it now, even in an outage or with no room for it."""
     dag = row.dag
     try:
-        info = dag.timetable.next_run(row.last_automated(), dag.limits, airflow.now)
+        info = dag.timetable.next_run(row.last_automated(), dag.restriction, airflow.now)
     except NoAnswer:
         return None
     free = (

@@ -121,7 +121,7 @@ def _nothing_due(
     airflow: Installation, row: DagRow, lines: list[Line], when: datetime
 ) -> Iterator[str]:
     dag = row.dag
-    earliest, latest, _ = dag.limits
+    earliest, latest, _ = dag.restriction
     named = next((line for line in lines if whole(line.date) == when and line.count == 1), None)
     if named and named.run and named.run.run_type is RunType.MANUAL:
         yield f"The manual run {named.run} has that logical date, so no scheduled run can."

@@ -85,7 +85,7 @@ def waits_for_past(run: Run, dag: Dag, task: Task) -> Reason | None:
     """depends_on_past looks at the same task in the run before. With catchup, manual runs aside."""
     if not task.depends_on_past or run.place_in_backfill == 1:
         return None
-    catchup, name = dag.limits.catchup, task.task_id
+    catchup, name = dag.restriction.catchup, task.task_id
     earlier = run.owner.runs_before(run.logical_date)
     last = next(
         (

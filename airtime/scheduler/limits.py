@@ -40,7 +40,7 @@ def check_schedules(airflow: Installation, until: datetime) -> None:
     for row in () if airflow.outage else airflow.agenda.dags:
         if row.listed and not row.is_paused and row.next_run:
             start = row.next_run.interval.start
-            check_range(airflow, row, row.dag.limits._replace(earliest=start), until)
+            check_range(airflow, row, row.dag.restriction._replace(earliest=start), until)
 
 
 def check_range(airflow: Installation, row: DagRow, limits: Restriction, until: datetime) -> None:

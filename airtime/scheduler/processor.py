@@ -41,7 +41,10 @@ def plan(airflow: Installation, row: DagRow, last: Interval | None) -> None:
     if airflow.agenda.plan_stands(row, last, airflow.now):
         return
     try:
-        row.next_run, row.no_answer = dag.timetable.next_run(last, dag.limits, airflow.now), None
+        row.next_run, row.no_answer = (
+            dag.timetable.next_run(last, dag.restriction, airflow.now),
+            None,
+        )
     except NoAnswer as failure:
         row.next_run, row.no_answer = failure.again, str(failure)
     airflow.agenda.planned(row, last, airflow.now)

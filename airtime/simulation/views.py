@@ -9,7 +9,7 @@ from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.common.times import When, to_utc, whole
 from airtime.loading.folder import might_hold_dags
-from airtime.loading.freeze import BRANCH
+from airtime.loading.freezing.dags import BRANCH
 from airtime.loading.source import DagFile
 from airtime.model.database import Database
 from airtime.model.loaded import Problem

@@ -48,7 +48,9 @@ class Timetable(ABC):
     periodic = True  # so it can be backfilled
 
     @abstractmethod
-    def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> RunInfo | None:
+    def next_run(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> RunInfo | None:
         """The run after the one that covered `last`."""
 
     @abstractmethod
@@ -70,11 +72,13 @@ class Timetable(ABC):
         """A later run of the same series, still due before `when`, if one can be leapt to."""
         return run
 
-    def runs(self, last: Interval | None, limits: Restriction, now: datetime) -> Iterator[RunInfo]:
+    def runs(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> Iterator[RunInfo]:
         """Every run after `last`, as catchup would make them."""
-        limits = limits._replace(catchup=True)
+        restriction = restriction._replace(catchup=True)
         try:
-            while info := self.next_run(last, limits, now):
+            while info := self.next_run(last, restriction, now):
                 if last and info.interval.end <= last.end and info.interval.start <= last.start:
                     return
                 yield info

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from airtime.timetables.base import Interval, NoAnswer, Restriction, RunInfo, Timetable
-from airtime.timetables.steps import EPOCH, Cron, Delta, Step
+from airtime.timetables.ticks import EPOCH, Cron, Delta, Step
 from airtime.versions import Version
 
 
@@ -13,21 +13,23 @@ class DataIntervals(Timetable):
     step: Step
     version: Version
 
-    def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> RunInfo | None:
+    def next_run(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> RunInfo | None:
         """The interval starts as late as start_date, the last run and catchup demand."""
         bounds = []
-        if limits.earliest:
-            bounds.append(self.step.at_or_after(limits.earliest))
+        if restriction.earliest:
+            bounds.append(self.step.at_or_after(restriction.earliest))
         if last:
             bounds.append(self.step.at_or_before(last.end))
-        if not limits.catchup:
-            bounds.append(self.step.before(self._latest_end(limits.earliest, now)))
+        if not restriction.catchup:
+            bounds.append(self.step.before(self._latest_end(restriction.earliest, now)))
         if not bounds:
             return None
         start = max(bounds)
         if last and start <= last.start and self.version.intervals_always_move_on:
             start = self.step.after(start)
-        if limits.latest and start > limits.latest:
+        if restriction.latest and start > restriction.latest:
             return None
         return RunInfo.covering(start, self.step.after(start))
 

@@ -8,8 +8,8 @@ from airtime.timetables.base import Interval, Restriction, RunInfo, Timetable
 from airtime.versions import Version
 
 
-def _exactly(when: datetime | None, limits: Restriction) -> RunInfo | None:
-    if when is None or (limits.latest and when > limits.latest):
+def _exactly(when: datetime | None, restriction: Restriction) -> RunInfo | None:
+    if when is None or (restriction.latest and when > restriction.latest):
         return None
     return RunInfo.covering(when, when)
 
@@ -19,7 +19,7 @@ class Never(Timetable):
     only: str = "only when triggered"
     periodic = False
 
-    def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> None:
+    def next_run(self, last: Interval | None, restriction: Restriction, now: datetime) -> None:
         return None
 
     def describe(self) -> str:
@@ -31,9 +31,11 @@ class Once(Timetable):
     version: Version
     periodic = False
 
-    def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> RunInfo | None:
+    def next_run(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> RunInfo | None:
         undated = now if self.version.runs_without_start_date else None
-        return None if last else _exactly(limits.earliest or undated, limits)
+        return None if last else _exactly(restriction.earliest or undated, restriction)
 
     def describe(self) -> str:
         return "once"
@@ -44,16 +46,18 @@ class Events(Timetable):
     dates: tuple[datetime, ...]
     restrict_to_events: bool = False
 
-    def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> RunInfo | None:
+    def next_run(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> RunInfo | None:
         """Without catchup, an event that has passed is never run, not even the latest."""
         left = (
             date
             for date in self.dates
             if (not last or date > last.end)
-            and (not limits.earliest or date >= limits.earliest)
-            and (limits.catchup or date >= now)
+            and (not restriction.earliest or date >= restriction.earliest)
+            and (restriction.catchup or date >= now)
         )
-        return _exactly(next(left, None), limits)
+        return _exactly(next(left, None), restriction)
 
     def manual_interval(self, when: datetime) -> Interval:
         if self.restrict_to_events and self.dates:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from airtime.timetables.base import Interval, Restriction, RunInfo, Timetable
-from airtime.timetables.steps import Length, Step
+from airtime.timetables.ticks import Length, Step
 from airtime.versions import Version
 
 GRACE = timedelta(minutes=5)
@@ -17,17 +17,21 @@ class Triggers(Timetable):
     looks_back: Length = timedelta()  # Airflow's `interval`: it moves the logical date back too
     run_immediately: bool | timedelta = False
 
-    def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> RunInfo | None:
+    def next_run(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> RunInfo | None:
         ticks = []
         if last:
             ticks.append(self.step.after(last.end))
-        if limits.earliest and not (last and limits.catchup):  # catchup ignores a later start_date
-            ticks.append(self.step.at_or_after(limits.earliest))
+        if restriction.earliest and not (
+            last and restriction.catchup
+        ):  # catchup ignores a later start_date
+            ticks.append(self.step.at_or_after(restriction.earliest))
         if not ticks and self.version.runs_without_start_date:
             ticks.append(self._first_tick(now))
-        if not limits.catchup:
+        if not restriction.catchup:
             ticks.append(self.step.at_or_before(now))
-        if not ticks or (limits.latest and max(ticks) > limits.latest):
+        if not ticks or (restriction.latest and max(ticks) > restriction.latest):
             return None
         return RunInfo.covering(max(ticks) - self.looks_back, max(ticks))
 
@@ -60,10 +64,12 @@ class Triggers(Timetable):
 class ManyTriggers(Timetable):
     parts: tuple[Triggers, ...]
 
-    def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> RunInfo | None:
+    def next_run(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> RunInfo | None:
         """The earliest of the parts' runs; without catchup, the latest that is already past."""
-        runs = [run for part in self.parts if (run := part.next_run(last, limits, now))]
-        past = [run for run in runs if run.interval.start <= now and not limits.catchup]
+        runs = [run for part in self.parts if (run := part.next_run(last, restriction, now))]
+        past = [run for run in runs if run.interval.start <= now and not restriction.catchup]
         return max(past) if past else min(runs, default=None)
 
     def manual_interval(self, when: datetime) -> Interval:

@@ -11,7 +11,7 @@ from airtime.loading import edits
 from airtime.model.code import Template
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Loaded
-from airtime.timetables.steps import Cron, Delta
+from airtime.timetables.ticks import Cron, Delta
 
 Severity = Literal["error", "warning"]  # an error makes a task or a run fail, or never happen
 

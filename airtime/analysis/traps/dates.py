@@ -11,7 +11,7 @@ from airtime.common.times import DAY, clock_changes
 from airtime.common.words import stamp
 from airtime.loading import edits
 from airtime.timetables.simple import Never
-from airtime.timetables.steps import Cron, Delta
+from airtime.timetables.ticks import Cron, Delta
 
 YEAR = 365 * DAY
 DAG_ONLY = ("catchup", "schedule", "schedule_interval", "max_active_runs")
@@ -64,7 +64,7 @@ def moving_start_date(case: Case) -> Iterator[Trap]:
 
 def ignored_default_args(case: Case) -> Iterator[Trap]:
     dag, backlog = case.dag, case.forecast.backlog
-    actual = {"catchup": dag.limits.catchup, "max_active_runs": dag.max_active_runs}
+    actual = {"catchup": dag.restriction.catchup, "max_active_runs": dag.max_active_runs}
     for name in DAG_ONLY:
         own = dag.written.arguments & ({name} if name in actual else set(edits.SCHEDULE))
         if name in dag.written.default_args and not own:

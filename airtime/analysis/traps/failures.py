@@ -12,7 +12,7 @@ from jinja2.defaults import DEFAULT_NAMESPACE
 from airtime.analysis import lines, mentions
 from airtime.analysis.traps.case import Case, Trap
 from airtime.common.times import whole
-from airtime.loading.context import recorded
+from airtime.loading.catalogue.context import recorded
 from airtime.model.code import Function, Template
 from airtime.model.definitions import Task
 from airtime.model.rows import RunType

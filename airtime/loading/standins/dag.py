@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import Any, Self
 
 from airtime.common.errors import AirtimeError
-from airtime.loading import spellings, validation
-from airtime.loading.clock import aware
+from airtime.loading.catalogue import spellings, validation
 from airtime.loading.edits import SCHEDULE
-from airtime.loading.outside import timezone
 from airtime.loading.parse import current
+from airtime.loading.sandbox.clock import aware
+from airtime.loading.sandbox.lookups import timezone
 from airtime.loading.standins.links import Node
 from airtime.loading.unknown import MARK, Undecidable, Unknown, known, mark_in, name_and_place
 

@@ -7,7 +7,7 @@ from functools import partial, wraps
 from typing import Any
 
 from airtime.common.errors import AirtimeError
-from airtime.loading import validation
+from airtime.loading.catalogue import validation
 from airtime.loading.parse import current
 from airtime.loading.standins.dag import DAG, TaskGroup, params_from, surroundings
 from airtime.loading.standins.operators import MAPPING, PythonOperator, like

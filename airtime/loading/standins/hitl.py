@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any, ClassVar
 
 from airtime.common.errors import AirtimeError
-from airtime.loading import validation
+from airtime.loading.catalogue import validation
 from airtime.loading.standins.operators import BaseOperator, like
 from airtime.loading.unknown import known, mark_in
 from airtime.model.definitions import Field, Prompt

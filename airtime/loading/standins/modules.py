@@ -5,11 +5,12 @@ from functools import cache
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from airtime.loading import clock, outside, spellings
-from airtime.loading.freeze import NEW_RULES, OLD_RULES, RULES
-from airtime.loading.packages import OPERATOR_ENDINGS, Imported
+from airtime.loading.catalogue import spellings
+from airtime.loading.freezing.dags import NEW_RULES, OLD_RULES, RULES
 from airtime.loading.parse import current
+from airtime.loading.sandbox import clock, lookups
 from airtime.loading.standins import dag, decorators, hitl, links, operators, timetables
+from airtime.loading.standins.packages import OPERATOR_ENDINGS, Imported
 
 WEEK = "MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY"
 OFFERED = {
@@ -19,7 +20,7 @@ OFFERED = {
     links: "Label chain chain_linear cross_downstream",
     operators: "BaseOperator BashOperator EmptyOperator PythonOperator",
     hitl: "Param HITLOperator ApprovalOperator HITLBranchOperator HITLEntryOperator",
-    outside: "Variable",
+    lookups: "Variable",
     timetables: "AirflowPlugin Asset asset DagRunInfo DataInterval TimeRestriction Timetable "
     "CronDataIntervalTimetable CronTriggerTimetable DeltaDataIntervalTimetable OnceTimetable "
     "DeltaTriggerTimetable EventsTimetable MultipleCronTriggerTimetable NullTimetable",
@@ -62,11 +63,11 @@ class AirflowModule(ModuleType):
         if name == "timezone":
             return AirflowModule(inner)
         if name == "conf":
-            return outside.Settings()
+            return lookups.Settings()
         if name == "TIMEZONE":
             return timetables.outward_zone(current().version.settings.default_timezone)
-        if module.endswith(".timezone") and name in vars(outside.timezone):
-            return getattr(outside.timezone, name)
+        if module.endswith(".timezone") and name in vars(lookups.timezone):
+            return getattr(lookups.timezone, name)
         if name in stand_ins():
             return stand_ins()[name]
         if spellings.is_operator(name) and not spellings.is_provider(module):

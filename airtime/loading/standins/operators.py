@@ -8,9 +8,9 @@ from types import MappingProxyType, SimpleNamespace
 from typing import Any, ClassVar, Self
 
 from airtime.common.errors import AirtimeError
-from airtime.loading import spellings, validation
+from airtime.loading.catalogue import spellings, validation
 from airtime.loading.parse import current
-from airtime.loading.sandbox import USERS_MODULE
+from airtime.loading.sandbox.guard import USERS_MODULE
 from airtime.loading.standins.dag import dated, surroundings, valid_id
 from airtime.loading.standins.links import Node, cross_downstream
 from airtime.loading.unknown import Unknown, known, mark_in

@@ -8,13 +8,13 @@ import pendulum
 
 from airtime.common.errors import AirtimeError
 from airtime.common.times import plain_length, utc, zone_named
-from airtime.loading import spellings
-from airtime.loading.clock import aware
+from airtime.loading.catalogue import spellings
 from airtime.loading.parse import current
+from airtime.loading.sandbox.clock import aware
 from airtime.loading.unknown import Undecidable, known
 from airtime.timetables import base, simple
 from airtime.timetables.interval import DataIntervals
-from airtime.timetables.steps import Cron, Delta, Length, Step
+from airtime.timetables.ticks import Cron, Delta, Length, Step
 from airtime.timetables.trigger import ManyTriggers, Triggers
 
 NO_TIME = timedelta()
@@ -125,9 +125,9 @@ class BuiltIn(Timetable):
     def next_dagrun_info(self, *, last_automated_data_interval: Any, restriction: Any) -> Any:
         last = last_automated_data_interval
         earliest, latest, catchup = restriction
-        limits = base.Restriction(inward(earliest), inward(latest), catchup)
+        inner_restriction = base.Restriction(inward(earliest), inward(latest), catchup)
         last = last and base.Interval(*map(inward, last))
-        info = self.inner.next_run(last, limits, current().now)
+        info = self.inner.next_run(last, inner_restriction, current().now)
         return info and DagRunInfo(
             outward(info.run_after), DataInterval(*map(outward, info.interval))
         )

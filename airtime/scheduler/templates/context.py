@@ -11,7 +11,7 @@ import pendulum
 from jinja2.sandbox import safe_range
 
 from airtime.common.times import DAY, whole
-from airtime.loading.context import lacking, recorded
+from airtime.loading.catalogue.context import lacking, recorded
 from airtime.loading.unknown import mark_in
 from airtime.model.definitions import Dag, Task
 from airtime.model.rows import Run, RunType, TaskInstance
@@ -175,7 +175,7 @@ class Context:
                 start.replace(tzinfo=start.tzinfo or dag.zone).astimezone(dt.UTC)
             )
         zone = pendulum.instance(self.now.astimezone(dag.zone)).timezone
-        known |= {"dag_id": dag.dag_id, "timezone": zone, "catchup": dag.limits.catchup}
+        known |= {"dag_id": dag.dag_id, "timezone": zone, "catchup": dag.restriction.catchup}
         return self._object("dag", known)
 
     def the_task(self) -> AirflowObject:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from airtime.common.times import DAY, SECOND
 from airtime.model.definitions import Dag
 from airtime.timetables.interval import DataIntervals
-from airtime.timetables.steps import Cron, Delta
+from airtime.timetables.ticks import Cron, Delta
 
 DAYS = ("ds", "ds_nodash")
 OLD_NAMES: dict[str, str | None] = {  # None where it depends on the schedule

@@ -10,7 +10,7 @@ from jinja2 import nodes
 from jinja2.sandbox import SandboxedEnvironment
 
 from airtime.common.errors import AirtimeError
-from airtime.loading.context import recorded
+from airtime.loading.catalogue.context import recorded
 from airtime.loading.unknown import mark_in
 from airtime.model.code import Jinja
 from airtime.scheduler.templates.context import Context

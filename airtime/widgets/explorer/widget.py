@@ -17,7 +17,7 @@ from airtime.loading import edits
 from airtime.loading.source import AnySource, DagFile, as_file
 from airtime.pictures.picture import Picture, listing
 from airtime.pictures.shapes import BLUE, GREEN, GREY, ORANGE, WIDTH
-from airtime.timetables.steps import Cron
+from airtime.timetables.ticks import Cron
 from airtime.versions import VERSIONS, version_named
 from airtime.widgets.base import Html, Widget, labelled
 from airtime.widgets.explorer import whatif
@@ -50,7 +50,7 @@ class Explorer(Widget):
         row = subject.row_in(db)
         dag = row.dag
         self._call, self._zone = edits.call_number(subject.file, dag), dag.zone
-        fixed = None if db.db.start_date_moves(row) else dag.limits.earliest
+        fixed = None if db.db.start_date_moves(row) else dag.restriction.earliest
         self._home = fixed or NEW_YEAR
         self._scale = whatif.scale_for(dag.timetable, self._home, self._home)
         self._changed: dict[str, str | None] = {}  # by the controls that have been touched

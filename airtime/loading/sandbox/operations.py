@@ -12,11 +12,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from airtime.loading import clock, disk, loops
-from airtime.loading.library import READ_THEIR_ARGUMENTS
-from airtime.loading.packages import Imported
 from airtime.loading.parse import current
-from airtime.loading.sandbox import USERS_MODULE, Stopped, put_back_later
+from airtime.loading.sandbox import clock, disk, loops
+from airtime.loading.sandbox.guard import USERS_MODULE, Stopped, put_back_later
+from airtime.loading.sandbox.real_modules import READ_THEIR_ARGUMENTS
+from airtime.loading.standins.packages import Imported
 from airtime.loading.unknown import Unknown, looked_up, mark_in, stand_in_for
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
-from airtime.loading.loops import Endless
 from airtime.loading.parse import Parse, current
-from airtime.loading.sandbox import reading
+from airtime.loading.sandbox.guard import reading
+from airtime.loading.sandbox.loops import Endless
 from airtime.loading.standins import timetables as airflow
 from airtime.loading.standins.timetables import DataInterval, TimeRestriction, inward, outward
 from airtime.loading.unknown import Undecidable
@@ -51,11 +51,15 @@ class Custom(Timetable):
         about = str(copy.description), bool(copy.periodic)
         return cls(kind.__name__, repr(state), parse.version, copy, parse.variables, *about)
 
-    def next_run(self, last: Interval | None, limits: Restriction, now: datetime) -> RunInfo | None:
+    def next_run(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> RunInfo | None:
         def ask() -> RunInfo | None:
             info = self.theirs.next_dagrun_info(
                 last_automated_data_interval=last and DataInterval(*map(outward, last)),
-                restriction=TimeRestriction(outward(limits[0]), outward(limits[1]), limits.catchup),
+                restriction=TimeRestriction(
+                    outward(restriction[0]), outward(restriction[1]), restriction.catchup
+                ),
             )
             if info is not None and not isinstance(info, airflow.DagRunInfo):
                 raise TypeError(f"it returned {info!r}, not a DagRunInfo or None")

@@ -13,8 +13,8 @@ from typing import Any
 import pendulum
 
 from airtime.common.times import zone_named
-from airtime.loading.clock import aware, now
 from airtime.loading.parse import current
+from airtime.loading.sandbox.clock import aware, now
 from airtime.loading.unknown import Unknown, looked_up, mark_in, stand_in_for
 from airtime.versions import setting_names
 

@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from types import FunctionType
 from typing import Any
 
-from airtime.loading import spellings
-from airtime.loading.context import recorded
+from airtime.loading.catalogue import spellings
+from airtime.loading.catalogue.context import recorded
 from airtime.loading.parse import FILE_KEY, current
 from airtime.loading.source import MAX_BYTES
 from airtime.loading.unknown import mark_in

@@ -16,11 +16,11 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
-from airtime.loading import clock, disk
-from airtime.loading.loops import limited
-from airtime.loading.outside import Environ
-from airtime.loading.packages import Imported
-from airtime.loading.sandbox import put_back_later
+from airtime.loading.sandbox import clock, disk
+from airtime.loading.sandbox.guard import put_back_later
+from airtime.loading.sandbox.lookups import Environ
+from airtime.loading.sandbox.loops import limited
+from airtime.loading.standins.packages import Imported
 from airtime.loading.unknown import Unknown, looked_up, mark_in, stand_in_for
 
 # These hold on to a value, or pass it along, without looking into it.

@@ -1,4 +1,4 @@
-"""Compile a DAG file so that Python asks language.py wherever it would misjudge a stand-in.
+"""Compile a DAG file so that Python asks operations.py wherever it would misjudge a stand-in.
 
 | the file has    | it becomes                           |
 | `f(x)`          | `__call__(f, x)`                     |
@@ -15,7 +15,7 @@ import ast
 from functools import lru_cache
 from types import CodeType
 
-from airtime.loading.language import COMPARISONS, SWAPPED_NAMES
+from airtime.loading.sandbox.operations import COMPARISONS, SWAPPED_NAMES
 
 READ_THEIR_CALLER = ("super", "globals", "locals", "vars", "dir")
 

@@ -1,6 +1,6 @@
 """A reading, from start to end: it can change nothing, and leaves the kernel as it was.
 
-The first guard is that a file can import only what computes (see library.py). This is the second.
+The first guard is that a file can import only what computes (real_modules.py). This is the second.
 Python announces each effect to an audit hook, which stops any that slipped by. Both are meant for
 ordinary files, and neither would hold a hostile one.
 """

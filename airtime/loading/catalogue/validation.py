@@ -15,7 +15,7 @@ from typing import Any
 import pendulum
 
 from airtime.common.errors import AirtimeError
-from airtime.loading import spellings
+from airtime.loading.catalogue import spellings
 from airtime.loading.parse import current
 from airtime.loading.unknown import mark_in
 

@@ -11,20 +11,20 @@ from typing import Any
 
 from airtime.common.errors import AirtimeError, one_of
 from airtime.common.times import utc
-from airtime.loading import spellings
-from airtime.loading.custom import Custom
+from airtime.loading.catalogue import spellings
+from airtime.loading.freezing.custom import Custom
+from airtime.loading.freezing.taskcode import code_of
 from airtime.loading.parse import current
 from airtime.loading.standins import timetables as airflow
 from airtime.loading.standins.dag import DAG, as_date, params_from
 from airtime.loading.standins.hitl import HITLOperator, as_field, check_defaults
 from airtime.loading.standins.operators import CAVEATS, BaseOperator
-from airtime.loading.taskcode import code_of
 from airtime.loading.unknown import Undecidable, Unknown, known, mark_in, name_and_place
 from airtime.model.definitions import Dag, Note, Task, Written
 from airtime.timetables import simple
 from airtime.timetables.base import Restriction, Timetable
 from airtime.timetables.interval import DataIntervals
-from airtime.timetables.steps import Delta
+from airtime.timetables.ticks import Delta
 from airtime.timetables.trigger import Triggers
 
 RULES = "all_success all_failed all_done all_done_setup_success all_skipped always none_failed"
@@ -141,7 +141,7 @@ def _freeze(made: DAG) -> Dag:
         dag_id=given.take("dag_id"),
         timetable=timetable,
         zone=zone,
-        limits=Restriction(min(filter(None, starts), default=None), end, catchup),
+        restriction=Restriction(min(filter(None, starts), default=None), end, catchup),
         tasks=tasks,
         max_active_runs=given.take("max_active_runs", settings.max_active_runs_per_dag, int),
         max_active_tasks=given.take("concurrency", 0, int) or active_tasks,

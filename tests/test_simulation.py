@@ -81,7 +81,7 @@ def test_sql_has_each_versions_own_names():
     [
         ("update task_instance set state = null", "clear"),
         ("delete from dag_run", "delete_run"),
-        ("attach 'x.installation' as x", "clear"),
+        ("attach 'x.db' as x", "clear"),
     ],
 )
 def test_sql_refuses_a_write_and_names_the_method(query, method):

@@ -1,8 +1,9 @@
 """Undo by construction: a row is saved when a step first changes it.
 
 A check in every assignment would slow the whole scheduler. So before a step, each row is given a
-guarded subclass of its own class. The first time that the step assigns to the row, or takes out
-one of its lists, dicts or sets, the guard saves the row and gives it its plain class back.
+guarded subclass of its own class. The first time that the step assigns to the row, or reads one
+of its lists, dicts or sets (which it might then change), the guard saves the row and gives it its
+plain class back. The rules know nothing of this.
 """
 
 from collections.abc import Iterable, Iterator

@@ -71,6 +71,13 @@ class Why(Enum):
     DEFAULTED = "Nobody answered {1} in {0} in time, so it takes its defaults: {2}."
 
 
+STILL_HOLDS = {  # the same reasons, in the present tense
+    Why.PAUSED: "the DAG is paused",
+    Why.OUTAGE: "the scheduler is down",
+    Why.UNLISTED: "no DAG file defines it",
+}
+
+
 class Reason(NamedTuple):
     why: Why
     facts: tuple[Any, ...] = ()

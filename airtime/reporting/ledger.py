@@ -1,4 +1,8 @@
-"""A DAG's schedule, line by line: the runs that happened, never happened, and are to come."""
+"""A DAG's schedule, line by line: the runs that happened, never happened, and are to come.
+
+Each line has its reason: `why_skipped` for a run that never happened, and `why_late` for one that
+started after it was due.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +10,7 @@ from datetime import datetime
 from enum import Enum, auto
 from itertools import takewhile
 
-from airtime.common.times import DAY, SECOND, same_offset, whole
+from airtime.common.times import SECOND, same_offset, whole
 from airtime.model.definitions import Dag
 from airtime.model.reasons import Reason, Why
 from airtime.model.rows import DagRow, Run, RunType
@@ -71,7 +75,7 @@ def _missed(
         dag.timetable.runs(last, dag.restriction, airflow.now),
     )
     for line in _lines(row, Fate.MISSED, passed, before):
-        line.why = _why_missed(airflow, row, dag, line)
+        line.why = why_skipped(airflow, row, dag, line)
         yield line
 
 
@@ -86,7 +90,8 @@ def _lines(
     return lines
 
 
-def _why_missed(airflow: Installation, row: DagRow, dag: Dag, line: Line) -> Why:
+def why_skipped(airflow: Installation, row: DagRow, dag: Dag, line: Line) -> Why:
+    """Why a run of the schedule never happened. The timetable is what skipped it."""
     if line.date in row.deleted_dates:
         return Why.DELETED
     if dag.restriction.catchup:
@@ -129,12 +134,8 @@ def upcoming(airflow: Installation, row: DagRow) -> RunInfo | None:
         info = dag.timetable.next_run(row.last_automated(), dag.restriction, airflow.now)
     except NoAnswer:
         return None
-    free = (
-        (it for it in _from(airflow, dag, info) if not row.run_on(it.interval.start))
-        if info
-        else None
-    )
-    return next(free, None) if free else None
+    to_come = _from(airflow, dag, info) if info else ()
+    return next((each for each in to_come if not row.run_on(each.interval.start)), None)
 
 
 def held_at(airflow: Installation, row: DagRow, when: datetime) -> Why | None:
@@ -150,10 +151,9 @@ def held_at(airflow: Installation, row: DagRow, when: datetime) -> Why | None:
 
 
 def full_at(row: DagRow, when: datetime) -> bool:
-    active = (
-        r for r in row.runs.values() if r.created_at < when and when < (r.end_date or when + DAY)
-    )
-    return sum(1 for _ in active) >= row.dag.max_active_runs
+    """Whether max_active_runs left no room then."""
+    made = (run for run in row.runs.values() if run.created_at < when)
+    return sum(not run.end_date or when < run.end_date for run in made) >= row.dag.max_active_runs
 
 
 def why_late(airflow: Installation, run: Run) -> Why | None:
@@ -175,4 +175,5 @@ def why_late(airflow: Installation, run: Run) -> Why | None:
 
 
 def worded(row: DagRow, why: Why) -> Reason:
+    """Of the reasons that hold a DAG back, only max_active_runs has a number to fill in."""
     return Reason(why, (row.dag.max_active_runs,))

@@ -42,7 +42,7 @@ def schema(airflow: Installation) -> Schema:
     dags = some(dag, "dag_id is_paused") | {
         "fileloc": lambda row: f"dags/{row.dag.file}",
         "has_import_errors": lambda row: bool(
-            (it := airflow.db.parsed.get(row.dag.file)) and it.problem
+            (loaded := airflow.db.parsed.get(row.dag.file)) and loaded.problem
         ),
         "max_active_runs": lambda row: row.dag.max_active_runs,
         "max_active_tasks": lambda row: row.dag.max_active_tasks,
@@ -60,7 +60,10 @@ def schema(airflow: Installation) -> Schema:
         "map_index": lambda ti: -1,
         "priority_weight": lambda ti: ti.task.priority,
     }
-    errors = {"filename": lambda it: it[0], "stacktrace": tables.IMPORT_ERRORS.columns["message"]}
+    errors = {
+        "filename": tables.IMPORT_ERRORS.columns["file"],
+        "stacktrace": tables.IMPORT_ERRORS.columns["message"],
+    }
     found: Schema = {
         "dag": (dag.rows(airflow), dags),
         "dag_run": (run.rows(airflow), runs),
@@ -111,6 +114,8 @@ def _stored(value: Any) -> Any:
 
 
 def query(airflow: Installation, sql: str) -> "pd.DataFrame":
+    from airtime.reporting.frames import Frame
+
     found, refused = schema(airflow), []
 
     def only_reading(action: int, first: str | None, *_: object) -> int:
@@ -142,7 +147,7 @@ def query(airflow: Installation, sql: str) -> "pd.DataFrame":
             raise AirtimeError(_explained(airflow, str(error), found)) from None
         if len(records) > MAX_ROWS or not cursor.description:
             raise AirtimeError(f"Give one SELECT that returns up to {MAX_ROWS:,} rows.")
-        return tables.data_frame(records, [column[0] for column in cursor.description])
+        return Frame(records, columns=[column[0] for column in cursor.description])
 
 
 def _explained(airflow: Installation, error: str, found: Schema) -> str:

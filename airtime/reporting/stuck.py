@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from airtime.common import words
 from airtime.common.words import stamp
 from airtime.model.definitions import reachable
-from airtime.model.reasons import Reason, Why
+from airtime.model.reasons import STILL_HOLDS, Reason, Why
 from airtime.model.rows import Run, TaskInstance
 from airtime.model.states import BAD, FINISHED, State
 from airtime.scheduler import dependencies, runs, slots
@@ -41,8 +41,8 @@ def _unsimulated(airflow: Installation, run: Run, task_id: str | None) -> Iterat
             continue
         if cause := ti.task.unsimulated:
             yield cause if name == task_id else f"it rests on {name}, and {cause}"
-        behaviour = airflow.executor.scripts.get((run.owner.dag_id, name))
-        steered = behaviour and behaviour.follows is not None
+        script = airflow.executor.scripts.get((run.owner.dag_id, name))
+        steered = script and script.follows is not None
         if ti.task.is_branch and name != task_id and not steered:
             yield f"it rests on {name}, and a branch's code is not run"
 
@@ -92,7 +92,7 @@ def _frozen(airflow: Installation, run: Run) -> str | None:
     if not row.listed:
         return "no file defines its DAG any more"
     if row.is_paused or airflow.outage:
-        return "the DAG is paused" if row.is_paused else "the scheduler is down"
+        return STILL_HOLDS[Why.PAUSED if row.is_paused else Why.OUTAGE]
     if run.logical_date and run.is_early(airflow.now):
         return f"its logical date, {stamp(run.logical_date)}, has not come yet"
     return None

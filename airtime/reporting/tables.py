@@ -1,6 +1,6 @@
 """The rows of the metadata database, as plain records and as DataFrames."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
@@ -36,21 +36,15 @@ class Table:
     def frame(self, airflow: Installation) -> "pd.DataFrame":
         import pandas as pd
 
-        frame = data_frame(self.records(airflow), self.names(airflow), dtype=object)
+        from airtime.reporting.frames import Frame
+
+        frame = Frame(self.records(airflow), columns=self.names(airflow), dtype=object)
         for name in self.names(airflow):
             if name.endswith(DATE_ENDINGS):
                 frame[name] = pd.to_datetime(frame[name], utc=True).astype("datetime64[us, UTC]")
             elif name in COUNTS or name in ("is_paused", "listed"):
                 frame[name] = frame[name].astype(int if name in COUNTS else bool)
         return frame
-
-
-def data_frame(rows: Sequence[Any], columns: Sequence[str], dtype: Any = None) -> "pd.DataFrame":
-    """By default Jupyter would take a cell such as `cp $FROM $TO` for mathematics."""
-    import pandas as pd
-
-    pd.set_option("display.html.use_mathjax", False)
-    return pd.DataFrame(rows, columns=list(columns), dtype=dtype)
 
 
 def _plain(value: Any) -> Any:

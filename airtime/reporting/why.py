@@ -1,4 +1,4 @@
-"""Why did a run start then, or not? Each answer is read off the rows."""
+"""Why did a run start then, or not? ledger.py finds the reason, and this puts it in sentences."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -6,7 +6,7 @@ from datetime import datetime
 from airtime.common import words
 from airtime.common.times import SECOND, whole
 from airtime.common.words import stamp
-from airtime.model.reasons import Why
+from airtime.model.reasons import STILL_HOLDS, Why
 from airtime.model.rows import DagRow, Run, RunType
 from airtime.model.states import State
 from airtime.reporting import stuck
@@ -23,7 +23,7 @@ def started_at(row: DagRow, when: datetime) -> list[Run]:
     return [
         run
         for run in row.runs.values()
-        if any(it and when <= it < when + span for it in (run.first_start, run.start_date))
+        if any(start and when <= start < when + span for start in (run.first_start, run.start_date))
     ]
 
 
@@ -34,7 +34,7 @@ def at(airflow: Installation, row: DagRow, when: datetime) -> Iterator[str]:
     if started:
         yield f"{words.count(len(started), 'run')} of {row.dag_id} started at {stamp(when)}."
         for line in [line for line in lines if line.run in started][:AT_ONCE]:
-            yield from _tell(airflow, row, line, when)
+            yield from _tell_of(airflow, row, line, when)
         if len(started) > AT_ONCE:
             yield f"The other {len(started) - AT_ONCE} are in sim.dag_runs."
         for line in lines:
@@ -52,15 +52,15 @@ def at(airflow: Installation, row: DagRow, when: datetime) -> Iterator[str]:
     else:
         yield f"No run of {row.dag_id} started at {stamp(when)}."
     due = [line for line in lines if whole(line.run_after) == when and line.count == 1]
-    due = due or [it for line in lines if (it := _within(airflow, row, line, when))]
+    due = due or [one for line in lines if (one := _one_of_many(airflow, row, line, when))]
     if due:
-        yield from _tell(airflow, row, due[0], when)
+        yield from _tell_of(airflow, row, due[0], when)
         yield from _hindrances(airflow, row) if due[0].run is None else ()
     else:
         yield from _nothing_due(airflow, row, lines, when)
 
 
-def _within(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Line | None:
+def _one_of_many(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Line | None:
     """The run due then, out of a line that stands for very many."""
     if line.count == 1 or not line.date <= when <= line.run_after:
         return None
@@ -71,12 +71,12 @@ def _within(airflow: Installation, row: DagRow, line: Line, when: datetime) -> L
     return Line(line.fate, *info, line.why) if info and whole(info.run_after) == when else None
 
 
-def _tell(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Iterator[str]:
+def _tell_of(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Iterator[str]:
     run, why = line.run, line.why and worded(row, line.why)
     if run is None:
         yield f"A run fell due then: {_covering(line)}."
-        if line.fate is Fate.OWED:
-            yield f"It has not been created yet, because {_present(str(why))}."
+        if line.fate is Fate.OWED and line.why:
+            yield f"It has not been created yet, because {_still_holds(row, line.why)}."
         elif line.fate is Fate.MISSED:
             held = held_at(airflow, row, when) or (
                 Why.MAX_ACTIVE_RUNS if full_at(row, when) else None
@@ -103,8 +103,8 @@ def _tell(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Ite
         yield from stuck.run_status(airflow, run)
 
 
-def _present(reason: str) -> str:
-    return reason.replace(" was ", " is ").replace(" defined ", " defines ")
+def _still_holds(row: DagRow, why: Why) -> str:
+    return STILL_HOLDS.get(why) or str(worded(row, why))
 
 
 def _covering(line: Line) -> str:
@@ -141,12 +141,14 @@ def _nothing_due(
     else:
         verb = "is set to run" if airflow.db.start_date_moves(row) else "runs"
         yield f"Nothing was due then: it {verb} {dag.timetable.describe()}."
-    scheduled = (it for it in lines if not it.run or it.run.run_type is not RunType.MANUAL)
+    scheduled = (line for line in lines if not line.run or line.run.run_type is not RunType.MANUAL)
     ticks = sorted((line.run_after, line.date) for line in scheduled if line.count == 1)
-    near = [it for it in ticks if it[0] < when][-1:] + [it for it in ticks if it[0] > when][:1]
-    for due, date in near:
-        which = ("before" if due < when else "after") + f", dated {stamp(date)}," * (date != due)
-        yield f"The run {which} {'is' if due > airflow.now else 'fell'} due at {stamp(due)}."
+    before = [(due, date) for due, date in ticks if due < when][-1:]
+    after = [(due, date) for due, date in ticks if due > when][:1]
+    for due, date in before + after:
+        which = "before" if due < when else "after"
+        dated = f", dated {stamp(date)}," if date != due else ""
+        yield f"The run {which}{dated} {'is' if due > airflow.now else 'fell'} due at {stamp(due)}."
     if (held := held_at(airflow, row, when)) and when >= airflow.clock.began:
         yield f"Besides, {worded(row, held)} then."
     yield from _hindrances(airflow, row)
@@ -175,7 +177,7 @@ def now(airflow: Installation, row: DagRow) -> Iterator[str]:
     if not row.listed:
         yield "No file defines it any more, so the scheduler leaves it alone."
     elif held := held_at(airflow, row, airflow.now):
-        yield f"Nothing new starts, because {_present(str(worded(row, held)))}."
+        yield f"Nothing new starts, because {_still_holds(row, held)}."
     yield from _hindrances(airflow, row)
     lines = ledger(airflow, row)
     if owed := [line for line in lines if line.fate is Fate.OWED]:

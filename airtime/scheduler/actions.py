@@ -25,9 +25,9 @@ def find_dag(airflow: Installation, dag_id: object) -> DagRow:
     if isinstance(dag_id, str) and dag_id in airflow.db.dags:
         return airflow.db.dags[dag_id]
     broken = [
-        f" {name} did not load: {it.problem}"
-        for name, it in airflow.db.parsed.items()
-        if it.problem
+        f" {name} did not load: {loaded.problem}"
+        for name, loaded in airflow.db.parsed.items()
+        if loaded.problem
     ]
     shown = repr(dag_id) if isinstance(dag_id, str) else "by that name: give its dag_id, in quotes"
     raise Refused(f"There is no DAG {shown}. {suggest(dag_id, airflow.db.dags)}{''.join(broken)}")

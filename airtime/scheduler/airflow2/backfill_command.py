@@ -36,8 +36,14 @@ def launch(
     airflow: Installation, row: DagRow, infos: list[RunInfo], dates: Restriction, reprocess: str
 ) -> None:
     first, last = dates.earliest or airflow.now, dates.latest or airflow.now
-    in_range = [r for r in row.by_date if r.logical_date and first <= r.logical_date <= last]
-    busy = [r for r in in_range if r.state is State.RUNNING and r.run_type is not RunType.BACKFILL]
+    in_range = [
+        run for run in row.by_date if run.logical_date and first <= run.logical_date <= last
+    ]
+    busy = [
+        run
+        for run in in_range
+        if run.state is State.RUNNING and run.run_type is not RunType.BACKFILL
+    ]
     if busy and reprocess != "completed":
         raise Refused(f"{busy[0]} is in that range and still running. Wait for it to end.")
     dag = airflow.folder.find_dag(row.dag, airflow.now) if airflow.outage else row.dag
@@ -94,7 +100,7 @@ def _summary(airflow: Installation, command: Command) -> object:
         airflow.db.run_changes,
         len(command.to_run),
         dict(command.sent),
-        [t.state for t in instances],
+        [ti.state for ti in instances],
     )
 
 
@@ -103,7 +109,7 @@ def _begin_batch(airflow: Installation, command: Command) -> None:
     row, dag = command.row, command.dag
     for date, info in command.left.items():
         run = row.run_on(date)
-        active = sum(r.run_type is not RunType.MANUAL for r in row.running)
+        active = sum(other.run_type is not RunType.MANUAL for other in row.running)
         if active >= dag.max_active_runs and not (run and run.state is State.RUNNING):
             if date > (row.by_date[-1].logical_date or date):
                 break

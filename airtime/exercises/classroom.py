@@ -16,7 +16,7 @@ from airtime.exercises.handin import Attempt
 from airtime.exercises.misconceptions import MISCONCEPTIONS, Misconception
 from airtime.exercises.progress import first_answers
 from airtime.exercises.questions import QUESTIONS
-from airtime.reporting.tables import data_frame
+from airtime.reporting.frames import Frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -121,10 +121,12 @@ def class_report(folder: str | os.PathLike[str]) -> ClassReport:
     known = {wrong.name: wrong for question in tested.values() for wrong in question}
     return ClassReport(
         sorted(one.name for one in learners),
-        data_frame(answers, COLUMNS).sort_values(list(COLUMNS[:3]), ignore_index=True),
+        Frame(answers, columns=COLUMNS).sort_values(list(COLUMNS[:3]), ignore_index=True),
         _misconceptions(firsts, tested),
-        data_frame(list(_challenge_rows(learners)), ["learner", "challenge", "checks", "solved"]),
-        data_frame(list(_practice_rows(learners)), ["learner", "answers", "right"]),
+        Frame(
+            list(_challenge_rows(learners)), columns=["learner", "challenge", "checks", "solved"]
+        ),
+        Frame(list(_practice_rows(learners)), columns=["learner", "answers", "right"]),
         remarks,
         known | MISCONCEPTIONS,
     )
@@ -152,7 +154,7 @@ def _misconceptions(
         met = {one.name for one, first in firsts if first.name in questions}
         ((lesson, _),) = Counter(first.lesson for _, first in shown).most_common(1)
         rows.append((name, len({one.name for one, _ in shown}), len(met), lesson))
-    found = data_frame(rows, ["misconception", "learners", "of", "lesson"])
+    found = Frame(rows, columns=["misconception", "learners", "of", "lesson"])
     return found.sort_values("learners", ascending=False, kind="stable", ignore_index=True)
 
 

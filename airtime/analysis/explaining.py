@@ -18,7 +18,7 @@ from airtime.loading.folder import might_hold_dags
 from airtime.loading.source import AnySource, as_file
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Loaded
-from airtime.simulation.views import load_failure, passed_over
+from airtime.simulation.remarks import load_failure, passed_over
 from airtime.timetables.ticks import Delta
 from airtime.versions import VERSIONS, Version, version_named
 

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -11,18 +11,17 @@ from airtime.common.errors import AirtimeError, Refused, one_of, suggest, whole_
 from airtime.common.times import When, to_utc
 from airtime.loading.folder import Memory
 from airtime.loading.source import AnySource, DagFile, as_file, file_name
-from airtime.model.database import Database
-from airtime.model.journal import Journal
-from airtime.model.loaded import Loaded
 from airtime.model.reasons import Why
-from airtime.model.rows import DagRow, Run
+from airtime.model.rows import Run
 from airtime.model.states import State
 from airtime.scheduler import actions, backfill, processor
 from airtime.scheduler.actions import find_dag
 from airtime.scheduler.behaviours import human
 from airtime.scheduler.installation import Installation, Script
-from airtime.simulation.steps import History, Step, call, waiting_until
-from airtime.simulation.views import RunName, Views, remarks
+from airtime.simulation import remarks
+from airtime.simulation.calls import Call, call
+from airtime.simulation.steps import History, Step, waiting_until
+from airtime.simulation.views import RunName, Views
 from airtime.versions import version_named
 
 
@@ -63,8 +62,7 @@ class Simulation(Views):
         """Save a file in the DAGs folder. One with the same name is replaced: that is an edit."""
         saved = as_file(source, file)
         edit = self._history.edit_token(saved)
-        code = f"sim.deploy(source, file={saved.name!r})"
-        self._take(code, lambda airflow: airflow.folder.save(saved, edit), deploys=saved.name)
+        self._take(call("deploy", saved), lambda airflow: airflow.folder.save(saved, edit))
 
     def remove(self, file: str | DagFile) -> None:
         """Delete a file from the DAGs folder."""
@@ -100,8 +98,10 @@ class Simulation(Views):
         if known is None or task_id not in known:  # it may yet be deployed
             name, names = (dag_id, self.installation.db.dags) if known is None else (task_id, known)
             self.say(f"There is no {name!r} yet, so this has no effect now. {suggest(name, names)}")
-        code = call("behave", dag_id, task_id, takes=takes, fails=fails, follows=follows)
-        self._take(code, lambda airflow: airflow.executor.scripts.update({(dag_id, task_id): how}))
+        asked = call(
+            "behave", dag_id, task_id, takes=takes, fails=fails, follows=copy.copy(follows)
+        )
+        self._take(asked, lambda airflow: airflow.executor.scripts.update({(dag_id, task_id): how}))
 
     # Switches and the clock
 
@@ -119,10 +119,10 @@ class Simulation(Views):
 
     def stop_scheduler(self) -> None:
         """An outage of the scheduler and the DAG processor. Running tasks still finish."""
-        self._take("sim.stop_scheduler()", lambda airflow: airflow.set_outage(True))
+        self._take(call("stop_scheduler"), lambda airflow: airflow.set_outage(True))
 
     def start_scheduler(self) -> None:
-        self._take("sim.start_scheduler()", lambda airflow: airflow.set_outage(False))
+        self._take(call("start_scheduler"), lambda airflow: airflow.set_outage(False))
 
     def run_until(self, when: When) -> None:
         """Let time pass, up to and including that second."""
@@ -137,8 +137,8 @@ class Simulation(Views):
     def trigger(self, dag_id: str, logical_date: When | None = None) -> None:
         """Start a run by hand."""
         date = None if logical_date is None else to_utc(logical_date)
-        code = call("trigger", dag_id, logical_date=date)
-        self._take(code, lambda airflow: actions.trigger(airflow, find_dag(airflow, dag_id), date))
+        asked = call("trigger", dag_id, logical_date=date)
+        self._take(asked, lambda airflow: actions.trigger(airflow, find_dag(airflow, dag_id), date))
 
     def backfill(
         self,
@@ -175,8 +175,8 @@ class Simulation(Views):
     ) -> None:
         """Make a run, or one of its tasks, run again."""
         options = {"task_id": task_id, "downstream": downstream, "latest_version": latest_version}
-        code = call("clear", dag_id, run, **options)
-        self._change_run(code, dag_id, run, actions.clear, task_id, downstream, latest_version)
+        asked = call("clear", dag_id, run, **options)
+        self._change_run(asked, dag_id, run, actions.clear, task_id, downstream, latest_version)
 
     def mark_run(self, dag_id: str, run: RunName, state: str) -> None:
         new = State(one_of("run state", state, ("queued", "running", "success", "failed")))
@@ -184,15 +184,15 @@ class Simulation(Views):
 
     def mark_task(self, dag_id: str, run: RunName, task_id: str, state: str) -> None:
         new = State(one_of("mark called", state, ("success", "failed")))
-        code = call("mark_task", dag_id, run, task_id, state)
-        self._change_run(code, dag_id, run, actions.mark_task, task_id, new)
+        asked = call("mark_task", dag_id, run, task_id, state)
+        self._change_run(asked, dag_id, run, actions.mark_task, task_id, new)
 
     def delete_run(self, dag_id: str, run: RunName) -> None:
         self._change_run(call("delete_run", dag_id, run), dag_id, run, actions.delete_run)
 
     def delete_dag(self, dag_id: str) -> None:
-        code = call("delete_dag", dag_id)
-        self._take(code, lambda airflow: actions.delete_dag(airflow, find_dag(airflow, dag_id)))
+        asked = call("delete_dag", dag_id)
+        self._take(asked, lambda airflow: actions.delete_dag(airflow, find_dag(airflow, dag_id)))
 
     def respond(
         self,
@@ -213,8 +213,8 @@ class Simulation(Views):
         def answer(airflow: Installation, found: Run) -> None:
             human.respond(airflow, actions.find_task(found, task_id), chosen, str(user), form)
 
-        code = call("respond", dag_id, run, task_id, chosen, user=user, params=form)
-        self._change_run(code, dag_id, run, answer)
+        asked = call("respond", dag_id, run, task_id, chosen, user=user, params=form)
+        self._change_run(asked, dag_id, run, answer)
 
     def undo(self) -> None:
         """Take back the last step."""
@@ -234,72 +234,42 @@ class Simulation(Views):
         return twin
 
     def _change_run(
-        self, code: str, dag_id: str, run: RunName, act: Callable[..., None], *args: object
+        self, asked: Call, dag_id: str, run: RunName, act: Callable[..., None], *args: object
     ) -> None:
         def find(airflow: Installation) -> Run:
             return actions.find_run(find_dag(airflow, dag_id), run)
 
-        self._take(code, lambda airflow: act(airflow, find(airflow), *args))
+        self._take(asked, lambda airflow: act(airflow, find(airflow), *args))
 
-    def _take(
-        self, code: str, act: Callable[[Installation], object], deploys: str | None = None
-    ) -> None:
-        def logged(airflow: Installation) -> None:
+    def _take(self, asked: Call, act: Callable[[Installation], object]) -> None:
+        code = asked.code()
+
+        def act_and_log(airflow: Installation) -> None:
             act(airflow)
             airflow.log.record(None, Why.PERSON, code)
 
-        self._record(Step(code, logged, deploys))
+        self._record(Step(asked, act_and_log))
 
     def _record(self, step: Step) -> None:
-        """Say what is new about the files, and all that there is about one that was deployed."""
-        before = self.installation.db.parsed
-        known = _remarks(self.installation, {}, (), _without_answer(self.installation))
+        """Take the step. Say the remarks that are new, and every one on a file that it deploys."""
+        airflow, deployed = self.installation, step.call.deployed_file
+        parsed_before, known = airflow.db.parsed, remarks.on_timetables(airflow)
+        if not deployed:
+            known += remarks.on_passed_over(airflow)
         self._history.take(step)
-        airflow = self.installation
-        changed, stuck = (
-            processor.changed_files(before, airflow.db.parsed),
-            _without_answer(airflow),
-        )
-        old = {*known, *_remarks(airflow, before, changed, ())}
-        if step.deploys:
-            changed = sorted({*changed, step.deploys})
-            own = [row for row in stuck if row.dag.file == step.deploys]
-            old -= {*_remarks(airflow, airflow.db.parsed, [step.deploys], own)}
-        for remark in _remarks(airflow, airflow.db.parsed, changed, stuck):
-            if remark not in old:
-                self.say(words.printable(remark))
+        changed = processor.changed_files(parsed_before, airflow.db.parsed)
+        known += remarks.on_files(airflow, parsed_before, changed)
+        if deployed:
+            changed = sorted({*changed, deployed.name})
+            known = [remark for remark in known if remark.file != deployed.name]
+        for remark in remarks.all_remarks(airflow, changed):
+            if remark not in known:
+                self.say(words.printable(remark.text))
         self._changed()
 
     def _changed(self) -> None:
         for watcher in tuple(self.watchers):
             watcher()
-
-
-def _without_answer(airflow: Installation) -> list[DagRow]:
-    return [row for row in airflow.db.dags.values() if row.no_answer]
-
-
-def _remarks(
-    airflow: Installation,
-    parsed: Mapping[str, Loaded],
-    names: Iterable[str],
-    rows: Iterable[DagRow],
-) -> list[str]:
-    """On those files and DAGs alone."""
-    files = {name: parsed[name] for name in names if name in parsed}
-    db = Database(Journal(), parsed=files, dags={row.dag_id: row for row in rows})
-    return remarks(
-        Installation(
-            Journal(),
-            airflow.version,
-            airflow.folder,
-            airflow.clock,
-            db,
-            airflow.executor,
-            airflow.log,
-            airflow.agenda,
-        )
-    )
 
 
 def _texts(what: str, value: Any) -> list[str]:

@@ -1,7 +1,6 @@
 """The steps that a person has taken. Playing them again gives a copy, or any earlier state."""
 
 import copy
-import json
 import threading
 import time
 from collections import deque
@@ -15,17 +14,20 @@ from airtime.loading.source import DagFile
 from airtime.model.journal import Checkpoint
 from airtime.scheduler import limits, loop
 from airtime.scheduler.installation import Installation
+from airtime.simulation.calls import Call, call
 from airtime.versions import Version
 
 PATIENCE = 2.0  # seconds between reports of progress
 QUICK_UNDOS = 25
-USUAL = (("reprocess", "none"), ("user", "admin"))
 
 
 class Step(NamedTuple):
-    code: str  # the line of Python that takes it
+    call: Call
     act: Callable[[Installation], object]
-    deploys: str | None = None  # the name of the file that it saves
+
+
+class ProgressReport(str):
+    """What `say` is told while a long wait is simulated. All else that it is told is a warning."""
 
 
 class History:
@@ -113,25 +115,10 @@ def waiting_until(to: datetime, say: Callable[[str], None]) -> Step:
             nonlocal last
             if time.monotonic() - last > PATIENCE:
                 last = time.monotonic()
-                say(f"Simulating: at {words.stamp(reached)}, {words.length(to - reached)} to go.")
+                left = words.length(to - reached)
+                say(ProgressReport(f"Simulating: at {words.stamp(reached)}, {left} to go."))
 
         limits.check_schedules(airflow, to)
         loop.advance(airflow, to, report)
 
     return Step(call("run_until", to), advance)
-
-
-def call(method: str, *args: object, **options: object) -> str:
-    """The line of Python for a step, without the options that are left as they are."""
-    named = (f"{k}={spelt(v)}" for k, v in options.items() if v and (k, v) not in USUAL)
-    return f"sim.{method}({', '.join([*map(spelt, args), *named])})"
-
-
-def spelt(value: object) -> str:
-    if isinstance(value, datetime):
-        return f'"{value:%Y-%m-%d} {words.clock(value)}"'
-    if isinstance(value, list):
-        return f"[{', '.join(map(spelt, value))}]"
-    if isinstance(value, str):
-        return json.dumps(value, ensure_ascii=False)
-    return repr(value).removeprefix("datetime.")

@@ -1,18 +1,15 @@
 """The ways to look at a simulation: tables, answers in words, and pictures."""
 
-import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.common.times import When, to_utc, whole
-from airtime.loading.folder import might_hold_dags
-from airtime.loading.freezing.dags import BRANCH
 from airtime.loading.source import DagFile
 from airtime.model.database import Database
-from airtime.model.loaded import Problem
+from airtime.model.log import Entry
 from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.pictures.gantt import gantt
 from airtime.pictures.graph import graph
@@ -23,8 +20,10 @@ from airtime.pictures.timeline import timeline
 from airtime.reporting import sql, stuck, tables, why
 from airtime.reporting.explanation import Explanation
 from airtime.scheduler import loop
-from airtime.scheduler.actions import find_dag, find_run, find_task
-from airtime.scheduler.installation import Installation
+from airtime.scheduler.actions import find_dag, find_run, find_task, need_file
+from airtime.scheduler.installation import Installation, Script
+from airtime.simulation.calls import Call
+from airtime.simulation.remarks import Remark, all_remarks, notes_on
 from airtime.simulation.steps import History, waiting_until
 from airtime.versions import Version
 
@@ -32,6 +31,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 RunName = str | int
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 class Views:
@@ -59,6 +60,50 @@ class Views:
         return self.installation.executor.waiting()
 
     @property
+    def began(self) -> datetime:
+        return self.installation.clock.began
+
+    @property
+    def scheduler_is_down(self) -> bool:
+        return self.installation.outage
+
+    @property
+    def variables(self) -> Mapping[str, Any]:
+        return self.installation.folder.variables
+
+    @property
+    def scripts(self) -> Mapping[tuple[str, str], Script]:
+        """What `behave` has been told, by dag_id and task_id."""
+        return self.installation.executor.scripts
+
+    @property
+    def log_entries(self) -> Sequence[Entry]:
+        return self.installation.log.entries
+
+    @property
+    def remarks(self) -> list[Remark]:
+        """What is wrong with the files, and what in them is not simulated."""
+        return all_remarks(self.installation)
+
+    def notes_on(self, row: DagRow) -> list[str]:
+        """What is not simulated in one DAG."""
+        return notes_on(self.installation, row)
+
+    def file_of(self, row: DagRow) -> DagFile:
+        """Refused if no file defines the DAG any more."""
+        need_file(row)
+        return self.installation.folder.files[row.dag.file]
+
+    def view(
+        self,
+        function: Callable[Concatenate[Installation, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Apply a function of `reporting` or `pictures`, as in `sim.view(ledger, row)`."""
+        return function(self.installation, *args, **kwargs)
+
+    @property
     def now(self) -> datetime:
         return whole(self.installation.now)
 
@@ -72,7 +117,11 @@ class Views:
     @property
     def steps(self) -> list[str]:
         """The steps taken so far, each as a line of Python."""
-        return [step.code for step in self._history.steps]
+        return [call.code() for call in self.calls]
+
+    @property
+    def calls(self) -> list[Call]:
+        return [step.call for step in self._history.steps]
 
     @property
     def files(self) -> dict[str, DagFile]:
@@ -189,65 +238,17 @@ class Views:
         return rows[0]
 
     def _noted(self, row: DagRow, picture: Picture) -> Picture:
-        notes = [*filter(None, [row.no_answer]), *_notes(self.installation, row)]
-        return sum((paragraph(it, MUTED) for it in notes), picture)
+        notes = [*filter(None, [row.no_answer]), *notes_on(self.installation, row)]
+        return sum((paragraph(note, MUTED) for note in notes), picture)
 
 
 def remarks(airflow: Installation) -> list[str]:
-    """What is wrong with the files, and what in them is not simulated."""
-    found = []
-    for name, loaded in airflow.db.parsed.items():
-        if loaded.problem:
-            file = airflow.folder.files.get(name) or DagFile("", name)
-            found.append(load_failure(airflow.version, file, loaded.problem))
-        unknown = (note for dag in loaded.dags for note in dag.unknown_tasks)
-        found += [f"Note on {name}, {note}" for note in (*loaded.notes, *unknown)]
-    if not airflow.db.parsed and not any(map(might_hold_dags, airflow.folder.files.values())):
-        skipped = (name for name in airflow.folder.files if not name.startswith("plugins/"))
-        found += map(passed_over, skipped)
-    found += [
-        f"{r.dag_id} has no next run. {r.no_answer}"
-        for r in airflow.db.dags.values()
-        if r.no_answer
-    ]
-    return found
-
-
-def passed_over(name: str) -> str:
-    return f'No DAG is read from {name}: it lacks "airflow" or "dag".'
-
-
-def load_failure(version: Version, file: DagFile, problem: Problem) -> str:
-    verdict = f"Import error on {version} in" if problem.certain else "Cannot load"
-    return f"{verdict} {file.name}. {problem}{_quoted(file, problem)}"
-
-
-def _quoted(file: DagFile, problem: Problem) -> str:
-    """A notebook's cells show no line numbers."""
-    lines = enumerate(file.text.split("\n"), 1)
-    code = next((line.strip() for n, line in lines if f"line {n}" == problem.place), "")
-    return f" That line is: {textwrap.shorten(code, 70, placeholder=' …')}" if code else ""
-
-
-def _notes(airflow: Installation, row: DagRow) -> list[str]:
-    """The one about branches goes, once each has been told what to follow."""
-    told = {
-        task
-        for (dag, task), how in airflow.executor.scripts.items()
-        if dag == row.dag_id and how.follows
-    }
-    untold = {name for name, task in row.dag.tasks.items() if task.is_branch} - told
-    notes = airflow.db.parsed[row.dag.file].notes if row.dag.file in airflow.db.parsed else ()
-    return [
-        f"Note, {note}"
-        for note in (*notes, *row.dag.unknown_tasks)
-        if untold or note.text != BRANCH
-    ]
+    return [remark.text for remark in all_remarks(airflow)]
 
 
 def explained(
     airflow: Installation, row: DagRow, sentences: Iterable[str], started: Iterable[Run] = ()
 ) -> Explanation:
     return Explanation(
-        str(airflow.version), (*sentences, *_notes(airflow, row)), tuple(map(str, started))
+        str(airflow.version), (*sentences, *notes_on(airflow, row)), tuple(map(str, started))
     )

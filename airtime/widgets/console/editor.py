@@ -8,7 +8,7 @@ from airtime.common import markup
 from airtime.common.errors import AirtimeError
 from airtime.loading import edits
 from airtime.loading.source import DagFile
-from airtime.simulation.views import load_failure
+from airtime.simulation.remarks import load_failure
 from airtime.widgets.base import Html, labelled, row, show
 from airtime.widgets.console.core import BaseConsole, Panel, offer
 from airtime.widgets.console.drafts import Draft, Drafts

@@ -20,7 +20,7 @@ from airtime.model.loaded import Loaded
 from airtime.model.rows import DagRow
 from airtime.scheduler.actions import need_file
 from airtime.scheduler.installation import Installation
-from airtime.simulation.steps import spelt
+from airtime.simulation.calls import spelt
 
 
 def change_dag_id(db: Installation, row: DagRow, new: str) -> DagFile:

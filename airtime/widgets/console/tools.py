@@ -13,8 +13,8 @@ from airtime.common.times import DAY, SECOND, to_utc
 from airtime.loading import edits
 from airtime.loading.source import DagFile
 from airtime.scheduler.backfill import REPROCESS
+from airtime.simulation.calls import spelt
 from airtime.simulation.door import Simulation
-from airtime.simulation.steps import spelt
 from airtime.widgets.base import checkbox, labelled, row
 from airtime.widgets.console import refactor
 from airtime.widgets.console.core import BaseConsole, offer

@@ -1,0 +1,106 @@
+"""What a person should know about their files: what is wrong, and what is not simulated."""
+
+import textwrap
+from collections.abc import Iterable, Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from airtime.loading.folder import might_hold_dags
+from airtime.loading.freezing.dags import BRANCH
+from airtime.loading.source import DagFile
+from airtime.model.loaded import Loaded, Problem
+from airtime.model.rows import DagRow
+from airtime.scheduler.installation import Installation
+from airtime.versions import Version
+
+
+class RemarkKind(Enum):
+    LOAD_FAILURE = auto()
+    NOTE = auto()  # something in the file is not simulated
+    PASSED_OVER = auto()  # Airflow does not look for DAGs in the file
+    NO_NEXT_RUN = auto()
+
+
+class Remark(NamedTuple):
+    file: str
+    kind: RemarkKind
+    text: str
+
+
+def all_remarks(airflow: Installation, names: Iterable[str] | None = None) -> list[Remark]:
+    """Given `names`, only those files are looked at for errors and notes."""
+    parsed = airflow.db.parsed
+    of_files = on_files(airflow, parsed, parsed if names is None else names)
+    return [*of_files, *on_passed_over(airflow), *on_timetables(airflow)]
+
+
+def on_files(
+    airflow: Installation, parsed: Mapping[str, Loaded], names: Iterable[str]
+) -> list[Remark]:
+    """On what `parsed` has for those files."""
+    found = []
+    for name in names:
+        loaded = parsed.get(name, Loaded())
+        if loaded.problem:
+            file = airflow.folder.files.get(name) or DagFile("", name)
+            text = load_failure(airflow.version, file, loaded.problem)
+            found.append(Remark(name, RemarkKind.LOAD_FAILURE, text))
+        unknown_tasks = (note for dag in loaded.dags for note in dag.unknown_tasks)
+        for note in (*loaded.notes, *unknown_tasks):
+            found.append(Remark(name, RemarkKind.NOTE, f"Note on {name}, {note}"))
+    return found
+
+
+def on_passed_over(airflow: Installation) -> list[Remark]:
+    """Only if no file at all is read. Beside a DAG file, the others are taken for its helpers."""
+    files = airflow.folder.files
+    if airflow.db.parsed or any(map(might_hold_dags, files.values())):
+        return []
+    return [
+        Remark(name, RemarkKind.PASSED_OVER, passed_over(name))
+        for name in files
+        if not name.startswith("plugins/")
+    ]
+
+
+def on_timetables(airflow: Installation) -> list[Remark]:
+    """On each DAG whose timetable gave no answer."""
+    return [
+        Remark(
+            row.dag.file, RemarkKind.NO_NEXT_RUN, f"{row.dag_id} has no next run. {row.no_answer}"
+        )
+        for row in airflow.db.dags.values()
+        if row.no_answer
+    ]
+
+
+def passed_over(name: str) -> str:
+    return f'No DAG is read from {name}: it lacks "airflow" or "dag".'
+
+
+def load_failure(version: Version, file: DagFile, problem: Problem) -> str:
+    verdict = f"Import error on {version} in" if problem.certain else "Cannot load"
+    return f"{verdict} {file.name}. {problem}{_quote_line(file, problem)}"
+
+
+def _quote_line(file: DagFile, problem: Problem) -> str:
+    """The line at fault is quoted, because a notebook's cells show no line numbers."""
+    lines = enumerate(file.text.split("\n"), 1)
+    code = next((line.strip() for number, line in lines if f"line {number}" == problem.place), "")
+    return f" That line is: {textwrap.shorten(code, 70, placeholder=' …')}" if code else ""
+
+
+def notes_on(airflow: Installation, row: DagRow) -> list[str]:
+    """What is not simulated in one DAG.
+
+    The note that branches are not simulated is left out if `behave` has told every branch task
+    what to follow.
+    """
+    told = {
+        task_id
+        for (dag_id, task_id), script in airflow.executor.scripts.items()
+        if dag_id == row.dag_id and script.follows
+    }
+    untold = {name for name, task in row.dag.tasks.items() if task.is_branch} - told
+    notes = (*airflow.db.parsed.get(row.dag.file, Loaded()).notes, *row.dag.unknown_tasks)
+    return [f"Note, {note}" for note in notes if untold or note.text != BRANCH]

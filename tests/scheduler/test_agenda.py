@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from helpers import dag, running
 from hypothesis import given, settings
-from test_properties import STORIES, play
+from stories import STORIES, play
 
 from airtime.model.run_agenda import WIDE, RunAgenda
 from airtime.model.states import FINISHED, State

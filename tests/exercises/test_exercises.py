@@ -5,8 +5,8 @@ import subprocess
 import sys
 
 import pytest
+from controls import control, page
 from helpers import MARKUP
-from test_console import control, page
 
 import airtime
 from airtime.exercises import (

@@ -2,9 +2,9 @@
 
 import json
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
+from helpers import CONFORMANCE
 
 from airtime.analysis.subject import Subject
 from airtime.common.errors import AirtimeError
@@ -15,7 +15,7 @@ from airtime.loading.source import DagFile
 from airtime.loading.unknown import Unknown
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, VERSIONS
 
-FOLDER = Path(__file__).parent / "conformance" / "loading" / "arguments"
+FOLDER = CONFORMANCE / "loading" / "arguments"
 NOW = datetime(2024, 1, 10, tzinfo=UTC)
 RECORDED = [
     pytest.param(version, case, loads, id=f"{version.name}-{case}")

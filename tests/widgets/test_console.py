@@ -5,27 +5,13 @@ from datetime import timedelta
 from html import unescape
 from types import SimpleNamespace
 
-import ipywidgets as w
 import pytest
+from controls import control, inside, page
 from helpers import LOAD, MARKUP, asking, dag, rows, running
 
 import airtime
 from airtime.loading import edits
 from airtime.widgets.console import naming, refactor
-
-
-def inside(widget):
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from inside(child)
-
-
-def control(widget, label):
-    return next(it for it in inside(widget) if getattr(it, "description", None) == label)
-
-
-def page(widget):
-    return " ".join(it.value for it in inside(widget) if isinstance(it, w.HTML))
 
 
 def line_shown(console):

@@ -1,8 +1,8 @@
 """A challenge passes every file that does what its brief asks, and no other."""
 
 import pytest
+from controls import control, page
 from helpers import MARKUP
-from test_console import control, page
 
 import airtime
 from airtime import course  # noqa: F401

@@ -5,24 +5,26 @@ version lets a DAG file import is listed in loading/catalogue/names/.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, timedelta, tzinfo
 from typing import Any
 
 from airtime.common.errors import AirtimeError, one_of, whole_number
 from airtime.common.times import zone_named
 
+SCHEDULER = {"section": "scheduler"}
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
-    """The values of airflow.cfg that airtime heeds."""
+    """The values of airflow.cfg that airtime heeds. They are in [core], unless marked otherwise."""
 
-    catchup_by_default: bool
-    create_cron_data_intervals: bool
-    ignore_first_depends_on_past_by_default: bool
-    schedule_after_task_execution: bool  # the "mini scheduler"
-    create_delta_data_intervals: bool = False  # no version looks at it
-    max_tis_per_query: int = 16
+    catchup_by_default: bool = field(metadata=SCHEDULER)
+    create_cron_data_intervals: bool = field(metadata=SCHEDULER)
+    ignore_first_depends_on_past_by_default: bool = field(metadata=SCHEDULER)
+    schedule_after_task_execution: bool = field(metadata=SCHEDULER)  # the "mini scheduler"
+    create_delta_data_intervals: bool = field(default=False, metadata=SCHEDULER)  # no effect
+    max_tis_per_query: int = field(default=16, metadata=SCHEDULER)
     dags_are_paused_at_creation: bool = True
     default_task_retries: int = 0
     default_task_retry_delay: int = 300
@@ -33,7 +35,6 @@ class Settings:
     parallelism: int = 32
 
 
-SECTIONS = {"scheduler": slice(6), "core": slice(6, None)}
 AT_LEAST_ONE = {
     "max_active_runs_per_dag",
     "max_active_tasks_per_dag",
@@ -56,7 +57,9 @@ class Version:
     timedelta_always_has_intervals: bool = False
     dag_decorator_needs_brackets: bool = False
     freezes_dateutil_zones: bool = False  # at the offset that start_date has
-    keeps_old_spellings: bool = False  # such as {{ execution_date }}
+    dag_takes_positional_arguments: bool = False  # after its id
+    has_old_trigger_rule_names: bool = False  # such as "dummy"
+    has_all_done_min_one_success: bool = False  # the trigger rule
 
     # Timetables
     runs_without_start_date: bool = False
@@ -110,7 +113,8 @@ AIRFLOW_2 = Version(
     logical_date_column="execution_date",
     schedule_needs_start_date=True,
     timedelta_always_has_intervals=True,
-    keeps_old_spellings=True,
+    dag_takes_positional_arguments=True,
+    has_old_trigger_rule_names=True,
     manual_runs_need_a_date=True,
     rewinds_when_a_run_ends=True,
     plans_only_with_room=True,
@@ -135,6 +139,7 @@ AIRFLOW_3 = Version(
     ),
     fixed_settings=("ignore_first_depends_on_past_by_default", "schedule_after_task_execution"),
     default_args_date_the_dag=True,
+    has_all_done_min_one_success=True,
     runs_without_start_date=True,
     intervals_always_move_on=True,
     months_count_from_start_date=True,
@@ -167,8 +172,10 @@ def version_named(name: object, config: Mapping[str, object] | None = None) -> V
 
 
 def setting_names() -> list[str]:
-    names = [field.name for field in fields(Settings)]
-    return [f"{section}.{name}" for section, part in SECTIONS.items() for name in names[part]]
+    """Each with its section, as in core.parallelism."""
+    return [
+        f"{setting.metadata.get('section', 'core')}.{setting.name}" for setting in fields(Settings)
+    ]
 
 
 def _configured(version: Version, config: Mapping[str, object]) -> Settings:

@@ -57,22 +57,29 @@ def image(png: bytes, alt: str) -> str:
 
 def code(text: str, marked: Collection[int] = ()) -> str:
     """`marked` counts lines from 0."""
-    lines = (tag("span", it, "marked" * (n in marked)) for n, it in enumerate(text.splitlines()))
+    lines = (
+        tag("span", line, "marked" if number in marked else "")
+        for number, line in enumerate(text.splitlines())
+    )
     return f"<pre>{''.join(lines)}</pre>"
 
 
 def diff(text: str) -> str:
     kinds = {"+": "added", "-": "gone"}
-    return (
-        f"<pre>{''.join(tag('span', it, kinds.get(it[:1], '')) for it in text.splitlines())}</pre>"
-    )
+    lines = (tag("span", line, kinds.get(line[:1], "")) for line in text.splitlines())
+    return f"<pre>{''.join(lines)}</pre>"
 
 
 def table(
     head: Iterable[str], rows: Iterable[Iterable[object]], marked: Collection[int] = ()
 ) -> str:
+    """`marked` counts rows from 0."""
     body = "".join(
-        f'<tr class="{"marked" * (n in marked)}">{"".join(tag("td", it) for it in row)}</tr>'
-        for n, row in enumerate(rows)
+        f'<tr class="{"marked" if number in marked else ""}">{_cells("td", row)}</tr>'
+        for number, row in enumerate(rows)
     )
-    return f"<table><tr>{''.join(tag('th', it) for it in head)}</tr>{body}</table>"
+    return f"<table><tr>{_cells('th', head)}</tr>{body}</table>"
+
+
+def _cells(name: str, values: Iterable[object]) -> str:
+    return "".join(tag(name, value) for value in values)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 from airtime.loading.problems import unknown
 from airtime.loading.unknown import Undecidable, name_and_place
 from airtime.model.definitions import Dag, Note, Task
-from airtime.model.loaded import Loaded
+from airtime.model.loaded import Loaded, Problem
 
-Key = tuple[str, int]
-TOLD_ELSEWHERE = {
+Key = tuple[str, int]  # the line that made a DAG, and how many that line had made by then
+TOLD_ELSEWHERE = {  # fields that get no note of their own when readings differ
     "tasks",
     "arguments",
     "details",
@@ -49,11 +49,15 @@ def agreed(readings: list[Reading]) -> Loaded:
     result = loading[0].loaded
     try:
         for other in loading[1:]:
-            result = _less_what_differs(result, other)
+            result = _doubt_what_differs(result, other)
     except Undecidable as why:
         return replace(result, dags=(), unregistered=(), problem=unknown(why))
     calls = {call: None for reading in readings for call in reading.loaded.not_carried_out}
-    doubts = [_doubt(reading) for reading in readings if reading.airflow_refused]
+    doubts = [
+        _doubt(reading.loaded.problem, reading.stand_in)
+        for reading in readings
+        if reading.airflow_refused and reading.loaded.problem
+    ]
     return replace(
         result,
         notes=tuple(dict.fromkeys(result.notes)),
@@ -63,9 +67,8 @@ def agreed(readings: list[Reading]) -> Loaded:
     )
 
 
-def _doubt(reading: Reading) -> Note:
-    problem, (name, _) = reading.loaded.problem, name_and_place(reading.stand_in)
-    assert problem
+def _doubt(problem: Problem, stand_in: str) -> Note:
+    name, _ = name_and_place(stand_in)
     return Note(
         problem.place, f"For some values of {name}, this is an import error. {problem.message}"
     )
@@ -73,28 +76,24 @@ def _doubt(reading: Reading) -> Note:
 
 def _by_place(loaded: Loaded) -> dict[Key, Dag]:
     """An id may itself be unknown, so DAGs are told apart by the line that made them."""
-    found, made_there = {}, Counter[str]()
+    found, count_at = {}, Counter[str]()
     for dag in loaded.defined.values():
-        made_there[dag.written.place] += 1
-        found[dag.written.place, made_there[dag.written.place]] = dag
+        count_at[dag.written.place] += 1
+        found[dag.written.place, count_at[dag.written.place]] = dag
     return found
 
 
-def _less_what_differs(result: Loaded, other: Reading) -> Loaded:
-    ours, theirs = _by_place(result), _by_place(other.loaded)
+def _doubt_what_differs(result: Loaded, other: Reading) -> Loaded:
+    chosen_dags, other_dags = _by_place(result), _by_place(other.loaded)
     name, place = name_and_place(other.stand_in)
     notes, dags = list(result.notes), []
-    if ours.keys() != theirs.keys():
-        if not ours.keys() & theirs.keys():
+    if chosen_dags.keys() != other_dags.keys():
+        if not chosen_dags.keys() & other_dags.keys():
             raise Undecidable.from_mark("Which DAGs the file makes", other.stand_in)
         notes.append(Note(place, f"The file may make more DAGs: that depends on {name}."))
-    for key in (key for key in ours if key in theirs):
-        dag, twin = ours[key], theirs[key]
-        if (dag.timetable, dag.restriction, dag.zone) != (
-            twin.timetable,
-            twin.restriction,
-            twin.zone,
-        ):
+    for key in (key for key in chosen_dags if key in other_dags):
+        dag, twin = chosen_dags[key], other_dags[key]
+        if _dates(dag) != _dates(twin):
             raise Undecidable.from_mark("A schedule or date", other.stand_in)
         if _outline(dag) != _outline(twin) and not dag.unknown_tasks:
             why = twin.unknown_tasks[:1] or [Note(place, f"Which tasks it has depends on {name}.")]
@@ -105,6 +104,10 @@ def _less_what_differs(result: Loaded, other: Reading) -> Loaded:
     if result.unregistered:
         return replace(result, notes=tuple(notes), unregistered=tuple(dags))
     return replace(result, notes=tuple(notes), dags=tuple(dags))
+
+
+def _dates(dag: Dag) -> tuple[object, ...]:
+    return dag.timetable, dag.restriction, dag.zone
 
 
 def _outline(dag: Dag) -> list[object]:
@@ -118,7 +121,7 @@ def _assumptions(dag: Dag, twin: Dag) -> Iterator[str]:
     pairs: list[tuple[Dag | Task, Dag | Task]] = [(dag, twin)]
     if not dag.unknown_tasks:
         pairs += zip(dag.tasks.values(), twin.tasks.values(), strict=True)
-    for ours, theirs in pairs:
-        for name in (each.name for each in fields(ours) if each.name not in TOLD_ELSEWHERE):
-            if (value := getattr(ours, name)) != getattr(theirs, name):
+    for chosen, other in pairs:
+        for name in (each.name for each in fields(chosen) if each.name not in TOLD_ELSEWHERE):
+            if (value := getattr(chosen, name)) != getattr(other, name):
                 yield f"{name} depends on a stand-in: {value} is assumed."

@@ -136,7 +136,7 @@ def shared(file: DagFile, name: str) -> list[ast.expr]:
 
 def with_argument(file: DagFile, call: int, name: str, code: str | None) -> DagFile:
     """The DAG's argument set to that code, or taken out."""
-    made = dag_calls(file)[call]
+    dag_call = dag_calls(file)[call]
     if old := argument(file, call, *(SCHEDULE if name == "schedule" else [name])):
         if code is None:
             return drop_item(file, old)
@@ -145,20 +145,21 @@ def with_argument(file: DagFile, call: int, name: str, code: str | None) -> DagF
         )
     if code is None:
         return file
-    if given := [*made.args, *made.keywords]:
-        return add_item(file, max(given, key=lambda it: span(file.text, it)), f"{name}={code}")
-    return rewrite(file, [(made, f"{ast.unparse(made.func)}({name}={code})")])
+    if given := [*dag_call.args, *dag_call.keywords]:
+        return add_item(file, max(given, key=lambda node: span(file.text, node)), f"{name}={code}")
+    return rewrite(file, [(dag_call, f"{ast.unparse(dag_call.func)}({name}={code})")])
 
 
 def spread_out(file: DagFile, call: int) -> DagFile:
     """A DAG(...) that is on one line, with each argument on its own."""
-    made = dag_calls(file)[call]
-    if made.lineno != made.end_lineno:
+    dag_call = dag_calls(file)[call]
+    if dag_call.lineno != dag_call.end_lineno:
         return file
-    line = file.text.split("\n")[made.lineno - 1]
+    line = file.text.split("\n")[dag_call.lineno - 1]
     indent = line.removesuffix(line.lstrip())
-    given = "".join(f"{indent}    {source_of(file, it)},\n" for it in (*made.args, *made.keywords))
-    return rewrite(file, [(made, f"{source_of(file, made.func)}(\n{given}{indent})")])
+    arguments = (*dag_call.args, *dag_call.keywords)
+    given = "".join(f"{indent}    {source_of(file, node)},\n" for node in arguments)
+    return rewrite(file, [(dag_call, f"{source_of(file, dag_call.func)}(\n{given}{indent})")])
 
 
 def with_import(file: DagFile, module: str, name: str | None = None) -> DagFile:
@@ -166,11 +167,11 @@ def with_import(file: DagFile, module: str, name: str | None = None) -> DagFile:
     if imports(file, module, name):
         return file
     body = ast.parse(file.text).body
-    kinds = [isinstance(it, ast.Import | ast.ImportFrom) for it in body] + [False]
-    last = kinds.index(False, kinds.index(True)) - 1 if any(kinds) else 0
+    is_import = [isinstance(node, ast.Import | ast.ImportFrom) for node in body] + [False]
+    last = is_import.index(False, is_import.index(True)) - 1 if any(is_import) else 0
     lines = file.text.split("\n")
     line = f"from {module} import {name}" if name else f"import {module}"
-    lines.insert(body[last].end_lineno or 0 if any(kinds) else 0, line)
+    lines.insert(body[last].end_lineno or 0 if any(is_import) else 0, line)
     return replace(file, text="\n".join(lines))
 
 
@@ -215,11 +216,11 @@ def with_start_date(file: DagFile, call: int, when: datetime, zone: tzinfo) -> D
 
 def replacement(old: DagFile, new: DagFile) -> tuple[str, str]:
     """The short pair of texts with which old.replace() gives the new file."""
-    before, after = (re.findall(r"\w+|\W", it.text) for it in (old, new))
+    before, after = (re.findall(r"\w+|\W", file.text) for file in (old, new))
     head = sum(1 for _ in takewhile(bool, map(eq, before, after)))
     tail = sum(1 for _ in takewhile(bool, map(eq, before[head:][::-1], after[head:][::-1])))
     while True:
-        first, second = ("".join(it[head : len(it) - tail]) for it in (before, after))
+        first, second = ("".join(tokens[head : len(tokens) - tail]) for tokens in (before, after))
         if not (head or tail) or (first and old.text.count(first) == 1):
             return first, second
         head, tail = max(0, head - 1), max(0, tail - 1)

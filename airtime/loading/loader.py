@@ -56,8 +56,13 @@ class Loader:
             replace(dag, unknown_tasks=doubted.get(dag.written.place, dag.unknown_tasks))
             for dag in again.dags
         )
-        changing = {"problem": again.problem, "unregistered": again.unregistered}
-        return replace(first, dags=dags, holds_during=again.holds_during, **changing)  # type: ignore[arg-type]
+        return replace(
+            first,
+            dags=dags,
+            holds_during=again.holds_during,
+            problem=again.problem,
+            unregistered=again.unregistered,
+        )
 
     def _every_way(self, now: datetime) -> Loaded:
         found = [
@@ -120,15 +125,16 @@ class Loader:
     def _run(self, parse: Parse, importer: Importer) -> Loaded:
         """A DAG counts if it was used in a `with`, or a top-level name holds it."""
         named = set(map(id, vars(importer.run(self.file, "dag_file")).values()))
-        found = [made for made in parse.dags if made.entered or id(made) in named]
+        found = [dag for dag in parse.dags if dag._airtime.is_registered or id(dag) in named]
         if not found and parse.last_result and parse.answers == Answers():
             raise Undecidable.from_mark("Whether the file makes a DAG", parse.last_result)
         dags = tuple(map(freeze, found))
         with_that_id = Counter(dag.dag_id for dag in dags)
-        for made, dag in zip(found, dags, strict=True):
+        for dag in dags:
             if with_that_id[dag.dag_id] > 1:
                 parse.note(
-                    f"Several DAGs are called {dag.dag_id!r}: Airflow keeps only one.", made.place
+                    f"Several DAGs are called {dag.dag_id!r}: Airflow keeps only one.",
+                    dag.written.place,
                 )
             if isinstance(own := dag.timetable, Custom) and not self._registers(own, importer):
                 message = (
@@ -136,7 +142,7 @@ class Loader:
                     "plugins/, with an AirflowPlugin that has a name and "
                     f"timetables = [{own.name}], and import it by that file's name."
                 )
-                return Loaded(problem=Problem(made.place, message), unregistered=dags)
+                return Loaded(problem=Problem(dag.written.place, message), unregistered=dags)
         return Loaded(dags)
 
     def _registers(self, timetable: Custom, importer: Importer) -> bool:
@@ -146,7 +152,7 @@ class Loader:
                 values = vars(importer.plugin(file)).values() if timetable.name in file.text else ()
                 plugins = (value for value in values if isinstance(value, type))
                 if any(
-                    plugin.name and type(timetable.theirs) in plugin.timetables
+                    plugin.name and type(timetable.instance) in plugin.timetables
                     for plugin in plugins
                     if issubclass(plugin, AirflowPlugin)
                 ):

@@ -6,7 +6,7 @@ import sys
 from airtime.common.errors import AirtimeError
 from airtime.common.times import zone_named
 from airtime.loading.catalogue.spellings import NoSuchAttribute
-from airtime.loading.freezing.dags import Invalid
+from airtime.loading.freezing.arguments import Invalid
 from airtime.loading.parse import Parse
 from airtime.loading.sandbox.guard import USERS_MODULE
 from airtime.loading.unknown import Undecidable, mark_in
@@ -26,8 +26,8 @@ NEWER_SYNTAX = {  # by the Python that brought it
 
 
 def unknown(why: Undecidable) -> Problem:
-    can_be_supplied = re.search("stand-in for (Variable|environment|setting)", str(why))
-    return Problem(why.place, f"{why} {SUPPLY}" if can_be_supplied else str(why), certain=False)
+    message = f"{why} {SUPPLY}" if why.can_be_supplied else str(why)
+    return Problem(why.place, message, certain=False)
 
 
 def problem_from(error: BaseException, parse: Parse) -> Problem:
@@ -60,7 +60,7 @@ def _stand_in_behind(error: BaseException, parse: Parse, place: str) -> str | No
         if owner.__module__.startswith(__package__) and owner.__module__ != USERS_MODULE:
             return f"{owner.__name__}, without {error.name} at {place}"
     if isinstance(error, LookupError | StopIteration) or "to unpack" in str(error):
-        doubted = (mark for dag in parse.dags for mark in dag.doubted_by)
+        doubted = (mark for dag in parse.dags for mark in dag._airtime.doubted_by)
         return parse.looped_over or next(doubted, None)
     return None
 

@@ -10,6 +10,7 @@ import dis
 import re
 import sys
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import Any, Self
 
 from airtime.loading.parse import current
@@ -20,17 +21,27 @@ CONTAINERS = (dict, list, tuple, set, frozenset)
 MAY_HOLD_ONE = (str, *CONTAINERS)
 
 
+class Lookup(StrEnum):
+    """The kinds of value that a user can supply. The mark of such a stand-in starts with one."""
+
+    VARIABLE = "Variable"
+    ENVIRONMENT = "environment variable"
+    SETTING = "setting"
+
+
 class Undecidable(BaseException):
     """The file cannot be simulated. Not an Exception, so that the file cannot catch it."""
 
-    def __init__(self, what: str, place: str, cause: str) -> None:
+    def __init__(self, what: str, place: str, cause: str, can_be_supplied: bool = False) -> None:
         super().__init__(f"{what} is unknown, because of {place}: {cause}")
         self.place = place
+        self.can_be_supplied = can_be_supplied
 
     @classmethod
     def from_mark(cls, what: str, mark: str) -> Self:
         name, place = name_and_place(mark)
-        return cls(what, place, f"airtime has only a stand-in for {name}.")
+        can_be_supplied = any(name.startswith(f"{kind} ") for kind in Lookup)
+        return cls(what, place, f"airtime has only a stand-in for {name}.", can_be_supplied)
 
 
 def name_and_place(mark: str) -> tuple[str, str]:
@@ -161,7 +172,7 @@ class Unknown(str):
 def may_be_tasks(stand_in: Unknown) -> None:
     """Beside an arrow, it is a task or many, so the tasks of the DAG at hand are unknown."""
     for dag in current().open_dags[-1:] or current().dags[-1:]:
-        dag.doubt_tasks(stand_in)
+        dag._airtime.doubt_tasks(stand_in)
 
 
 def part_of(whole: Unknown, path: str, kind: type[Unknown]) -> Unknown:

@@ -140,7 +140,9 @@ class Dag:
         tasks = {
             name: replace(task, prompt=None, arguments={}) for name, task in self.tasks.items()
         }
-        stored = {name: (it.subject, it.body, it.form) for name, it in prompts.items()}
+        stored = {
+            name: (prompt.subject, prompt.body, prompt.form) for name, prompt in prompts.items()
+        }
         return replace(self, tasks=tasks), stored
 
     def below(self, task_id: str) -> set[str]:

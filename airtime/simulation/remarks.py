@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from airtime.loading.folder import might_hold_dags
-from airtime.loading.freezing.dags import BRANCH
+from airtime.loading.freezing.caveats import BRANCH
 from airtime.loading.source import DagFile
 from airtime.model.loaded import Loaded, Problem
 from airtime.model.rows import DagRow

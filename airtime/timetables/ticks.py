@@ -140,10 +140,10 @@ class Delta:
 
     def shortest_gap(self) -> timedelta:
         """Roughly, where there are months: Airflow rounds with 30 days a month, 365 a year."""
-        if isinstance(it := self.length, timedelta):
-            return it
-        days = it.years * 365 + it.months * 30 + it.days
-        return timedelta(days, it.seconds, hours=it.hours, minutes=it.minutes)
+        if isinstance(length := self.length, timedelta):
+            return length
+        days = length.years * 365 + length.months * 30 + length.days
+        return timedelta(days, length.seconds, hours=length.hours, minutes=length.minutes)
 
     def describe(self) -> str:
         length = relativedelta() + self.length
@@ -184,13 +184,21 @@ def _covers_every_hour(expression: str) -> bool:
         fields = expression.split()
         fault = f"it has {words.count(len(fields), 'field')}"
         if len(fields) == len(FIELDS):
-            alone = (["*"] * n + [it] + ["*"] * (4 - n) for n, it in enumerate(fields))
-            wrong = (n for n, it in enumerate(alone) if not croniter.is_valid(" ".join(it)))
-            fault = next((f"its {FIELDS[n]} is {fields[n]}" for n in wrong), "its fields clash")
+            fault = _wrong_field(fields)
         raise AirtimeError(
             f"{expression!r} is not a cron expression: {fault}. It needs five: minute (0-59), "
             "hour (0-23), day of month (1-31), month (1-12) and day of week (0-6)."
         ) from None
+
+
+def _wrong_field(fields: list[str]) -> str:
+    """Each field is tried alone, with stars in the place of the others."""
+    for position, (name, value) in enumerate(zip(FIELDS, fields, strict=True)):
+        alone = ["*"] * len(FIELDS)
+        alone[position] = value
+        if not croniter.is_valid(" ".join(alone)):
+            return f"its {name} is {value}"
+    return "its fields clash"
 
 
 @lru_cache(maxsize=16384)

@@ -1,11 +1,15 @@
 """DAG files as people write them, with none of their imports installed."""
 
 import sys
+from datetime import UTC, datetime
 
 import pytest
 from helpers import IMPORTS, LOAD, dag, problem, running
 
 import airtime
+from airtime.loading.loader import Loader
+from airtime.loading.source import DagFile
+from airtime.versions import version_named
 
 THIRD_PARTY = """
 import boto3
@@ -250,3 +254,52 @@ def test_the_magic_binds_a_file():
     assert (shell.user_ns["sales"].name, shell.user_ns["sales"].text) == ("sales.py", dag())
     with pytest.raises(airtime.AirtimeError, match="Python name"):
         shell.run_cell_magic("dag", "", dag())
+
+
+@pytest.mark.parametrize(
+    "name", ["place", "prompt", "entered", "doubted_by", "link_to", "_airflows", "_classes"]
+)
+def test_an_argument_may_have_any_name(airflow, name):
+    top = f"""
+from airflow.models import BaseOperator
+from company.operators import AskOperator
+class Mine(BaseOperator):
+    def __init__(self, {name}, **kwargs):
+        super().__init__(**kwargs)
+        self.{name} = {name}
+"""
+    tasks = f"""
+        first = AskOperator(task_id="ask", {name}="Paris", retries=1)
+        first >> Mine(task_id="mine", {name}=["Oslo"]).as_teardown()
+    """
+    ask, mine = loaded_tasks(airflow, dag(tasks=tasks, top=top))
+    assert (ask.arguments, mine.arguments) == ({name: "Paris"}, {name: ["Oslo"]})
+    assert (ask.prompt, ask.downstream) == (None, ("mine",))
+    assert ask.code.place.startswith("line ")
+
+
+def test_a_subclass_of_dag_or_task_group_may_set_any_attribute(airflow):
+    text = """
+from datetime import datetime
+from airflow import DAG
+from airflow.models import BaseOperator
+from airflow.utils.task_group import TaskGroup
+class Shop(DAG):
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        self.place = self.doubted_by = self.group_ids = 7
+class Upload(TaskGroup):
+    def __init__(self):
+        super().__init__("upload")
+        self.prefix = self.parent = self.members = "s3://bucket/"
+with Shop(dag_id="shop", schedule=None, start_date=datetime(2024, 1, 1)), Upload():
+    BaseOperator(task_id="copy")
+"""
+    assert [task.task_id for task in loaded_tasks(airflow, text)] == ["upload.copy"]
+
+
+def loaded_tasks(airflow, text):
+    loader = Loader(DagFile(text), version_named(airflow), {}, lambda *_: None, list)
+    loaded = loader.load(datetime(2024, 1, 1, tzinfo=UTC))
+    assert loaded.problem is None
+    return list(loaded.dags[0].tasks.values())

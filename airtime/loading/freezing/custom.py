@@ -26,23 +26,23 @@ class Custom(Timetable):
     name: str
     state: str
     version: Version
-    theirs: Any = field(compare=False)
+    instance: Any = field(compare=False)  # of the user's class
     variables: Any = field(compare=False)
     description: str
     periodic: bool = True
     endless: dict[str, str] = field(default_factory=dict, compare=False)  # not called again
 
     @classmethod
-    def wrap(cls, theirs: airflow.Timetable, place: str) -> "Custom":
+    def wrap(cls, instance: airflow.Timetable, place: str) -> "Custom":
         """The scheduler gets a copy, made from whatever `serialize` keeps."""
-        kind, parse = type(theirs), current()
+        kind, parse = type(instance), current()
         if private := sorted(name for name in PRIVATE if hasattr(kind, name)):
             cause = f"{kind.__name__} replaces {private[0]}, which airtime does not call."
             raise Undecidable("The schedule", place, cause)
-        theirs.validate()
-        state = theirs.serialize()
+        instance.validate()
+        state = instance.serialize()
         try:
-            copy = theirs if isinstance(theirs, airflow.BuiltIn) else kind.deserialize(state)
+            copy = instance if isinstance(instance, airflow.BuiltIn) else kind.deserialize(state)
         except TypeError as error:
             raise AirtimeError(
                 f"The scheduler cannot rebuild {kind.__name__} ({error}). "
@@ -55,10 +55,10 @@ class Custom(Timetable):
         self, last: Interval | None, restriction: Restriction, now: datetime
     ) -> RunInfo | None:
         def ask() -> RunInfo | None:
-            info = self.theirs.next_dagrun_info(
+            info = self.instance.next_dagrun_info(
                 last_automated_data_interval=last and DataInterval(*map(outward, last)),
                 restriction=TimeRestriction(
-                    outward(restriction[0]), outward(restriction[1]), restriction.catchup
+                    outward(restriction.earliest), outward(restriction.latest), restriction.catchup
                 ),
             )
             if info is not None and not isinstance(info, airflow.DagRunInfo):
@@ -77,7 +77,7 @@ class Custom(Timetable):
 
     def manual_interval(self, when: datetime) -> Interval:
         def ask() -> Interval:
-            return _interval(self.theirs.infer_manual_data_interval(run_after=outward(when)))
+            return _interval(self.instance.infer_manual_data_interval(run_after=outward(when)))
 
         return self._call("infer_manual_data_interval", ask, when)
 
@@ -111,5 +111,5 @@ class Custom(Timetable):
         return f"by its own timetable, {self.name}{about}"
 
 
-def _interval(theirs: Any) -> Interval:
-    return Interval(inward(theirs.start), inward(theirs.end))
+def _interval(interval: Any) -> Interval:
+    return Interval(inward(interval.start), inward(interval.end))

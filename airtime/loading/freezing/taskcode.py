@@ -14,9 +14,9 @@ from airtime.loading.catalogue import spellings
 from airtime.loading.catalogue.context import recorded
 from airtime.loading.parse import FILE_KEY, current
 from airtime.loading.source import MAX_BYTES
+from airtime.loading.standins.timetables import time_part
 from airtime.loading.unknown import mark_in
 from airtime.model.code import Function, Jinja, TaskCode, Template
-from airtime.model.definitions import Prompt
 
 SCHEDULE = ("schedule", "timetable")
 USUAL_ENDINGS = (".sql", ".hql", ".sh")
@@ -43,13 +43,13 @@ def code_of(operator: Any, dag: Any) -> TaskCode:
     return TaskCode(
         command=command,
         templates=tuple(templates),
-        place=operator.place,
+        place=operator._airtime.place,
         source=file.text if (file := current().files.get(current().file)) else "",
         jinja=jinja,
         macros=_plain_values(macros) if isinstance(macros, dict) else {},
         dag_attributes=_plain_values(vars(dag)),
         names_a_timetable=any(
-            type(vars(dag).get(name)).__name__.endswith("Timetable") for name in SCHEDULE
+            type(time_part(vars(dag).get(name))).__name__.endswith("Timetable") for name in SCHEDULE
         ),
         functions=tuple(function for _, function in functions if function),
         missing_files=tuple(missing),
@@ -75,15 +75,16 @@ def _texts(operator: Any, given: dict[str, Any]) -> Iterator[tuple[Template, boo
     Of an operator that airtime does not know, any argument may be rendered.
     """
     kind = type(operator)
-    airflows = "PythonOperator" if kind.__name__.startswith("@task") else operator._airflows
-    real = recorded(current().version.name).operators.get(airflows)
+    is_flavour = kind._airtime_kind.is_task_flavour
+    airflow_class = "PythonOperator" if is_flavour else kind._airtime_kind.airflow_class
+    real = recorded(current().version.name).operators.get(airflow_class)
     own = set(_strings(kind.template_fields))
     inherited = {"bash_command", *(real["fields"] if real else ())}
     sure = own or (set(real["fields"]) if real else set())
     endings = tuple(_strings(kind.template_ext)) or tuple(real["endings"] if real else ())
     maybe = inherited
     if not real:
-        maybe = given.keys() - spellings.arguments_of(["BaseOperator"]) - {"prompt"}
+        maybe = given.keys() - spellings.arguments_of(["BaseOperator"])
     for name in sorted(sure | maybe):
         for text in _strings(given.get(name)):
             known = name in sure and (real or endings)
@@ -94,7 +95,7 @@ def _texts(operator: Any, given: dict[str, Any]) -> Iterator[tuple[Template, boo
                 else like_a_path and text.endswith(endings or USUAL_ENDINGS)
             )
             yield Template(text, name, name in sure), is_file
-    if isinstance(prompt := given.get("prompt"), Prompt):
+    if prompt := operator._airtime.prompt:
         for name in ("subject", "body"):
             for text in _strings(getattr(prompt, name)):
                 yield Template(text, name, True), False

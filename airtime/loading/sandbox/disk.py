@@ -57,14 +57,19 @@ def _read(mode: str, path: Path, encoding: str | None = None, errors: str | None
     return opened if isinstance(opened, Unknown) else opened.read()
 
 
+CONFIG_LOOKUPS = (
+    *("get", "getint", "getfloat", "getboolean", "items", "options", "sections"),
+    *("has_option", "has_section"),
+)
+
+
 class ConfigParser(configparser.ConfigParser):
     """The real one passes over a missing file in silence. This one then answers with stand-ins."""
 
     def read(self, *args: Any, **kwargs: Any) -> Any:
         if isinstance(found := look(super().read, *args, **kwargs), Unknown):
-            for name in ("get", "getint", "getfloat", "getboolean", "items", "options", "sections"):
+            for name in CONFIG_LOOKUPS:
                 setattr(self, name, found)
-            self.has_option = self.has_section = found  # type: ignore[method-assign]
         return found
 
     def __getitem__(self, key: str) -> Any:

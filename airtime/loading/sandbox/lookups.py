@@ -15,13 +15,13 @@ import pendulum
 from airtime.common.times import zone_named
 from airtime.loading.parse import current
 from airtime.loading.sandbox.clock import aware, now
-from airtime.loading.unknown import Unknown, looked_up, mark_in, stand_in_for
+from airtime.loading.unknown import Lookup, Unknown, looked_up, mark_in, stand_in_for
 from airtime.versions import setting_names
 
 NO_DEFAULT: Any = object()
 
 
-def look_up(kind: str, key: str, default: Any = NO_DEFAULT) -> Any:
+def look_up(kind: Lookup, key: str, default: Any = NO_DEFAULT) -> Any:
     """A stand-in covers every value, the default too. One reading more takes the defaults."""
     parse = current()
     if not mark_in(key) and key in parse.variables:
@@ -41,7 +41,7 @@ class Variable:
     @staticmethod
     def get(key: str, default: Any = NO_DEFAULT, deserialize_json: bool = False, **old: Any) -> Any:
         default = old.get("default_var", default)
-        value = look_up("Variable", key, default)
+        value = look_up(Lookup.VARIABLE, key, default)
         if value is default or isinstance(value, Unknown):
             return value
         text = value if isinstance(value, str) else json.dumps(value)
@@ -52,7 +52,7 @@ class Variable:
     @staticmethod
     def set(key: str, value: Any, *_: object, **__: object) -> None:
         current().leave_out("Variable.set")
-        _supply(key, looked_up(f"Variable {key!r}") if mark_in(value) else value)
+        _supply(key, looked_up(f"{Lookup.VARIABLE} {key!r}") if mark_in(value) else value)
 
     update = set
 
@@ -63,7 +63,7 @@ class Variable:
 
 class Environ(MutableMapping[str, Any]):
     def get(self, key: str, default: Any = None) -> Any:
-        value = look_up("environment variable", key, default)
+        value = look_up(Lookup.ENVIRONMENT, key, default)
         return value if value is default else str(value)
 
     def __getitem__(self, key: str) -> Any:
@@ -92,7 +92,7 @@ class Environ(MutableMapping[str, Any]):
 def _setting(convert: Callable[[Any], Any], section: str, key: str, **options: Any) -> Any:
     if (name := f"{section}.{key}".lower()) in setting_names():
         return convert(getattr(current().version.settings, key.lower()))
-    value = look_up("setting", name, options.get("fallback", NO_DEFAULT))
+    value = look_up(Lookup.SETTING, name, options.get("fallback", NO_DEFAULT))
     return value if value is None or isinstance(value, Unknown) else convert(value)
 
 

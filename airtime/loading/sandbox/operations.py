@@ -144,10 +144,10 @@ def _run_text(run: Callable[..., Any], text: Any, *namespaces: Any) -> Any:
 
 
 def _build_class(*args: Any, **kwargs: Any) -> Any:
-    made = builtins.__build_class__(*args, **kwargs)
-    if isinstance(made, type):
-        made.__module__ = USERS_MODULE
-    return made
+    new_class = builtins.__build_class__(*args, **kwargs)
+    if isinstance(new_class, type):
+        new_class.__module__ = USERS_MODULE
+    return new_class
 
 
 def _asks_a_person(name: str, *_: object) -> Any:

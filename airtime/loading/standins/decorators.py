@@ -1,17 +1,21 @@
-"""@dag, @task and @task_group: a function that, when called, adds to the DAG."""
+"""@task and @task_group: a function that, when called, adds to the DAG."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial, wraps
+from functools import partial
 from typing import Any
 
-from airtime.common.errors import AirtimeError
 from airtime.loading.catalogue import validation
 from airtime.loading.parse import current
-from airtime.loading.standins.dag import DAG, TaskGroup, params_from, surroundings
-from airtime.loading.standins.operators import MAPPING, PythonOperator, like
-from airtime.loading.unknown import known, mark_in
+from airtime.loading.standins.groups import TaskGroup
+from airtime.loading.standins.operators import MAPPING, PythonOperator, task_flavour
+from airtime.loading.standins.placing import (
+    prefix_of,
+    surroundings,
+    unused_id,
+)
+from airtime.loading.unknown import mark_in
 
 Function = Callable[..., Any]
 FLAVOURS = {  # of @task, with the class of Airflow's that each is built on
@@ -24,52 +28,15 @@ FLAVOURS = {  # of @task, with the class of Airflow's that each is built on
 }
 
 
-@dataclass(frozen=True, repr=False)
-class DagParam:
-    """An argument of a @dag function. It has its value only in a run."""
-
-    name: str
-
-    def __repr__(self) -> str:
-        return f"{{{{ params.{self.name} }}}}"
-
-
-def dag(dag_id: Any = "", *args: Any, **given: Any) -> Any:
-    place = current().place()
-
-    def decorate(function: Function) -> Function:
-        @wraps(function)
-        def build(*values: Any, **named: Any) -> DAG:
-            known("The function under @dag", function)
-            call = inspect.signature(function).bind(*values, **named)
-            call.apply_defaults()
-            validation.check_params(dict(call.arguments))
-            with DAG(
-                dag_id if mark_in(dag_id) or dag_id else function.__name__, *args, **given
-            ) as made:
-                made.params, made.place = params_from(made.params, call.arguments), place
-                call.arguments.update({name: DagParam(name) for name in call.arguments})
-                function(**call.arguments)
-            return made
-
-        return build
-
-    if inspect.isfunction(dag_id):
-        if current().version.dag_decorator_needs_brackets:
-            raise AirtimeError(f"On {current().version}, @dag needs its brackets: write @dag().")
-        return dag()(dag_id)
-    return decorate
-
-
 @dataclass
 class Decorated:
     """A function under @task or @task_group."""
 
     function: Function
     make: Callable[["Decorated", tuple[Any, ...], dict[str, Any]], Any]
-    given: dict[str, Any]
-    fixed: dict[str, Any] = field(default_factory=dict)
-    then: Function = lambda made: made
+    given: dict[str, Any]  # to the decorator
+    fixed: dict[str, Any] = field(default_factory=dict)  # by .partial(), for the function
+    then: Function = lambda output: output  # what @setup or @teardown does to the result
     is_mapped: bool = False
 
     def __post_init__(self) -> None:
@@ -95,23 +62,33 @@ class Decorated:
     expand_kwargs = expand
 
 
-def _make_task(flavour: str, it: Decorated, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    owner, group = surroundings(it.given.get("dag"), it.given.get("task_group"))
-    name = it.given.get("task_id", it.__name__)
-    validation.check_task_call(it.function, args, kwargs, mapped=it.is_mapped)
-    if owner and not mark_in(name):
-        name = owner.unused(name, group.prefix if group else "")
+def _make_task(
+    flavour: str, decorated: Decorated, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> Any:
+    dag, group = surroundings(decorated.given.get("dag"), decorated.given.get("task_group"))
+    name = decorated.given.get("task_id", decorated.__name__)
+    validation.check_task_call(decorated.function, args, kwargs, mapped=decorated.is_mapped)
+    if dag and not mark_in(name):
+        name = unused_id(dag, name, prefix_of(group))
     operator: Any = PythonOperator
     if flavour:
-        operator = like(f"@task.{flavour.title().replace('_', '')}", FLAVOURS.get(flavour, ()))
-    call = {"task_id": name, "python_callable": it.function, "op_args": args, "op_kwargs": kwargs}
-    return operator(**it.given | call).output
+        operator = task_flavour(flavour, FLAVOURS.get(flavour, ()))
+    call = {
+        "task_id": name,
+        "python_callable": decorated.function,
+        "op_args": args,
+        "op_kwargs": kwargs,
+    }
+    return operator(**decorated.given | call).output
 
 
-def _make_group(it: Decorated, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    given: dict[str, Any] = {"group_id": it.__name__, "add_suffix_on_collision": True} | it.given
+def _make_group(decorated: Decorated, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    given: dict[str, Any] = {
+        "group_id": decorated.__name__,
+        "add_suffix_on_collision": True,
+    } | decorated.given
     with TaskGroup(**given) as group:
-        result = it.function(*args, **kwargs)
+        result = decorated.function(*args, **kwargs)
     return group if result is None else result
 
 
@@ -120,7 +97,7 @@ class TaskDecorator:
     """@task, and every flavour of it: @task.bash, @task.branch, and those of providers."""
 
     flavour: str = ""
-    dag: DAG | None = None  # as in @dag.task
+    dag: Any = None  # as in @dag.task
 
     def __call__(self, python_callable: Function | None = None, **given: Any) -> Any:
         if python_callable is None:
@@ -153,10 +130,10 @@ def _marked(function: Any, then: Function) -> Decorated:
 
 
 def setup(function: Any) -> Decorated:
-    return _marked(function, lambda made: made.as_setup())
+    return _marked(function, lambda output: output.as_setup())
 
 
 def teardown(function: Any = None, **options: Any) -> Any:
     if function is None:
         return partial(teardown, **options)
-    return _marked(function, lambda made: made.as_teardown(**options))
+    return _marked(function, lambda output: output.as_teardown(**options))

@@ -1,39 +1,16 @@
-"""The operators that ask a human, and the Params of their forms."""
+"""The operators that ask a human."""
 
 from datetime import timedelta
-from typing import Any, ClassVar
+from typing import Any
 
 from airtime.common.errors import AirtimeError
-from airtime.loading.catalogue import validation
 from airtime.loading.standins.operators import BaseOperator, like
-from airtime.loading.unknown import known, mark_in
-from airtime.model.definitions import Field, Prompt
+from airtime.loading.standins.params import as_field
+from airtime.loading.standins.records import OperatorKind
+from airtime.loading.unknown import known
+from airtime.model.definitions import Prompt
 
 APPROVE, REJECT = "Approve", "Reject"
-
-
-class Param:
-    def __init__(self, default: Any = ..., description: str | None = None, **schema: Any) -> None:
-        self.required = default is ...
-        value = None if self.required else default
-        validation.check_params({"this Param": value})
-        self.field = Field(value, description, schema.get("schema", schema))
-
-
-def as_field(value: Any) -> Field:
-    return value.field if isinstance(value, Param) else Field(value, None, {})
-
-
-def check_defaults(params: dict[str, Any]) -> None:
-    """Nobody fills in the form of a scheduled run."""
-    for name, param in params.items():
-        field = as_field(param)
-        if isinstance(param, Param) and not mark_in([*field]):
-            fault = "it has none" if param.required else field.fault(field.value)
-            if fault:
-                raise AirtimeError(
-                    f"With a schedule, the Param {name} needs a valid default: {fault}."
-                )
 
 
 def _several(value: Any) -> tuple[Any, ...]:
@@ -41,7 +18,7 @@ def _several(value: Any) -> tuple[Any, ...]:
 
 
 class HITLOperator(BaseOperator):
-    _classes: ClassVar[tuple[str, ...]] = ("HITLOperator",)
+    _airtime_kind = OperatorKind(classes=("HITLOperator",))
     options_mapping: dict[str, str] | None = None
 
     def __init__(
@@ -66,7 +43,7 @@ class HITLOperator(BaseOperator):
             raise AirtimeError('assigned_users are written like [{"id": "7", "name": "lead"}].')
         if not isinstance(timeout, timedelta | None):
             raise AirtimeError(f"response_timeout must be a timedelta, not {timeout!r}.")
-        self.prompt = Prompt(
+        prompt = Prompt(
             subject=subject,
             body=body,
             options=tuple(options),
@@ -77,7 +54,8 @@ class HITLOperator(BaseOperator):
             timeout=timeout,
             options_mapping=self.options_mapping or {},
         )
-        _check(self.prompt)
+        _check(prompt)
+        self._airtime.prompt = prompt
 
     @classmethod
     def partial(cls, **fixed: Any) -> Any:
@@ -97,7 +75,7 @@ def _check(prompt: Prompt) -> None:
 
 
 class ApprovalOperator(HITLOperator):
-    _classes = ("ApprovalOperator", "HITLOperator")
+    _airtime_kind = OperatorKind(classes=("ApprovalOperator", "HITLOperator"))
     APPROVE, REJECT = APPROVE, REJECT
 
     def __init__(
@@ -115,7 +93,7 @@ class ApprovalOperator(HITLOperator):
 
 
 class HITLBranchOperator(HITLOperator):
-    _classes = ("HITLBranchOperator", "HITLOperator")
+    _airtime_kind = OperatorKind(classes=("HITLBranchOperator", "HITLOperator"))
 
     def __init__(self, *, options_mapping: dict[str, str] | None = None, **given: Any) -> None:
         self.options_mapping = options_mapping

@@ -5,7 +5,8 @@ from itertools import pairwise, product
 from typing import Any
 
 from airtime.common.errors import AirtimeError
-from airtime.loading.unknown import Unknown, may_be_tasks
+from airtime.loading.parse import current
+from airtime.loading.unknown import Unknown, known, may_be_tasks
 
 
 class Node:
@@ -72,6 +73,17 @@ def _nodes(value: Any) -> Iterator[Node]:
             )
 
 
+def _link(parent: Any, child: Any) -> None:
+    dag = parent.dag or child.dag
+    if dag is None:
+        known("Which DAG a task belongs to", current().last_result)
+    if dag is None or (child.dag or dag) is not dag:
+        raise AirtimeError(f"{parent.task_id!r} and {child.task_id!r} must be in the same DAG.")
+    dag.add_tasks([task for task in (parent, child) if task.dag is None])
+    parent.downstream_task_ids.add(child.task_id)
+    child.upstream_task_ids.add(parent.task_id)
+
+
 def cross_downstream(from_tasks: Any, to_tasks: Any) -> None:
     for above, below in product(_nodes(from_tasks), _nodes(to_tasks)):
         if isinstance(below, Label):
@@ -79,17 +91,17 @@ def cross_downstream(from_tasks: Any, to_tasks: Any) -> None:
         if isinstance(above, Label):
             above.below += below.roots
         for parent, child in product(above.leaves, below.roots):
-            parent.link_to(child)
+            _link(parent, child)
 
 
-def chain_linear(*steps: Any) -> None:
-    for above, below in pairwise(steps):
+def chain_linear(*stages: Any) -> None:
+    for above, below in pairwise(stages):
         cross_downstream(above, below)
 
 
-def chain(*steps: Any) -> None:
+def chain(*stages: Any) -> None:
     """Two lists side by side are linked item by item."""
-    for above, below in pairwise(steps):
+    for above, below in pairwise(stages):
         pairs: Iterable[tuple[Any, Any]] = [(above, below)]
         if isinstance(above, list | tuple) and isinstance(below, list | tuple):
             if len(above) != len(below):

@@ -5,21 +5,31 @@ from functools import cache
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from airtime.loading.catalogue import spellings
-from airtime.loading.freezing.dags import NEW_RULES, OLD_RULES, RULES
+from airtime.loading.catalogue import spellings, trigger_rules
 from airtime.loading.parse import current
 from airtime.loading.sandbox import clock, lookups
-from airtime.loading.standins import dag, decorators, hitl, links, operators, timetables
+from airtime.loading.standins import (
+    dag,
+    decorators,
+    groups,
+    hitl,
+    links,
+    operators,
+    params,
+    timetables,
+)
 from airtime.loading.standins.packages import OPERATOR_ENDINGS, Imported
 
 WEEK = "MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY"
 OFFERED = {
     clock: "days_ago",
-    dag: "DAG ParamsDict TaskGroup",
-    decorators: "dag task task_group setup teardown",
+    dag: "DAG dag",
+    groups: "TaskGroup",
+    params: "Param ParamsDict",
+    decorators: "task task_group setup teardown",
     links: "Label chain chain_linear cross_downstream",
     operators: "BaseOperator BashOperator EmptyOperator PythonOperator",
-    hitl: "Param HITLOperator ApprovalOperator HITLBranchOperator HITLEntryOperator",
+    hitl: "HITLOperator ApprovalOperator HITLBranchOperator HITLEntryOperator",
     lookups: "Variable",
     timetables: "AirflowPlugin Asset asset DagRunInfo DataInterval TimeRestriction Timetable "
     "CronDataIntervalTimetable CronTriggerTimetable DeltaDataIntervalTimetable OnceTimetable "
@@ -38,7 +48,7 @@ def stand_ins() -> dict[str, Any]:
         "XComArg": lambda operator, key=None: operator.output,
         "AssetOrTimeSchedule": timetables.asset_or_time,
         "DatasetOrTimeSchedule": timetables.asset_or_time,
-        "TriggerRule": StrEnum("TriggerRule", " ".join([RULES, *OLD_RULES, *NEW_RULES]).upper()),
+        "TriggerRule": StrEnum("TriggerRule", [rule.upper() for rule in trigger_rules.ALL]),
         "WeightRule": StrEnum("WeightRule", "DOWNSTREAM UPSTREAM ABSOLUTE"),
         "WeekDay": IntEnum("WeekDay", WEEK),
         "apply_defaults": lambda function: function,

@@ -3,6 +3,7 @@
 import inspect
 from abc import ABCMeta
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from types import MappingProxyType, SimpleNamespace
 from typing import Any, ClassVar, Self
@@ -11,17 +12,16 @@ from airtime.common.errors import AirtimeError
 from airtime.loading.catalogue import spellings, validation
 from airtime.loading.parse import current
 from airtime.loading.sandbox.guard import USERS_MODULE
-from airtime.loading.standins.dag import dated, surroundings, valid_id
 from airtime.loading.standins.links import Node, cross_downstream
-from airtime.loading.unknown import Unknown, known, mark_in
+from airtime.loading.standins.placing import (
+    prefix_of,
+    surroundings,
+    valid_id,
+    with_parsed_dates,
+)
+from airtime.loading.standins.records import OperatorKind, TaskRecord
+from airtime.loading.unknown import Unknown, mark_in
 
-CAVEATS = {  # by Airflow's class
-    "BaseSensorOperator": "A sensor's waiting is not simulated: it counts as an ordinary task.",
-    "ShortCircuitOperator": "A short circuit's code is not run: it skips nothing.",
-    "LatestOnlyOperator": "LatestOnlyOperator is not simulated: it skips nothing.",
-    "TriggerDagRunOperator": "Triggering another DAG is not simulated: that DAG gets no run.",
-    "SubDagOperator": "A SubDAG is not simulated: it counts as one ordinary task.",
-}
 BRANCHES = {"BaseBranchOperator", "BranchPythonOperator", "BranchPythonVirtualenvOperator"}
 BRANCHES |= {"BranchExternalPythonOperator"}
 MAPPING = "Task mapping is not simulated: a mapped task counts as one."
@@ -31,21 +31,23 @@ TEARDOWN = "Setup and teardown keep their arrows, but clearing and marking treat
 class TakesDefaults(ABCMeta):
     """default_args reach the arguments of a subclass's own __init__ too."""
 
+    _airtime_kind: OperatorKind
+
     def __call__(cls, /, *args: Any, **given: Any) -> Any:
-        if args and cls.__module__ != USERS_MODULE and getattr(cls, "_airflows", None):
+        airflow_class = cls._airtime_kind.airflow_class
+        if args and cls.__module__ != USERS_MODULE and airflow_class:
             raise AirtimeError(f"{cls.__name__} takes only keyword arguments, such as task_id=.")
         dag, group = surroundings(given.get("dag"), given.get("task_group"))
         defaults = (dag.default_args if dag else {}) | (group.default_args if group else {})
-        defaults |= dated(given.get("default_args"))
-        takes = ["BaseOperator", getattr(cls, "_airflows", None) or "BaseOperator"]
+        defaults |= with_parsed_dates(given.get("default_args"))
+        takes = ["BaseOperator", airflow_class or "BaseOperator"]
         wanted = _own_arguments(cls) | spellings.arguments_of(takes)
-        made = super().__call__(
-            *args, **{k: v for k, v in defaults.items() if k in wanted or mark_in(k)} | given
-        )
-        fields = made.template_fields
-        templated = [vars(made).get(name) for name in fields if not isinstance(fields, str)]
-        cross_downstream(list(_outputs(templated)), made)
-        return made
+        taken = {name: value for name, value in defaults.items() if name in wanted or mark_in(name)}
+        operator = super().__call__(*args, **taken | given)
+        fields = operator.template_fields
+        templated = [vars(operator).get(name) for name in fields if not isinstance(fields, str)]
+        cross_downstream(list(_outputs(templated)), operator)
+        return operator
 
 
 @lru_cache(maxsize=256)
@@ -55,35 +57,35 @@ def _own_arguments(cls: type) -> frozenset[str]:
 
 
 class BaseOperator(Node, metaclass=TakesDefaults):
-    _airflows: ClassVar[str | None] = "BaseOperator"  # the real class; None if it is not known
-    _classes: ClassVar[tuple[str, ...]] = ()  # those of Airflow's classes that it is built on
-    _guessed_from: str | None = None  # a stand-in that took a task_id, and may be no task
+    __slots__ = ("_airtime",)
+    _airtime_kind = OperatorKind()
     template_fields: ClassVar[Any] = ()
     template_ext: ClassVar[Any] = ()
     template_fields_renderers: ClassVar[Any] = MappingProxyType({})
 
     def __init__(self, /, *args: Any, **given: Any) -> None:
-        validation.check_operator(type(self).__name__, self._airflows, given)
+        validation.check_operator(type(self).__name__, self._airtime_kind.airflow_class, given)
         dag, group = surroundings(given.pop("dag", None), given.pop("task_group", None))
         vars(self).update(given)
         task_id = given.get("task_id", mark_in(list(given)))
-        self.task_id: str = (group.prefix if group else "") + valid_id("task_id", task_id)
+        self.task_id: str = prefix_of(group) + valid_id("task_id", task_id)
         self.upstream_task_ids: set[str] = set()
         self.downstream_task_ids: set[str] = set()
         self.is_setup = self.is_teardown = False
-        self.place = current().place()
+        self._airtime = TaskRecord(current().place())
         self.dag = dag
         if dag:
-            dag.doubt_tasks(task_id)
+            dag._airtime.doubt_tasks(task_id)
         if group:
-            group.add(self)
+            group._airtime.add(self)
         cross_downstream(list(_outputs(given)), self)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        if self._airflows and not name.startswith("_"):
-            spellings.check_attribute(self._airflows, name)
+        airflow_class = self._airtime_kind.airflow_class
+        if airflow_class and not name.startswith("_"):
+            spellings.check_attribute(airflow_class, name)
         return Unknown(f"task.{name}")
 
     @property
@@ -111,21 +113,11 @@ class BaseOperator(Node, metaclass=TakesDefaults):
     def output(self) -> "Output":
         return Output(self)
 
-    def link_to(self, child: "BaseOperator") -> None:
-        dag = self.dag or child.dag
-        if dag is None:
-            known("Which DAG a task belongs to", current().last_result)
-        if dag is None or (child.dag or dag) is not dag:
-            raise AirtimeError(f"{self.task_id!r} and {child.task_id!r} must be in the same DAG.")
-        dag.add_tasks([task for task in (self, child) if task.dag is None])
-        self.downstream_task_ids.add(child.task_id)
-        child.upstream_task_ids.add(self.task_id)
-
     @classmethod
     def partial(cls, **fixed: Any) -> Any:
         def expand(*lists: Any, **mapped: Any) -> Any:
             current().note(MAPPING)
-            task = like(cls.__name__, cls._classes)(**fixed, **mapped)
+            task = like(cls.__name__, cls._airtime_kind.classes)(**fixed, **mapped)
             cross_downstream(list(_outputs(lists)), task)
             return task
 
@@ -144,19 +136,19 @@ class BaseOperator(Node, metaclass=TakesDefaults):
         return self
 
     def __enter__(self) -> Self:
-        self._before = set(surroundings()[0].task_dict)
+        self._airtime.ids_before_block = frozenset(surroundings()[0].task_dict)
         return self
 
     def __exit__(self, *_: object) -> None:
         """`with teardown:` puts the tasks of the block between it and its setups."""
         tasks = surroundings()[0].task_dict
-        new = (task for name, task in tasks.items() if name not in self._before)
+        new = (task for name, task in tasks.items() if name not in self._airtime.ids_before_block)
         work = [task for task in new if not (task.is_setup or task.is_teardown)]
         first = [task for task in work if not task.upstream_task_ids] or work[:1]
         last = [task for task in work if not task.downstream_task_ids] or work[-1:]
         ends = [self, *self.upstream_list, *self.downstream_list]
-        cross_downstream([it for it in ends if it.is_setup], first)
-        cross_downstream(last, [it for it in ends if it.is_teardown])
+        cross_downstream([task for task in ends if task.is_setup], first)
+        cross_downstream(last, [task for task in ends if task.is_teardown])
 
 
 class Output(Node):
@@ -209,33 +201,47 @@ def _outputs(value: Any) -> Iterator[Output]:
 
 
 class EmptyOperator(BaseOperator):
-    _classes = ("EmptyOperator",)
+    _airtime_kind = OperatorKind(classes=("EmptyOperator",))
 
 
 class BashOperator(BaseOperator):
-    _airflows = "BashOperator"
+    _airtime_kind = OperatorKind("BashOperator")
 
 
 class PythonOperator(BaseOperator):
-    _airflows = "PythonOperator"
+    _airtime_kind = OperatorKind("PythonOperator")
 
 
 def airflows_own(name: str) -> Any:
-    """Only these have their arguments checked."""
-    return _operator(name, spellings.bases_of(name), name)
+    """One of the operators that come with Airflow. Only these have their arguments checked."""
+    return _operator_class(name, OperatorKind(name, spellings.bases_of(name)))
 
 
 def like(name: str, bases: Sequence[str] = (), guessed_from: str | None = None) -> Any:
     """An operator that airtime does not know may take any argument, and is an ordinary task."""
+    operator = _operator_class(name, _unknown_kind(name, bases))
+    if not guessed_from:
+        return operator
+    kind = replace(operator._airtime_kind, guessed_from=guessed_from)
+    return TakesDefaults(name, (operator,), {"_airtime_kind": kind})
+
+
+def task_flavour(flavour: str, bases: Sequence[str]) -> Any:
+    """The operator behind @task.bash, @task.branch and the like."""
+    name = f"@task.{flavour.title().replace('_', '')}"
+    return _operator_class(name, replace(_unknown_kind(name, bases), is_task_flavour=True))
+
+
+def _unknown_kind(name: str, bases: Sequence[str]) -> OperatorKind:
+    """Of a class that is not installed, there is only the name to go by."""
     is_sensor = any(each.endswith(("Sensor", "SensorAsync")) for each in (name, *bases))
-    kind = _operator(name, (*bases, *["BaseSensorOperator"] * is_sensor), None)
-    return TakesDefaults(name, (kind,), {"_guessed_from": guessed_from}) if guessed_from else kind
+    return OperatorKind(None, (*bases, "BaseSensorOperator") if is_sensor else tuple(bases))
 
 
 @cache
-def _operator(name: str, bases: tuple[str, ...], airflows: str | None) -> type:
-    if "LatestOnlyOperator" in bases:
-        bases = ("LatestOnlyOperator",)
-    elif BRANCHES.intersection(bases):
-        bases = (*bases, "BaseBranchOperator")
-    return TakesDefaults(name, (BaseOperator,), {"_airflows": airflows, "_classes": bases})
+def _operator_class(name: str, kind: OperatorKind) -> TakesDefaults:
+    if "LatestOnlyOperator" in kind.classes:
+        kind = replace(kind, classes=("LatestOnlyOperator",))
+    elif BRANCHES.intersection(kind.classes):
+        kind = replace(kind, classes=(*kind.classes, "BaseBranchOperator"))
+    return TakesDefaults(name, (BaseOperator,), {"_airtime_kind": kind})

@@ -16,14 +16,14 @@ HARMLESS |= {"uuid", "warnings"}
 
 
 class Imported(Unknown):
-    """Its name is the way to it, such as boto3.client(…).list_buckets."""
+    """Its name is how the file got it, such as boto3.client(…).list_buckets."""
 
     def __getattribute__(self, name: str) -> Any:
         if name.startswith("__"):
             return super().__getattribute__(name)
-        way = name_and_place(self)[0]
-        is_data = "." in way and (hasattr(str, name) or name in ("items", "keys", "values"))
-        return (Unknown if is_data else Imported)(f"{way}.{name}")
+        path = name_and_place(self)[0]
+        is_data = "." in path and (hasattr(str, name) or name in ("items", "keys", "values"))
+        return (Unknown if is_data else Imported)(f"{path}.{name}")
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         parse, name = current(), name_and_place(self)[0]
@@ -42,7 +42,7 @@ class Imported(Unknown):
         dags = [value for value in given if isinstance(value, DAG)] or parse.open_dags[-1:]
         adds_tasks = (given and not is_standard) or (builds and package != "airflow")
         for dag in dags if adds_tasks else ():
-            dag.doubt_tasks(result)
+            dag._airtime.doubt_tasks(result)
         return result
 
     def __mro_entries__(self, bases: object) -> tuple[type, ...]:

@@ -1,6 +1,5 @@
 """Airflow's timetable classes, the base for a user's own, and the plugin that registers one."""
 
-import copy
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -56,10 +55,12 @@ class DagRunInfo(NamedTuple):
 
 
 def outward(when: datetime | None) -> Any:
+    """One of airtime's dates, as Airflow hands it to a timetable."""
     return when and pendulum.DateTime(*when.timetuple()[:6], when.microsecond, pendulum.UTC)
 
 
 def inward(when: Any) -> Any:
+    """A date from a DAG file, as airtime keeps it."""
     return known("A date", when) and utc(aware(when))
 
 
@@ -165,7 +166,9 @@ class MultipleCronTriggerTimetable(BuiltIn):
     def __init__(self, *crons: str, **options: Any) -> None:
         if not crons:
             raise AirtimeError("MultipleCronTriggerTimetable needs at least one cron expression.")
-        self.inner = ManyTriggers(tuple(CronTriggerTimetable(c, **options).inner for c in crons))
+        self.inner = ManyTriggers(
+            tuple(CronTriggerTimetable(cron, **options).inner for cron in crons)
+        )
 
 
 class EventsTimetable(BuiltIn):
@@ -196,19 +199,34 @@ class Asset:
     ref = classmethod(lambda cls, **_: cls())
 
 
-def asset(**_: object) -> Any:
-    current().note("Assets are not simulated: the DAG that @asset makes is missing.")
-    return lambda function: Asset()
+class AssetDecorator:
+    """@asset and @asset.multi."""
+
+    def __call__(self, **_: object) -> Any:
+        current().note("Assets are not simulated: the DAG that @asset makes is missing.")
+        return lambda function: Asset()
+
+    multi = __call__
 
 
-asset.multi = asset  # type: ignore[attr-defined]
+asset = AssetDecorator()
 
 
-def asset_or_time(*, timetable: Timetable, **_: object) -> Timetable:
+class AssetOrTime(Timetable):
+    """A timetable whose DAG also runs when its assets are updated."""
+
+    def __init__(self, timetable: Timetable) -> None:
+        self.timetable = timetable
+
+
+def asset_or_time(*, timetable: Timetable, **_: object) -> AssetOrTime:
     current().note(ASSETS)
-    timetable = copy.copy(timetable)
-    vars(timetable)["has_assets"] = True
-    return timetable
+    return AssetOrTime(timetable)
+
+
+def time_part(schedule: Any) -> Any:
+    """The schedule, without any assets that it waits for as well."""
+    return schedule.timetable if isinstance(schedule, AssetOrTime) else schedule
 
 
 class AirflowPlugin:

@@ -14,7 +14,7 @@ from airtime.common import words
 from airtime.common.errors import AirtimeError, one_of
 from airtime.loading import edits
 from airtime.loading.source import DagFile
-from airtime.loading.standins.dag import valid_id
+from airtime.loading.standins.placing import valid_id
 from airtime.model.definitions import Dag, Task
 from airtime.model.loaded import Loaded
 from airtime.model.rows import DagRow

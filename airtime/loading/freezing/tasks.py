@@ -1,0 +1,128 @@
+"""From a DAG's operators to its tasks."""
+
+from datetime import datetime
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from airtime.common.errors import AirtimeError, one_of
+from airtime.loading.catalogue import spellings, trigger_rules
+from airtime.loading.freezing import caveats
+from airtime.loading.freezing.arguments import Arguments, Invalid, as_data
+from airtime.loading.freezing.priorities import priorities
+from airtime.loading.freezing.taskcode import code_of
+from airtime.loading.parse import current
+from airtime.loading.standins.dag import DAG
+from airtime.loading.standins.operators import BaseOperator
+from airtime.loading.standins.params import as_field, params_from
+from airtime.loading.unknown import mark_in
+from airtime.model.definitions import Task
+
+SET_BY_AIRFLOW = {  # attributes of every operator that are not its arguments
+    *("upstream_task_ids", "downstream_task_ids"),
+    *("is_setup", "is_teardown", "on_failure_fail_dagrun"),
+}
+
+
+def tasks_of(dag: DAG, start: datetime | None, end: datetime | None) -> dict[str, Task]:
+    above = {name: tuple(sorted(task.upstream_task_ids)) for name, task in dag.task_dict.items()}
+    try:
+        order = list(TopologicalSorter({**dict.fromkeys(above, ()), **above}).static_order())
+    except CycleError as error:
+        raise AirtimeError(f"The tasks form a cycle: {' >> '.join(error.args[1])}.") from None
+    given = {name: Arguments.of(dag.task_dict[name]) for name in order}
+    priority, tasks = priorities(dag, given), {}
+    for name in order:
+        operator = dag.task_dict[name]
+        try:
+            tasks[name] = _task(operator, given[name], dag, priority[name], start, end)
+        except AirtimeError as error:
+            raise Invalid(str(error), operator._airtime.place) from None
+    return tasks
+
+
+def _task(
+    operator: BaseOperator,
+    given: Arguments,
+    dag: DAG,
+    priority: int,
+    start: datetime | None,
+    end: datetime | None,
+) -> Task:
+    version, arguments = current().version, _own_arguments(given)
+    settings, rules = version.settings, trigger_rules.accepted_by(version)
+    children = map(dag.get_task, operator.downstream_task_ids)
+    waits = bool(given.take("wait_for_downstream"))
+    backoff = given.take("retry_exponential_backoff", 0, int | float)
+    params = params_from(dag.params, given.left.pop("params", None))
+    caveat = _caveat(operator, given)
+    return Task(
+        task_id=given.take("task_id"),
+        operator=type(operator).__name__,
+        classes=operator._airtime_kind.classes,
+        arguments=arguments,
+        upstream=tuple(sorted(given.take("upstream_task_ids"))),
+        downstream=tuple(sorted(given.take("downstream_task_ids"))),
+        trigger_rule=rules[
+            one_of("trigger_rule", given.take("trigger_rule", "all_success"), rules)
+        ],
+        start_date=max(filter(None, [given.date("start_date"), start]), default=None),
+        end_date=min(filter(None, [given.date("end_date"), end]), default=None),
+        retries=_retries(given, settings.default_task_retries),
+        retry_delay=given.length("retry_delay", settings.default_task_retry_delay),
+        backoff=2 if backoff is True else backoff or 1,
+        max_retry_delay=given.length("max_retry_delay"),
+        execution_timeout=given.length("execution_timeout"),
+        depends_on_past=bool(given.take("depends_on_past")) or waits,
+        ignore_first_depends_on_past=given.take(
+            "ignore_first_depends_on_past", settings.ignore_first_depends_on_past_by_default
+        ),
+        wait_for_downstream=waits,
+        priority=priority,
+        max_active_tis_per_dag=given.take("max_active_tis_per_dag", given.take("task_concurrency")),
+        is_setup=operator.is_setup,
+        decides_run=_counts_for_the_run(operator) and not any(map(_counts_for_the_run, children)),
+        code=code_of(operator, dag),
+        params={name: as_data(as_field(value).value) for name, value in params.items()},
+        prompt=operator._airtime.prompt,
+        details=given.rest(only=_stored_names(operator)),
+        unsimulated=caveat.clause if caveat else None,
+    )
+
+
+def _own_arguments(given: Arguments) -> dict[str, Any]:
+    """Those that this operator adds to what every operator has."""
+    common = spellings.arguments_of(["BaseOperator"]) | SET_BY_AIRFLOW
+    own = {name: value for name, value in given.left.items() if name not in common}
+    return dict(as_data(own))
+
+
+def _caveat(operator: BaseOperator, given: Arguments) -> caveats.Caveat | None:
+    """Why the task's outcome is not known. One that comes from its class is noted too."""
+    classes = operator._airtime_kind.classes
+    for name in classes:
+        if caveat := caveats.BY_CLASS.get(name):
+            current().note(str(caveat), given.place)
+            return caveat
+    if "BaseBranchOperator" in classes:
+        current().note(caveats.BRANCH, given.place)
+    pool = given.left.get("pool")
+    return caveats.POOLS if mark_in(pool) or pool not in (None, "default_pool") else None
+
+
+def _stored_names(operator: BaseOperator) -> frozenset[str] | None:
+    """The arguments that reach Airflow's serialized DAG. None if that is not known."""
+    airflow_class = operator._airtime_kind.airflow_class
+    if not airflow_class:
+        return None
+    return spellings.stored_arguments(airflow_class).union(map(str, type(operator).template_fields))
+
+
+def _retries(given: Arguments, default: int) -> int:
+    """Airflow takes whatever int() does."""
+    retries = given.left.get("retries")
+    is_number = isinstance(retries, str) and str.strip(retries).isdecimal()
+    return int(given.take("retries", default, str if is_number else int | float))
+
+
+def _counts_for_the_run(operator: BaseOperator) -> bool:
+    return not operator.is_teardown or bool(operator.on_failure_fail_dagrun)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from airtime.analysis.explaining import explain
     from airtime.exercises.classroom import class_report
     from airtime.widgets.challenge import challenge
-    from airtime.widgets.console.frame import console
+    from airtime.widgets.console.widget import console
     from airtime.widgets.explorer.widget import explore
     from airtime.widgets.progress import progress
     from airtime.widgets.question import ask, practice
@@ -33,7 +33,7 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "ask": "widgets.question",
     "challenge": "widgets.challenge",
     "class_report": "exercises.classroom",
-    "console": "widgets.console.frame",
+    "console": "widgets.console.widget",
     "explain": "analysis.explaining",
     "explore": "widgets.explorer.widget",
     "practice": "widgets.question",

@@ -13,9 +13,10 @@ from airtime import launcher, options
 from airtime.analysis.explaining import explain
 from airtime.common import words
 from airtime.common.errors import AirtimeError, suggest
+from airtime.course.lessons import LESSONS
 from airtime.exercises.files import write_whole
-from airtime.exercises.lessons import LESSONS, lesson_named
 from airtime.exercises.worksheet import worksheet
+from airtime.exercises.workspace import workspace
 
 
 def open_lessons(argv: Sequence[str]) -> int:
@@ -120,11 +121,10 @@ def write_worksheet(argv: Sequence[str]) -> int:
             f"A worksheet is a web page, so --out must end in .html, and {given.out} does not. "
             "For a PDF, open the page in a browser and print it."
         )
-    lessons = list(dict.fromkeys(map(lesson_named, given.lessons)))
+    lessons = list(dict.fromkeys(map(workspace().catalogue.lesson_named, given.lessons)))
     paths = {False: given.out, True: given.out.with_stem(f"{given.out.stem}-key")}
     if there := [path for path in paths.values() if path.exists() and not given.force]:
         raise AirtimeError(f"{there[0]} exists. Choose another --out, or add --force.")
-    import_module("airtime.course")
     for file in given.include:
         runpy.run_path(str(file))
     for key, path in paths.items():

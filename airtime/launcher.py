@@ -6,8 +6,8 @@ import os
 from pathlib import Path
 
 from airtime.common.errors import AirtimeError
+from airtime.course.lessons import LESSONS
 from airtime.exercises.files import write_whole
-from airtime.exercises.lessons import LESSONS
 
 PACKAGE = Path(__file__).parent
 USUAL_FOLDER = "~/airtime-lessons"
@@ -37,13 +37,13 @@ def copy_lessons(source: Path, target: Path) -> list[str]:
     before = _recorded(target / RECORD)
     copied, kept = dict(before), []
     for notebook in sorted(source.glob("*.ipynb")):
-        copy, ours = target / notebook.name, _hash(notebook)
-        theirs = _hash(copy) if copy.exists() else None
-        if theirs in (None, ours, copied.get(notebook.name)):
-            if theirs != ours:
+        copy, released = target / notebook.name, _hash(notebook)
+        present = _hash(copy) if copy.exists() else None
+        if present in (None, released, copied.get(notebook.name)):
+            if present != released:
                 write_whole(copy, notebook.read_bytes())
-            copied[notebook.name] = ours
-        elif copied.get(notebook.name) != ours:
+            copied[notebook.name] = released
+        elif copied.get(notebook.name) != released:
             kept.append(notebook.name)
     if copied != before:
         write_whole(target / RECORD, json.dumps(copied).encode())

@@ -19,8 +19,8 @@ from airtime import (
     course,  # noqa: F401
     launcher,
 )
+from airtime.course.lessons import LESSONS
 from airtime.exercises.challenges import CHALLENGES
-from airtime.exercises.lessons import LESSONS
 from airtime.exercises.misconceptions import MISCONCEPTIONS
 from airtime.exercises.questions import QUESTIONS
 

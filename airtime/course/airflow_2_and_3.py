@@ -8,14 +8,17 @@ from airtime.common.words import stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, dag, dag3, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.model.rows import Run
 from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
+LESSON = Lesson("03_airflow_2_and_3")
+
 
 @question(
-    3,
+    LESSON,
     [
         "On Airflow 3, a cron string says when to start, and no more.",
         "A run carries the time of its own tick.",
@@ -42,7 +45,9 @@ def ds_after_upgrade(dice: Dice) -> Variant:
     )
 
 
-@question(3, ["A trigger has one tick, not two.", "Where do the two ends of its interval lie?"])
+@question(
+    LESSON, ["A trigger has one tick, not two.", "Where do the two ends of its interval lie?"]
+)
 def interval_after_upgrade(dice: Dice) -> Variant:
     day, every = dice.day(), dice.pick([3, 4, 6, 8, 12])
     task = (
@@ -72,13 +77,14 @@ def interval_after_upgrade(dice: Dice) -> Variant:
 
 
 @question(
-    3, ["The file does not mention catchup.", "With catchup off, the latest tick still runs."]
+    LESSON, ["The file does not mention catchup.", "With catchup off, the latest tick still runs."]
 )
 def catchup_after_upgrade(dice: Dice) -> Variant:
     day = dice.day()
     file, on = dag3("sales", day, "@daily"), day + DAY * dice.between(3, 8) + 9 * HOUR
     sim, caught_up = (
-        played("3.3", it, on) for it in (file, dag3("sales", day, "@daily", catchup=True))
+        played("3.3", dag_file, on)
+        for dag_file in (file, dag3("sales", day, "@daily", catchup=True))
     )
     return Variant(
         f"This DAG is unpaused at {stamp(on)}, on Airflow 3.3. How many runs start?",
@@ -91,7 +97,8 @@ def catchup_after_upgrade(dice: Dice) -> Variant:
 
 
 @question(
-    3, ["Nobody gave this run a date.", "What can a template do with a name that does not exist?"]
+    LESSON,
+    ["Nobody gave this run a date.", "What can a template do with a name that does not exist?"],
 )
 def manual_without_a_date(dice: Dice) -> Variant:
     day = dice.day()
@@ -132,7 +139,7 @@ def _mornings(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    3,
+    LESSON,
     brief="This file does its job on Airflow 2.11: each morning it loads the day before, and it "
     "makes up days that it has missed. Make it do just the same on both 2.11 and 3.3. Your "
     "file goes in before the upgrade: a change of timetable after 3.3 has made a run can cost "

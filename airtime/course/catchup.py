@@ -8,18 +8,23 @@ from airtime.common.words import stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, MINUTE, dag, deployed, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
+LESSON = Lesson("02_catchup")
 
-@question(2, ["catchup=False is about the older runs.", "Which interval was the last to end?"])
+
+@question(LESSON, ["catchup=False is about the older runs.", "Which interval was the last to end?"])
 def catchup_off(dice: Dice) -> Variant:
     day, late = dice.day(), dice.between(3, 5)
     file, on = (
         dag("sales", day, "@daily", catchup=False),
         day + late * DAY + dice.between(8, 16) * HOUR,
     )
-    sim, with_catchup = (played("2.11", it, on) for it in (file, file.replace("False", "True")))
+    sim, with_catchup = (
+        played("2.11", dag_file, on) for dag_file in (file, file.replace("False", "True"))
+    )
     return Variant(
         f"This DAG is unpaused at {stamp(on)}, on Airflow 2.11. Which logical dates get a "
         "run at once?",
@@ -37,7 +42,7 @@ def catchup_off(dice: Dice) -> Variant:
 
 
 @question(
-    2,
+    LESSON,
     ["max_active_runs counts the runs that are going at one time.", "What happens when one ends?"],
 )
 def tamed_flood(dice: Dice) -> Variant:
@@ -61,12 +66,13 @@ def tamed_flood(dice: Dice) -> Variant:
     )
 
 
-@question(2, ["Airflow reads the file about twice a minute.", "What is start_date each time?"])
+@question(LESSON, ["Airflow reads the file about twice a minute.", "What is start_date each time?"])
 def moving_start(dice: Dice) -> Variant:
     on, wait = dice.day() + dice.between(8, 16) * HOUR, dice.between(3, 6)
     file = dag("sales", "datetime.now()", "@daily")
     sim, fixed = (
-        played("2.11", it, on, on + wait * DAY) for it in (file, dag("sales", on, "@daily"))
+        played("2.11", dag_file, on, on + wait * DAY)
+        for dag_file in (file, dag("sales", on, "@daily"))
     )
     return Variant(
         f"This DAG is deployed and unpaused at {stamp(on)}, on Airflow 2.11. How many runs has it "
@@ -82,14 +88,16 @@ def moving_start(dice: Dice) -> Variant:
 
 
 @question(
-    2, ["Who gets the values in default_args?", "What is catchup when the DAG does not set it?"]
+    LESSON,
+    ["Who gets the values in default_args?", "What is catchup when the DAG does not set it?"],
 )
 def misplaced_catchup(dice: Dice) -> Variant:
     day = dice.day()
     file = dag("sales", day, "@daily", default_args='{"retries": 2, "catchup": False}')
     on = day + DAY * dice.between(4, 9) + 9 * HOUR
     sim, meant = (
-        played("2.11", it, on) for it in (file, dag("sales", day, "@daily", catchup=False))
+        played("2.11", dag_file, on)
+        for dag_file in (file, dag("sales", day, "@daily", catchup=False))
     )
     return Variant(
         f"This DAG is unpaused at {stamp(on)}, on Airflow 2.11. How many runs start?",
@@ -102,7 +110,7 @@ def misplaced_catchup(dice: Dice) -> Variant:
 
 
 @question(
-    2,
+    LESSON,
     [
         "A worker runs a task. The scheduler starts the next one.",
         "Which of the two heeds the pause?",
@@ -142,7 +150,7 @@ MOVING = dag(
 
 
 @repair(
-    2,
+    LESSON,
     brief="It is 10 January 2024, on Airflow 2.11. Load every day from 1 January on, each once, "
     "and keep up from then on, even if it is some days before the DAG is unpaused. "
     "The warehouse can take at most two loads at a time.",

@@ -8,12 +8,14 @@ from airtime.common.words import stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, dag3, deployed, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.pictures.picture import heading, paragraph
 from airtime.pictures.shapes import RED
 from airtime.simulation.door import Simulation
 from airtime.simulation.views import remarks
 
+LESSON = Lesson("08_custom_timetables")
 CLASS = """from airflow.plugins_manager import AirflowPlugin
 from airflow.timetables.base import DagRunInfo, DataInterval, Timetable
 
@@ -44,7 +46,8 @@ def _deployed(plugin: DagFile, day: datetime) -> Simulation:
 
 
 @question(
-    8, ["DagRunInfo has two parts.", "One says what the run is about, the other when it may start."]
+    LESSON,
+    ["DagRunInfo has two parts.", "One says what the run is about, the other when it may start."],
 )
 def late_run_after(dice: Dice) -> Variant:
     day = dice.day()
@@ -63,7 +66,7 @@ def late_run_after(dice: Dice) -> Variant:
 
 
 @question(
-    8,
+    LESSON,
     [
         "The loop moves the start of an interval, not its end.",
         "A run starts at the end of its interval.",
@@ -86,7 +89,7 @@ def working_days(dice: Dice) -> Variant:
     )
 
 
-@question(8, ["The scheduler never imports your DAG file.", "How would it find this class?"])
+@question(LESSON, ["The scheduler never imports your DAG file.", "How would it find this class?"])
 def no_plugin(dice: Dice) -> Variant:
     day, wait = dice.day(), dice.between(2, 5)
     plugin = _plugin(registered=False)
@@ -118,7 +121,7 @@ def _intervals(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    8,
+    LESSON,
     brief="The shop now opens on Saturdays too, and its tills finish uploading at 03:00. Change "
     "this plugin so that each day from Monday to Saturday gets a run that covers that day and "
     "starts at 03:00 the next morning. Keep the name Nightly. It runs on Airflow 3.3.",

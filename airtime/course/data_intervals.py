@@ -9,11 +9,14 @@ from airtime.common.words import count, moment, stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, dag, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
+LESSON = Lesson("01_data_intervals")
 
-@question(1, ["A run waits until its interval is over.", "When did the run before it start?"])
+
+@question(LESSON, ["A run waits until its interval is over.", "When did the run before it start?"])
 def hours_covered(dice: Dice) -> Variant:
     day, every = dice.day(), dice.pick([4, 6, 8])
     file = dag("sales", day, f"0 */{every} * * *")
@@ -38,7 +41,9 @@ def hours_covered(dice: Dice) -> Variant:
     )
 
 
-@question(1, ["An interval goes from one tick to the next.", "Which tick comes after that one?"])
+@question(
+    LESSON, ["An interval goes from one tick to the next.", "Which tick comes after that one?"]
+)
 def last_working_day(dice: Dice) -> Variant:
     monday, hour, last = dice.monday(), dice.between(5, 9), dice.between(4, 5)
     file = dag("report", monday, f"0 {hour} * * 1-{last}")
@@ -57,7 +62,9 @@ def last_working_day(dice: Dice) -> Variant:
     )
 
 
-@question(1, ["Look for the run's dates in the command.", "Only what is in {{ }} is filled in."])
+@question(
+    LESSON, ["Look for the run's dates in the command.", "Only what is in {{ }} is filled in."]
+)
 def unfiltered_query(dice: Dice) -> Variant:
     day, orders = dice.day(), dice.pick([20, 30, 40, 50])
     task = 'BashOperator(task_id="count", bash_command="sql \'select count(*) from orders\'")'
@@ -107,7 +114,7 @@ def _option(name: str, command: str) -> str:
 
 
 @repair(
-    1,
+    LESSON,
     brief="The export runs on Mondays and Thursdays, on Airflow 2.11. It takes the orders from the "
     "day --from up to, but not including, the day --to, so at present it exports nothing. Make "
     "the same runs export every day exactly once.",

@@ -11,10 +11,13 @@ from airtime.common.words import stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, dag3, deployed, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.model.rows import Request, Run
 from airtime.model.states import State
 from airtime.simulation.door import Simulation
+
+LESSON = Lesson("07_human_in_the_loop")
 
 
 def _tasks(review: str = "", notify: str = "") -> str:
@@ -39,7 +42,7 @@ def _outcome(file: DagFile, day: datetime, option: str | None) -> str:
 
 
 @question(
-    7,
+    LESSON,
     ["The task's job is to get an answer. Did it get one?", "Look at the trigger_rule of notify."],
 )
 def after_a_reject(dice: Dice) -> Variant:
@@ -65,7 +68,8 @@ def after_a_reject(dice: Dice) -> Variant:
 
 
 @question(
-    7, ["Has the operator been given defaults?", "With no answer and no defaults, what can it do?"]
+    LESSON,
+    ["Has the operator been given defaults?", "With no answer and no defaults, what can it do?"],
 )
 def nobody_answers(dice: Dice) -> Variant:
     day, hours = dice.day(), dice.between(2, 8)
@@ -83,14 +87,14 @@ def nobody_answers(dice: Dice) -> Variant:
     )
 
 
-@question(7, ["A waiting task needs no worker.", "Its run is not over, though."])
+@question(LESSON, ["A waiting task needs no worker.", "Its run is not over, though."])
 def waiting_runs(dice: Dice) -> Variant:
     day, slots, limit = dice.day(), dice.between(1, 2), dice.between(3, 5)
     file = dag3("prices", day, "@daily", _tasks(), catchup=True, max_active_runs=limit)
     on = day + dice.between(6, 9) * DAY + 9 * HOUR
     sim, unlimited = (
-        shop.switch_on(deployed("3.3", on, it, **{"core.parallelism": slots}))
-        for it in (file, file.replace(f"runs={limit}", "runs=99"))
+        shop.switch_on(deployed("3.3", on, dag_file, **{"core.parallelism": slots}))
+        for dag_file in (file, file.replace(f"runs={limit}", "runs=99"))
     )
     return Variant(
         f"This Airflow 3.3 has {words.count(slots, 'worker slot')}. The DAG is unpaused at "
@@ -135,7 +139,7 @@ def _unanswered(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    7,
+    LESSON,
     brief="On Airflow 3.3, prices are to be published if somebody approves within four hours, and "
     "not otherwise. notify is to run every day, whatever the answer, and no task may fail. Keep "
     "the three task ids.",

@@ -8,10 +8,12 @@ from airtime.common.words import stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, MINUTE, dag, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 from airtime.timetables.base import Interval
 
+LESSON = Lesson("05_renames")
 SYNC = """
 for table in ["orders", "stock", "OLD"]:
     BashOperator(task_id=f"sync_{table}", bash_command=f"sync {table}")
@@ -28,7 +30,7 @@ def _renamed(dice: Dice) -> tuple[Simulation, DagFile, str, str]:
 
 
 @question(
-    5,
+    LESSON,
     [
         "On Airflow 2, the Grid gets its rows from the file.",
         "Does an edit to a file change the database?",
@@ -56,7 +58,7 @@ def rows_after_a_rename(dice: Dice) -> Variant:
 
 
 @question(
-    5,
+    LESSON,
     [
         "Clearing a task wakes its run.",
         "A run that is awake is compared with the DAG as it is now.",
@@ -81,7 +83,7 @@ def clear_after_a_rename(dice: Dice) -> Variant:
     )
 
 
-@question(5, ["Runs belong to a dag_id.", "What is the latest run of a DAG that has none?"])
+@question(LESSON, ["Runs belong to a dag_id.", "What is the latest run of a DAG that has none?"])
 def new_dag_id(dice: Dice) -> Variant:
     day, hours = dice.day(), dice.between(5, 12)
     file = dag("sync", day, "@hourly")
@@ -119,7 +121,7 @@ def _every_hour(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    5,
+    LESSON,
     brief="On Airflow 2.11, sync has run every hour of 1 January 2024, and it is 06:30. This file "
     "replaces it under a new dag_id, and is unpaused at 08:30. No hour may be loaded twice, and "
     "none may be lost.",

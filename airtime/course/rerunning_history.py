@@ -9,13 +9,17 @@ from airtime.common.words import stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, dag, dag3, deployed, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.model.rows import RunType
 from airtime.simulation.door import Simulation
 
+LESSON = Lesson("06_rerunning_history")
+
 
 @question(
-    6, ["The scheduler plans from its latest run.", "After the delete, which run is the latest?"]
+    LESSON,
+    ["The scheduler plans from its latest run.", "After the delete, which run is the latest?"],
 )
 def deleted_newest_run(dice: Dice) -> Variant:
     day = dice.day()
@@ -37,7 +41,9 @@ def deleted_newest_run(dice: Dice) -> Variant:
     )
 
 
-@question(6, ["A DAG can have only one run for each logical date.", "Which run gets there first?"])
+@question(
+    LESSON, ["A DAG can have only one run for each logical date.", "Which run gets there first?"]
+)
 def manual_takes_a_turn(dice: Dice) -> Variant:
     day, count = dice.day(), dice.between(3, 5)
     file, taken = dag("sales", day, "@daily"), day + DAY * dice.between(1, count - 1)
@@ -59,7 +65,7 @@ def manual_takes_a_turn(dice: Dice) -> Variant:
 
 
 @question(
-    6,
+    LESSON,
     [
         "On the command line, a date without a time means 00:00.",
         "At what time of day are this DAG's logical dates?",
@@ -84,7 +90,7 @@ def backfill_range(dice: Dice) -> Variant:
     )
 
 
-@question(6, ["On Airflow 3, a backfill has no process of its own.", "Who starts its runs?"])
+@question(LESSON, ["On Airflow 3, a backfill has no process of its own.", "Who starts its runs?"])
 def backfill_while_paused(dice: Dice) -> Variant:
     day, count = dice.day(), dice.between(3, 6)
     file = dag3("sales", day, "@daily", catchup=False)
@@ -105,7 +111,7 @@ def backfill_while_paused(dice: Dice) -> Variant:
     )
 
 
-@question(6, ["The task looks at itself in the run before.", "What state must it find there?"])
+@question(LESSON, ["The task looks at itself in the run before.", "What state must it find there?"])
 def after_a_failure(dice: Dice) -> Variant:
     day, later = dice.day(), dice.between(3, 6)
     file = dag3("ledger", day, "@daily", default_args='{"depends_on_past": True}')
@@ -146,7 +152,7 @@ def _nightly_loads(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    6,
+    LESSON,
     brief="On Airflow 3.3, the run of each midnight (UTC) is to load the day before. That works "
     "while runs are on time. Make it hold as well for runs that catch up, and for a run that is "
     "cleared days later.",

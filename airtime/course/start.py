@@ -8,11 +8,14 @@ from airtime.common.words import stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, dag, dag3, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
+LESSON = Lesson("00_start")
 
-@question(0, ["On Airflow 2, a run is about a stretch of time.", "When is that stretch over?"])
+
+@question(LESSON, ["On Airflow 2, a run is about a stretch of time.", "When is that stretch over?"])
 def first_start(dice: Dice) -> Variant:
     day, hour = dice.day(), dice.between(3, 9)
     file = dag("sales", day, f"0 {hour} * * *")
@@ -29,7 +32,9 @@ def first_start(dice: Dice) -> Variant:
     )
 
 
-@question(0, ["catchup=True makes up what was missed.", "Count the whole days since start_date."])
+@question(
+    LESSON, ["catchup=True makes up what was missed.", "Count the whole days since start_date."]
+)
 def late_switch(dice: Dice) -> Variant:
     day = dice.day()
     file, on = dag("sales", day, "@daily", catchup=True), day + DAY * dice.between(3, 7) + 9 * HOUR
@@ -45,7 +50,7 @@ def late_switch(dice: Dice) -> Variant:
     )
 
 
-@question(0, ["Set the explorer to both versions, and compare the dates on the left."])
+@question(LESSON, ["Set the explorer to both versions, and compare the dates on the left."])
 def same_file_on_3(dice: Dice) -> Variant:
     day, hour = dice.day(), dice.between(3, 9)
     file = dag("sales", day, f"0 {hour} * * *", catchup=True)
@@ -71,7 +76,7 @@ def _mornings(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    0,
+    LESSON,
     brief="The tills upload their sales overnight, and midnight is too early. On Airflow 3.3, "
     "make the runs start at 06:30 UTC every day.",
     starter=MIDNIGHT,

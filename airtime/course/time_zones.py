@@ -8,9 +8,11 @@ from airtime.common.words import stamp
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, dag3, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
+LESSON = Lesson("04_time_zones")
 CHANGES = [  # a zone, and a Sunday on which its clocks change
     (zone, datetime(2025, month, day, tzinfo=UTC))
     for zone, month, day in (
@@ -26,7 +28,7 @@ def _change(zone: str, sunday: datetime) -> str:
 
 
 @question(
-    4,
+    LESSON,
     [
         "A cron follows the clock on the wall.",
         "In UTC, a local hour comes sooner in summer than in winter.",
@@ -53,7 +55,7 @@ def cron_after_the_change(dice: Dice) -> Variant:
 
 
 @question(
-    4, ["timedelta(days=1) is always 24 hours.", "How long is that Sunday on the local clock?"]
+    LESSON, ["timedelta(days=1) is always 24 hours.", "How long is that Sunday on the local clock?"]
 )
 def timedelta_after_the_change(dice: Dice) -> Variant:
     (zone, sunday), hour = dice.pick(CHANGES), dice.between(6, 11)
@@ -74,7 +76,9 @@ def timedelta_after_the_change(dice: Dice) -> Variant:
     )
 
 
-@question(4, ["The database keeps every time in UTC.", "What is the date in UTC at that moment?"])
+@question(
+    LESSON, ["The database keeps every time in UTC.", "What is the date in UTC at that moment?"]
+)
 def ds_far_from_utc(dice: Dice) -> Variant:
     day = dice.day()
     zone, hour = dice.pick(
@@ -107,7 +111,7 @@ def _reports(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    4,
+    LESSON,
     brief="Each weekday's report is to start at 07:00 Berlin time, in winter and in summer. It is "
     "deployed on Wednesday 27 March 2024 at 09:00 UTC, on Airflow 3.3. Wednesday's report may "
     "start at once, but there must be no flood of older ones.",

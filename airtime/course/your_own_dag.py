@@ -7,12 +7,16 @@ from airtime.common.times import DAY
 from airtime.course import facts, shop
 from airtime.course.shop import HOUR, dag, dag3, played, runs
 from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
+LESSON = Lesson("09_your_own_dag")
+
 
 @question(
-    9, ["The DAG and its task have different start dates.", "What is a run with no task to fail?"]
+    LESSON,
+    ["The DAG and its task have different start dates.", "What is a run with no task to fail?"],
 )
 def green_but_empty(dice: Dice) -> Variant:
     day, late = dice.day(), dice.between(2, 4)
@@ -33,7 +37,8 @@ def green_but_empty(dice: Dice) -> Variant:
 
 
 @question(
-    9, ["Both the third field and the fifth are set.", "Cron treats that case in a way of its own."]
+    LESSON,
+    ["Both the third field and the fifth are set.", "Cron treats that case in a way of its own."],
 )
 def both_day_fields(dice: Dice) -> Variant:
     first, weekday = dice.day().replace(day=1), dice.between(1, 5)
@@ -53,11 +58,14 @@ def both_day_fields(dice: Dice) -> Variant:
 
 
 @question(
-    9, ["The scheduler asks for the run after the latest one.", "Does it ever look behind that?"]
+    LESSON,
+    ["The scheduler asks for the run after the latest one.", "Does it ever look behind that?"],
 )
 def earlier_start_date(dice: Dice) -> Variant:
     day, back = dice.day(), dice.between(2, 5)
-    file, edited = (dag3("sales", it, "@daily", catchup=True) for it in (day, day - back * DAY))
+    file, edited = (
+        dag3("sales", start, "@daily", catchup=True) for start in (day, day - back * DAY)
+    )
     sim = played("3.3", file, day, day + 2.4 * DAY)
     before = len(runs(sim))
     sim.deploy(edited)
@@ -82,7 +90,7 @@ def _reports(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    9,
+    LESSON,
     brief="Incident: on Airflow 2.11, Friday's report comes only on Monday. The report for each "
     "day from Monday to Friday is to start at 06:00 the next morning, and none for the weekend. "
     "Use only the schedule and the template, since task code is not run here.",
@@ -117,7 +125,7 @@ def _stocktakes(sim: Simulation) -> Iterator[str]:
 
 
 @repair(
-    9,
+    LESSON,
     brief="Incident: on Airflow 3.3, the stocktake is meant for 09:00 UTC on the first Monday of "
     "each month, and it ran eleven times in January. Mend its schedule.",
     starter=STOCKTAKE,
@@ -143,7 +151,7 @@ HOLLOW = dag3(
 
 
 @repair(
-    9,
+    LESSON,
     brief="Incident: this DAG was to load every day from 1 January 2024 on, with ds as the day to "
     "load. It was unpaused on 6 January, on Airflow 3.3. It shows one green run, and has loaded "
     "nothing. Write the file that should have been deployed.",

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from airtime.common.errors import AirtimeError
 from airtime.common.times import When
 from airtime.exercises.faults import Check, faults
-from airtime.exercises.lessons import lesson_named
 from airtime.exercises.verdicts import Verdict
 from airtime.loading import edits
 from airtime.loading.source import AnySource, DagFile, as_file
@@ -24,7 +23,7 @@ Sequel = Callable[[Simulation], Iterable[object]]
 
 
 class Outcome(NamedTuple):
-    """Of a story, or of what comes later, which is too long for a picture."""
+    """What a story or its sequel led to. A sequel is too long to have a picture."""
 
     version: str
     facts: list[str]
@@ -108,53 +107,15 @@ def _side_by_side(wanted: Outcome, got: Outcome) -> Picture | None:
 
 
 def _first_difference(wanted: list[str], got: list[str]) -> str | None:
-    for one, other in zip_longest(wanted, got):
-        if one != other:
-            if other is None or (one and other in wanted and one not in got):
-                return f"Missing: {one}."
-            if one is None or (one in got and other not in wanted) or got.count(other) > 1:
-                return f"Not wanted: {other}."
-            return f"Wanted: {one}. Got: {other}."
+    for expected, actual in zip_longest(wanted, got):
+        if expected != actual:
+            if actual is None or (expected and actual in wanted and expected not in got):
+                return f"Missing: {expected}."
+            if (
+                expected is None
+                or (expected in got and actual not in wanted)
+                or got.count(actual) > 1
+            ):
+                return f"Not wanted: {actual}."
+            return f"Wanted: {expected}. Got: {actual}."
     return None
-
-
-CHALLENGES: dict[str, Challenge] = {}
-
-
-def repair(
-    lesson: str | int,
-    *,
-    brief: str,
-    starter: AnySource,
-    solution: AnySource,
-    hints: Iterable[str],
-    now: When,
-    airflow: Sequence[str] = ("3.3",),
-    picture: Callable[[Simulation], Picture] = Simulation.timeline,
-    later: Sequel | None = None,
-) -> Callable[[Story], Challenge]:
-    """Adds the function as a challenge, under its own name. It gets a new simulation and the
-    file, and returns the facts to compare, each worded so that a learner can read it.
-
-    `later` gets the simulation as the story left it, and returns more facts. It is for what only
-    a long time can show, and is played only if the story came out right.
-    """
-
-    def add(story: Story) -> Challenge:
-        name, first = story.__name__, as_file(starter)
-        CHALLENGES[name] = Challenge(
-            name=name,
-            lesson=lesson_named(lesson),
-            brief=brief,
-            starter=first,
-            solution=as_file(solution, first.name),
-            hints=tuple(hints),
-            story=story,
-            airflow=airflow,
-            now=now,
-            picture=picture,
-            later=later,
-        )
-        return CHALLENGES[name]
-
-    return add

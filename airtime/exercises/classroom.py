@@ -4,7 +4,6 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,9 +12,9 @@ from airtime.common.errors import AirtimeError
 from airtime.exercises.collecting import Learner, learners_in
 from airtime.exercises.files import write_whole
 from airtime.exercises.handin import Attempt
-from airtime.exercises.misconceptions import MISCONCEPTIONS, Misconception
+from airtime.exercises.misconceptions import Misconception
 from airtime.exercises.progress import first_answers
-from airtime.exercises.questions import QUESTIONS
+from airtime.exercises.workspace import workspace
 from airtime.reporting.frames import Frame
 
 if TYPE_CHECKING:
@@ -115,12 +114,16 @@ def class_report(folder: str | os.PathLike[str]) -> ClassReport:
     learners = learners_in(root, remarks)
     if not learners:
         raise AirtimeError(" ".join([f"{root.absolute()} has no hand-ins.", *remarks[:10]]))
-    firsts = [(one, first) for one in learners for first in first_answers(one.attempts).values()]
-    answers = [(one.name, *_answer_row(first), one.file) for one, first in firsts]
+    firsts = [
+        (learner, first)
+        for learner in learners
+        for first in first_answers(learner.attempts).values()
+    ]
+    answers = [(learner.name, *_answer_row(first), learner.file) for learner, first in firsts]
     tested = _tested([first for _, first in firsts])
     known = {wrong.name: wrong for question in tested.values() for wrong in question}
     return ClassReport(
-        sorted(one.name for one in learners),
+        sorted(learner.name for learner in learners),
         Frame(answers, columns=COLUMNS).sort_values(list(COLUMNS[:3]), ignore_index=True),
         _misconceptions(firsts, tested),
         Frame(
@@ -128,18 +131,18 @@ def class_report(folder: str | os.PathLike[str]) -> ClassReport:
         ),
         Frame(list(_practice_rows(learners)), columns=["learner", "answers", "right"]),
         remarks,
-        known | MISCONCEPTIONS,
+        known | workspace().catalogue.misconceptions,
     )
 
 
 def _tested(answers: Sequence[Attempt]) -> dict[str, set[Misconception]]:
     """What each question tests, by the hand-ins and by the questions that are known here."""
-    import_module("airtime.course")
+    questions = workspace().catalogue.questions
     tested = defaultdict[str, set[Misconception]](set)
     for answer in answers:
         tested[answer.name].update(answer.tested)
-    for name in tested.keys() & QUESTIONS.keys():
-        tested[name].update(QUESTIONS[name].serve("").wrong.values())
+    for name in tested.keys() & questions.keys():
+        tested[name].update(questions[name].serve("").wrong.values())
     return tested
 
 
@@ -148,12 +151,12 @@ def _misconceptions(
 ) -> "DataFrame":
     rows = []
     for name in sorted({first.misconception for _, first in firsts} - {""}):
-        shown = [(one, first) for one, first in firsts if first.misconception == name]
+        shown = [(learner, first) for learner, first in firsts if first.misconception == name]
         questions = {first.name for _, first in shown}
         questions |= {asked for asked in tested for wrong in tested[asked] if wrong.name == name}
-        met = {one.name for one, first in firsts if first.name in questions}
+        met = {learner.name for learner, first in firsts if first.name in questions}
         ((lesson, _),) = Counter(first.lesson for _, first in shown).most_common(1)
-        rows.append((name, len({one.name for one, _ in shown}), len(met), lesson))
+        rows.append((name, len({learner.name for learner, _ in shown}), len(met), lesson))
     found = Frame(rows, columns=["misconception", "learners", "of", "lesson"])
     return found.sort_values("learners", ascending=False, kind="stable", ignore_index=True)
 
@@ -163,14 +166,14 @@ def _answer_row(first: Attempt) -> tuple[object, ...]:
 
 
 def _challenge_rows(learners: Sequence[Learner]) -> Iterator[tuple[object, ...]]:
-    for one in learners:
-        checks = [attempt for attempt in sorted(one.attempts) if attempt.kind == "challenge"]
+    for learner in learners:
+        checks = [attempt for attempt in sorted(learner.attempts) if attempt.kind == "challenge"]
         solved = {check.name for check in checks if check.right}
         for challenge, count in Counter(check.name for check in checks).items():
-            yield one.name, challenge, count, challenge in solved
+            yield learner.name, challenge, count, challenge in solved
 
 
 def _practice_rows(learners: Sequence[Learner]) -> Iterator[tuple[object, ...]]:
-    for one in learners:
-        if results := [attempt.right for attempt in one.attempts if attempt.kind == "practice"]:
-            yield one.name, len(results), sum(results)
+    for learner in learners:
+        if results := [attempt.right for attempt in learner.attempts if attempt.kind == "practice"]:
+            yield learner.name, len(results), sum(results)

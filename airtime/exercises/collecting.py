@@ -98,29 +98,29 @@ def _open(path: Path) -> IO[bytes]:
 def _without_early(files: list[Learner], remarks: list[str]) -> list[Learner]:
     """A file with no name, all of which is in another, was downloaded earlier."""
     kept: list[Learner] = []
-    for one in files:
-        later = next((other for other in kept if one.attempts <= other.attempts), None)
-        if later and not one.name:
-            remarks.append(_repeats(one, later))
+    for learner in files:
+        later = next((other for other in kept if learner.attempts <= other.attempts), None)
+        if later and not learner.name:
+            remarks.append(_repeats(learner, later))
         else:
-            kept.append(one)
+            kept.append(learner)
     return kept
 
 
 def _without_copied(files: list[Learner], remarks: list[str]) -> list[Learner]:
     """Nobody can tell who gave an answer that is in the files of two learners."""
     owners = defaultdict[Attempt, set[str | int]](set)
-    for number, one in enumerate(files):
-        for attempt in one.attempts:
-            owners[attempt].add(tidy(one.name) or number)
+    for number, learner in enumerate(files):
+        for attempt in learner.attempts:
+            owners[attempt].add(tidy(learner.name) or number)
     copied = {attempt for attempt, names in owners.items() if len(names) > 1}
-    if sharing := [one.file for one in files if one.attempts & copied]:
+    if sharing := [learner.file for learner in files if learner.attempts & copied]:
         remarks.append(
             f"{words.listing(sharing)} do not have one name, but share "
             f"{words.count(len(copied), 'attempt')}, as after copying a progress folder. What "
             "they share counts for none of them. If two are one learner's, remove the older file."
         )
-    return [one._replace(attempts=one.attempts - copied) for one in files]
+    return [learner._replace(attempts=learner.attempts - copied) for learner in files]
 
 
 def _merged(files: list[Learner], remarks: list[str]) -> list[Learner]:
@@ -128,21 +128,25 @@ def _merged(files: list[Learner], remarks: list[str]) -> list[Learner]:
     learners: list[Learner] = []
     owners: dict[Attempt, Learner] = {}
     names: Counter[str] = Counter()
-    for one in files:
-        if owner := next((owners[attempt] for attempt in one.attempts if attempt in owners), None):
-            owner.attempts.update(one.attempts)
-            remarks.append(_repeats(one, owner))
+    for learner in files:
+        if owner := next(
+            (owners[attempt] for attempt in learner.attempts if attempt in owners), None
+        ):
+            owner.attempts.update(learner.attempts)
+            remarks.append(_repeats(learner, owner))
         else:
-            name = one.name or one.file
+            name = learner.name or learner.file
             names[tidy(name)] += 1
             if (number := names[tidy(name)]) > 1:
                 name = f"{name} ({number})"
-                remarks.append(f"{one.file} has a name that another file has. It counts as {name}.")
-            owner = one._replace(name=name)
+                remarks.append(
+                    f"{learner.file} has a name that another file has. It counts as {name}."
+                )
+            owner = learner._replace(name=name)
             learners.append(owner)
-        owners |= dict.fromkeys(one.attempts, owner)
+        owners |= dict.fromkeys(learner.attempts, owner)
     return learners
 
 
-def _repeats(one: Learner, other: Learner) -> str:
-    return f"{one.file} repeats answers of {other.file}, so the two count once."
+def _repeats(learner: Learner, other: Learner) -> str:
+    return f"{learner.file} repeats answers of {other.file}, so the two count once."

@@ -1,8 +1,8 @@
 """A question is a function from dice to a variant, whose answer the simulator works out."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any, Literal
@@ -11,8 +11,7 @@ from airtime.common import words
 from airtime.common.errors import AirtimeError, one_of
 from airtime.common.times import to_utc
 from airtime.exercises.dice import Dice, tidy
-from airtime.exercises.lessons import lesson_named
-from airtime.exercises.misconceptions import MISCONCEPTIONS, Misconception
+from airtime.exercises.misconceptions import Misconception
 from airtime.loading.source import AnySource, as_file
 from airtime.pictures.picture import Picture
 
@@ -29,7 +28,8 @@ BOXES = {  # for each form of typed answer: a label, and an example
 class Variant:
     """An answer is text, a count, a date or a datetime; or, with `among`, a set of those.
 
-    `mistakes` has what each misconception would answer. A kit's own is given by its name.
+    `mistakes` has what each misconception would answer. One that the course knows can be
+    given by its name.
     """
 
     text: str
@@ -48,24 +48,31 @@ class Question:
     lesson: str
     hints: tuple[str, ...]
     make: Callable[[Dice], Variant]
+    known: Mapping[str, Misconception] = field(default_factory=dict, compare=False)  # by name
+    built_in: bool = False  # otherwise it is a teacher's own
 
     @cached_property
     def misconceptions(self) -> set[str]:
-        return {it.name for it in self.serve("").wrong.values()}
+        return {mistake.name for mistake in self.serve("").wrong.values()}
 
     def serve(self, seed: object) -> "Served":
         """The dice are thrown again until the right answer and all the wrong ones differ."""
         for throw in range(THROWS):
             dice = Dice(self.name, seed, throw)
             variant = self.make(dice)
-            answers = [shown(it) for it in (variant.answer, *variant.mistakes.values())]
+            answers = [shown(answer) for answer in (variant.answer, *variant.mistakes.values())]
             if len(set(map(tidy, answers))) == len(answers):
-                named = [_misconception(it) for it in variant.mistakes]
+                named = [self._misconception(key) for key in variant.mistakes]
                 wrong = dict(zip(answers[1:], named, strict=True))
                 return Served(self, variant, answers[0], wrong, dice.shuffled(answers))
         raise AirtimeError(
             f"In {THROWS} variants of {self.name}, two answers were always the same: {answers}."
         )
+
+    def _misconception(self, key: object) -> Misconception:
+        if isinstance(key, Misconception):
+            return key
+        return self.known[one_of("misconception", key, self.known)]
 
 
 @dataclass(frozen=True)
@@ -118,24 +125,3 @@ def shown(answer: Any) -> str:
     if isinstance(answer, set | frozenset):
         return words.listing(map(shown, sorted(answer)))
     return str(answer)
-
-
-def _misconception(key: object) -> Misconception:
-    if isinstance(key, Misconception):
-        return key
-    return MISCONCEPTIONS[one_of("misconception", key, MISCONCEPTIONS)]
-
-
-QUESTIONS: dict[str, Question] = {}
-
-
-def question(
-    lesson: str | int, hints: Iterable[str]
-) -> Callable[[Callable[[Dice], Variant]], Question]:
-    """Adds the function as a question, under its own name."""
-
-    def add(make: Callable[[Dice], Variant]) -> Question:
-        QUESTIONS[make.__name__] = Question(make.__name__, lesson_named(lesson), tuple(hints), make)
-        return QUESTIONS[make.__name__]
-
-    return add

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from airtime.common import markup
 from airtime.common.markup import escape
-from airtime.exercises.questions import BOXES, QUESTIONS, Served, shown
+from airtime.exercises.questions import BOXES, Served, shown
+from airtime.exercises.workspace import workspace
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>{style}
@@ -28,12 +29,15 @@ ul {{ list-style: none; padding-left: 0.5em; margin: 0; }}
 
 def worksheet(lessons: Sequence[str], seeds: Sequence[str], key: bool) -> str:
     title = "Airflow worksheet" + ": the key" * key
-    questions = [one for lesson in lessons for one in QUESTIONS.values() if one.lesson == lesson]
+    catalogue = workspace().catalogue
+    questions = [question for lesson in lessons for question in catalogue.questions_of(lesson)]
     name = "" if key else markup.tag("span", f"Name: {'_' * 36}")
     sheets = []
     for seed in seeds:
         head = f"<header><div>{markup.tag('b', f'{title}, for {seed}')}{name}</div></header>"
-        sections = (_section(n, one.serve(seed), key) for n, one in enumerate(questions, 1))
+        sections = (
+            _section(n, question.serve(seed), key) for n, question in enumerate(questions, 1)
+        )
         sheets.append(f"<article>{head}{''.join(sections)}</article>")
     return PAGE.format(title=escape(title), style=markup.STYLE, body="".join(sheets))
 

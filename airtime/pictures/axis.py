@@ -101,9 +101,13 @@ class Axis:
 
     def marker_labels(self, markers: list[Marker], top: float) -> Iterator[Shape]:
         """Labels stand in the 20 pixels above `top`, moved aside where they would collide."""
-        shown = sorted((it for it in markers if it.when in self), key=lambda it: it.when)
-        wanted = [(self.x(it.when), measure(it.label, 12, True)) for it in shown]
-        for it, centre in zip(shown, spread(wanted, self.left - 16, self.right + 8), strict=True):
-            x = self.x(it.when)
-            yield Path(((centre, top - 5), (x, top)), it.ink)
-            yield Text(centre, top - 13, it.label, it.ink, "middle", 12, bold=True)
+        shown = sorted(
+            (marker for marker in markers if marker.when in self), key=lambda marker: marker.when
+        )
+        wanted = [(self.x(marker.when), measure(marker.label, 12, True)) for marker in shown]
+        for marker, centre in zip(
+            shown, spread(wanted, self.left - 16, self.right + 8), strict=True
+        ):
+            x = self.x(marker.when)
+            yield Path(((centre, top - 5), (x, top)), marker.ink)
+            yield Text(centre, top - 13, marker.label, marker.ink, "middle", 12, bold=True)

@@ -49,23 +49,27 @@ def _style(
     }
 
 
-def _artist(it: Shape, top: float) -> Artist:
-    if isinstance(it, Box):
-        corners = f"round,pad=0,rounding_size={min(it.radius, it.width / 2)}"
-        style = _style(it.fill, it.edge, 1, it.dashed, it.opacity)
-        return patches.FancyBboxPatch((it.x, it.y + top), it.width, it.height, corners, **style)
-    if isinstance(it, Path):
-        points = [(x, y + top) for x, y in it.points]
-        style = _style(it.fill, it.edge, it.weight, it.dashed)
-        return patches.Polygon(points, closed=bool(it.fill), **style)
-    if isinstance(it, Dot):
-        return patches.Circle((it.x, it.y + top), it.radius, **_style(it.fill, it.edge, 1.3, False))
+def _artist(shape: Shape, top: float) -> Artist:
+    if isinstance(shape, Box):
+        corners = f"round,pad=0,rounding_size={min(shape.radius, shape.width / 2)}"
+        style = _style(shape.fill, shape.edge, 1, shape.dashed, shape.opacity)
+        return patches.FancyBboxPatch(
+            (shape.x, shape.y + top), shape.width, shape.height, corners, **style
+        )
+    if isinstance(shape, Path):
+        points = [(x, y + top) for x, y in shape.points]
+        style = _style(shape.fill, shape.edge, shape.weight, shape.dashed)
+        return patches.Polygon(points, closed=bool(shape.fill), **style)
+    if isinstance(shape, Dot):
+        return patches.Circle(
+            (shape.x, shape.y + top), shape.radius, **_style(shape.fill, shape.edge, 1.3, False)
+        )
     return text.Text(
-        *(it.x, it.y + top + it.size * 0.35, it.text),
-        color=it.ink.paper,
-        fontsize=it.size * POINTS,
-        fontweight="bold" if it.bold else "normal",
-        fontfamily="monospace" if it.mono else "sans-serif",
-        horizontalalignment=ALIGN[it.anchor],
+        *(shape.x, shape.y + top + shape.size * 0.35, shape.text),
+        color=shape.ink.paper,
+        fontsize=shape.size * POINTS,
+        fontweight="bold" if shape.bold else "normal",
+        fontfamily="monospace" if shape.mono else "sans-serif",
+        horizontalalignment=ALIGN[shape.anchor],
         parse_math=False,
     )

@@ -34,7 +34,7 @@ MISSED = {
 
 
 def likeness(line: Line) -> tuple[object, ...]:
-    """Lines that agree in this can be folded into one."""
+    """Lines with the same likeness can be folded into one row."""
     run = line.run
     return line.fate, line.why, run and (run.state, run.run_type, not run.tasks)
 
@@ -86,7 +86,7 @@ def summary(airflow: Installation, row: DagRow, lines: Sequence[Line]) -> str:
     if isinstance(timetable, DataIntervals):
         rule = "Runs start when their intervals end"
     elif isinstance(timetable, Triggers | ManyTriggers):
-        instant = all(it.interval[0] == it.interval[1] for it in lines[-1:] if it.interval)
+        instant = all(line.interval[0] == line.interval[1] for line in lines[-1:] if line.interval)
         rule = f"Runs start as scheduled{', and cover no interval' * instant}"
     else:
         rule = f"It runs {timetable.describe()}"

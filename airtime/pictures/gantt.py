@@ -46,12 +46,12 @@ def gantt(airflow: Installation, run: Run) -> Picture:
     axis = Axis(began - margin, end + margin, LEFT, RIGHT)
     lanes = [_task_lane(airflow, ti, axis) for ti in run.tasks.values()]
     divider = TOP + 2 + ROW * len(lanes)
-    asks = any(ti.task.prompt for ti in run.tasks.values())
-    lanes += _shared_lanes(airflow, run, axis) if asks else ()
+    has_requests = any(ti.task.prompt for ti in run.tasks.values())
+    lanes += _shared_lanes(airflow, run, axis) if has_requests else ()
     bottom = TOP + ROW * len(lanes) + 4
-    held = [it for it in timeline.bands(airflow, row, axis, bottom) if it.width > 20]
+    held = [band for band in timeline.bands(airflow, row, axis, bottom) if band.width > 20]
     back: list[Shape] = [*held, *axis.grid(TOP, bottom)]
-    back += [Path(((0, divider), (WIDTH, divider)), RULE)] * asks
+    back += [Path(((0, divider), (WIDTH, divider)), RULE)] * has_requests
     back += axis.markers([Marker(airflow.now, "now", ORANGE, dashed=False)], TOP, bottom)
     layers = [(0.0, back)]
     for number, (label, shapes, note) in enumerate(lanes):
@@ -62,7 +62,11 @@ def gantt(airflow: Installation, run: Run) -> Picture:
         layers.append((TOP + 2 + ROW * (number + 0.5), [*shapes, *texts]))
     alt = " ".join(f"{label}: {note}." for label, _, note in lanes)
     title = heading(f"{airflow.version} · {row.dag_id}", f"{run}: {run.state}.")
-    return title + Picture(tuple(layers), bottom + 22, alt) + _key(asks, {it.fill for it in held})
+    return (
+        title
+        + Picture(tuple(layers), bottom + 22, alt)
+        + _key(has_requests, {band.fill for band in held})
+    )
 
 
 def _spells(airflow: Installation, ti: TaskInstance) -> list[Spell]:
@@ -90,7 +94,7 @@ def _deadline(x: float, y: float) -> list[Shape]:
 
 def _task_lane(airflow: Installation, ti: TaskInstance, axis: Axis) -> Lane:
     shapes: list[Shape] = []
-    for spell in sorted(_spells(airflow, ti), key=lambda it: it.state is State.RUNNING):
+    for spell in sorted(_spells(airflow, ti), key=lambda spell: spell.state is State.RUNNING):
         waiting = spell.state is State.AWAITING_INPUT
         failed = spell.then in BAD or spell.then is State.UP_FOR_RETRY
         ink = PURPLE if waiting else RED if failed else GREEN
@@ -134,10 +138,10 @@ def _shared_lanes(airflow: Installation, run: Run, axis: Axis) -> Iterator[Lane]
     mine = [spell for ti, spell in work if ti.run is run]
     total = sum((spell.end - spell.start for spell in mine), timedelta())
     worked = words.length(total) if total >= SECOND else "a moment"
-    yield "worker slots: this run", _stretches(mine, axis, GREEN), f"held for {worked} in all"
+    yield "worker slots: this run", _merged_bars(mine, axis, GREEN), f"held for {worked} in all"
     if others := [(ti, spell) for ti, spell in work if ti.run is not run]:
         names = words.listing(dict.fromkeys(ti.run.owner.dag_id for ti, _ in others))
-        shapes = _stretches([spell for _, spell in others], axis, GREY)
+        shapes = _merged_bars([spell for _, spell in others], axis, GREY)
         yield "worker slots: others", shapes, f"used by {names}"
     began, end = run.first_start or run.created_at, run.end_date or airflow.now
     held = f"1 of {row.dag.max_active_runs}, held for {words.length(end - began)}"
@@ -153,12 +157,12 @@ def _shared_lanes(airflow: Installation, run: Run, axis: Axis) -> Iterator[Lane]
         yield "later runs", shapes, f"{sum(line.count for line in kept):,} due, and kept waiting"
 
 
-def _stretches(spells: list[Spell], axis: Axis, ink: Ink) -> list[Shape]:
-    places = sorted({(round(axis.x(it.start)), round(axis.x(it.end))) for it in spells})
+def _merged_bars(spells: list[Spell], axis: Axis, ink: Ink) -> list[Shape]:
+    places = sorted({(round(axis.x(spell.start)), round(axis.x(spell.end))) for spell in spells})
     return [shape for left, right in places for shape in _bar(left, right, 0, ink)]
 
 
-def _key(asks: bool, bands: set[Ink | None]) -> Picture:
+def _key(has_requests: bool, bands: set[Ink | None]) -> Picture:
     keys = {
         "working": lambda x, y: _bar(x, x + 22, y, GREEN),
         "a failed try": lambda x, y: _bar(x, x + 22, y, RED),
@@ -168,4 +172,6 @@ def _key(asks: bool, bands: set[Ink | None]) -> Picture:
         "answer": lambda x, y: [Dot(x + 15, y, 5.5, BLUE, PAPER)],
         "deadline": lambda x, y: _deadline(x + 12, y),
     }
-    return legend([*keys.items(), *(human.items() if asks else ()), *timeline.band_keys(bands)])
+    return legend(
+        [*keys.items(), *(human.items() if has_requests else ()), *timeline.band_keys(bands)]
+    )

@@ -24,14 +24,16 @@ def graph(airflow: Installation, row: DagRow, run: Run | None) -> Picture:
     dag, source = row.dag, "The DAG as last parsed"
     if run and airflow.version.has_dag_versions:
         used = (ti.version for ti in run.tasks.values())
-        version = max(used, key=lambda it: it.number, default=run.version)
+        version = max(used, key=lambda used_version: used_version.number, default=run.version)
         dag, source = version.dag, f"DAG version {version.number}"
     layers, routes = _layers(dag)
     width = min(230, max([150, *(measure(name) + 42 for name in dag.tasks)]))
     across = len(layers) * (width + GAP) - GAP <= WIDTH - 4
     centres, size = _place(layers, width, across)
     reach = (width / 2, 0) if across else (0, HEIGHT / 2)
-    shapes = [it for route in routes for it in _arrow([centres[node] for node in route], reach)]
+    shapes = [
+        shape for route in routes for shape in _arrow([centres[node] for node in route], reach)
+    ]
     found = {name: ti.state if run and (ti := run.tasks.get(name)) else None for name in dag.tasks}
     for name, task in dag.tasks.items():
         x, y, state = centres[name][0] - width / 2, centres[name][1], found[name]
@@ -68,7 +70,7 @@ def _layers(dag: Dag) -> tuple[list[list[Node]], list[list[Node]]]:
         layers[depth[node] if isinstance(node, str) else node[1]].append(node)
     for previous, layer in pairwise(layers):
         place = {node: number for number, node in enumerate(previous)}
-        layer.sort(key=lambda node, place=place: fmean(place[it] for it in parents[node]))  # type: ignore[misc]
+        layer.sort(key=lambda node, place=place: fmean(place[parent] for parent in parents[node]))  # type: ignore[misc]
     return layers, routes
 
 

@@ -59,13 +59,13 @@ def task_ids(airflow: Installation, row: DagRow, runs: Sequence[Run]) -> list[st
     return names
 
 
-def is_hidden(airflow: Installation, it: Run | TaskInstance) -> bool:
+def is_hidden(airflow: Installation, row: Run | TaskInstance) -> bool:
     """Whether the database has this row, and no page of the Grid shows it."""
     if airflow.version.has_dag_versions:
         return False
-    if isinstance(it, Run):
-        return not it.owner.listed
-    return not it.run.owner.listed or it.task.task_id not in it.run.owner.dag.tasks
+    if isinstance(row, Run):
+        return not row.owner.listed
+    return not row.run.owner.listed or row.task.task_id not in row.run.owner.dag.tasks
 
 
 def missing_page(airflow: Installation, row: DagRow) -> Picture | None:

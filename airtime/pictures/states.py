@@ -55,7 +55,7 @@ def cell(
 
 def keys(states: Iterable[State | None]) -> list[Key]:
     present = set(states)
-    return [(name(it), partial(_sample, it)) for it in LOOKS if it in present]
+    return [(name(state), partial(_sample, state)) for state in LOOKS if state in present]
 
 
 def _sample(state: State | None, x: float, y: float) -> list[Shape]:

@@ -27,25 +27,25 @@ def _style(fill: Ink | None, edge: Ink | None, dashed: bool = False) -> str:
     return f"fill:{fill.css if fill else 'none'}{stroke}{';stroke-dasharray:4 3' * dashed}"
 
 
-def _shape(it: Shape) -> str:
-    if isinstance(it, Box):
-        pick = it.pick and f'data-pick="{escape(it.pick)}" '
+def _shape(shape: Shape) -> str:
+    if isinstance(shape, Box):
+        pick = shape.pick and f'data-pick="{escape(shape.pick)}" '
         return (
-            f'<rect {pick}x="{it.x:.1f}" y="{it.y:.1f}" width="{it.width:.1f}" '
-            f'height="{it.height:.1f}" '
-            f'rx="{it.radius}" style="{_style(it.fill, it.edge, it.dashed)};'
-            f'fill-opacity:{it.opacity}">{it.tip and f"<title>{escape(it.tip)}</title>"}</rect>'
+            f'<rect {pick}x="{shape.x:.1f}" y="{shape.y:.1f}" width="{shape.width:.1f}" '
+            f'height="{shape.height:.1f}" '
+            f'rx="{shape.radius}" style="{_style(shape.fill, shape.edge, shape.dashed)};'
+            f'fill-opacity:{shape.opacity}">{shape.tip and f"<title>{escape(shape.tip)}</title>"}</rect>'
         )
-    if isinstance(it, Path):
-        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in it.points)
-        style = f"{_style(it.fill, it.edge, it.dashed)};stroke-width:{it.weight}"
-        return f'<poly{"gon" if it.fill else "line"} points="{points}" style="{style}"/>'
-    if isinstance(it, Dot):
-        style = f"{_style(it.fill, it.edge)};stroke-width:1.3"
-        return f'<circle cx="{it.x:.1f}" cy="{it.y:.1f}" r="{it.radius}" style="{style}"/>'
+    if isinstance(shape, Path):
+        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in shape.points)
+        style = f"{_style(shape.fill, shape.edge, shape.dashed)};stroke-width:{shape.weight}"
+        return f'<poly{"gon" if shape.fill else "line"} points="{points}" style="{style}"/>'
+    if isinstance(shape, Dot):
+        style = f"{_style(shape.fill, shape.edge)};stroke-width:1.3"
+        return f'<circle cx="{shape.x:.1f}" cy="{shape.y:.1f}" r="{shape.radius}" style="{style}"/>'
     return (
-        f'<text x="{it.x:.1f}" y="{it.y + it.size * 0.35:.1f}" text-anchor="{it.anchor}" '
-        f'style="fill:{it.ink.css};font-size:{it.size}px;white-space:pre;pointer-events:none'
-        f'{";font-weight:600" * it.bold}{";font-family:monospace" * it.mono}">'
-        f"{escape(it.text)}</text>"
+        f'<text x="{shape.x:.1f}" y="{shape.y + shape.size * 0.35:.1f}" text-anchor="{shape.anchor}" '
+        f'style="fill:{shape.ink.css};font-size:{shape.size}px;white-space:pre;pointer-events:none'
+        f'{";font-weight:600" * shape.bold}{";font-family:monospace" * shape.mono}">'
+        f"{escape(shape.text)}</text>"
     )

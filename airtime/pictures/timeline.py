@@ -12,7 +12,7 @@ from airtime.model.rows import DagRow
 from airtime.model.states import State
 from airtime.pictures import captions, states
 from airtime.pictures.axis import Axis, Marker
-from airtime.pictures.folding import fold
+from airtime.pictures.fit_rows import fold
 from airtime.pictures.picture import Key, Picture, heading, legend
 from airtime.pictures.shapes import (
     BLUE,

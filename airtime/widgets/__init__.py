@@ -1,1 +1,1 @@
-"""Thin: controls call the simulation, and show its pictures."""
+"""The notebook's widgets. Their controls call the simulation, and show its pictures."""

@@ -1,4 +1,7 @@
-"""What all the widgets share: their look, their way with errors, and their stills."""
+"""What all the widgets share: their style, how they show errors, and their stills.
+
+A still is the picture that stands in for a widget in a stored notebook.
+"""
 
 import os
 import threading
@@ -102,10 +105,9 @@ def row(*parts: Any) -> Any:
 
 
 def labelled(
-    kind: Any, label: str, width: str = "auto", room: str = "initial", **options: Any
+    kind: Any, label: str, width: str = "auto", label_width: str = "initial", **options: Any
 ) -> Any:
-    """`room` is the width of the label."""
-    style = {"description_width": room, **options.pop("style", {})}
+    style = {"description_width": label_width, **options.pop("style", {})}
     return kind(description=_verbatim(label), style=style, layout={"width": width}, **options)
 
 

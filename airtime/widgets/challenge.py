@@ -1,25 +1,23 @@
 """Repair a DAG file: the brief, a starter, hints, and at last a solution."""
 
 from dataclasses import replace
-from importlib import import_module
 
 from airtime.common import markup
-from airtime.common.errors import one_of
-from airtime.exercises import progress
-from airtime.exercises.challenges import CHALLENGES, Challenge
+from airtime.exercises.challenges import Challenge
+from airtime.exercises.progress import ProgressStore
 from airtime.exercises.verdicts import Verdict
+from airtime.exercises.workspace import workspace
 from airtime.loading import edits
 from airtime.loading.source import AnySource
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, row
 
-import_module("airtime.course")
-
 
 class Repair(Widget):
-    def __init__(self, task: Challenge) -> None:
+    def __init__(self, task: Challenge, store: ProgressStore) -> None:
         super().__init__()
         self.task, self.starter, self._hinted = task, task.starter, 0
+        self._store = store
         brief, self._hints = Html(), Html()
         starter = (
             "<details><summary>The file to start "
@@ -47,7 +45,7 @@ class Repair(Widget):
         task, verdict = self.task, self.task.check(dag_file)
         if verdict.passed is None:
             return verdict
-        warning = progress.record(
+        warning = self._store.record(
             "challenge", task.name, task.lesson, verdict.message, verdict.passed, hints=self._hinted
         )
         return replace(verdict, warning=warning)
@@ -57,4 +55,4 @@ class Repair(Widget):
 
 
 def challenge(name: str) -> Repair:
-    return Repair(CHALLENGES[one_of("challenge", name, CHALLENGES)])
+    return Repair(workspace().catalogue.challenge_named(name), workspace().progress)

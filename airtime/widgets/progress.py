@@ -4,21 +4,17 @@ import base64
 import re
 import uuid
 from collections.abc import Sequence
-from importlib import import_module
 
 import ipywidgets as w
 
 from airtime.common import markup, words
 from airtime.common.errors import AirtimeError
-from airtime.exercises import progress as store
-from airtime.exercises.challenges import CHALLENGES
+from airtime.exercises.catalogue import Catalogue
 from airtime.exercises.handin import Attempt, HandIn
-from airtime.exercises.lessons import LESSONS
-from airtime.exercises.questions import QUESTIONS
+from airtime.exercises.progress import ProgressStore, first_answers
+from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, labelled, row, show
-
-import_module("airtime.course")
 
 ABOUT = (
     "Your name gives you your own dates in the questions. Answers are saved beside the notebooks, "
@@ -33,11 +29,12 @@ CLICK_ONCE = """if (localStorage["airtime-download"] != "{key}") {{
 
 
 class Progress(Widget):
-    def __init__(self) -> None:
+    def __init__(self, store: ProgressStore, catalogue: Catalogue) -> None:
         super().__init__()
+        self._store, self._catalogue = store, catalogue
         self._painting = False
-        self._left: str | None = None  # the record that typing a name has just left
-        self._shown = store.read()
+        self._previous_record: str | None = None  # the record that typing a name has just left
+        self._shown = self._store.read()
         self.name = labelled(w.Text, "Your name", "300px", continuous_update=False)
         self.upload = w.FileUpload(description="Load", accept=".json", layout={"width": "auto"})
         self.download = self.button("Download my progress", self._download, button_style="primary")
@@ -50,11 +47,11 @@ class Progress(Widget):
         self.watch(self.upload, self._load)
         controls = row(self.name, self.download, self.upload, self.afresh, self.others)
         self.lay_out(controls, self.message, row(self.correct), self._table, self._script)
-        store.WATCHERS.append(self.guarded(self._paint))
+        self._store.watchers.append(self.guarded(self._paint))
         self._paint()
 
     def _paint(self) -> None:
-        records = store.records()
+        records = self._store.records
         key, everybody = records.current(), records.all()
         mine = everybody.pop(key)
         others = [(_label(kept), other) for other, kept in everybody.items() if kept.attempts]
@@ -66,10 +63,10 @@ class Progress(Widget):
         finally:
             self._painting = False
         if mine != self._shown:
-            self._shown, self._left = mine, None
+            self._shown, self._previous_record = mine, None
         show(self.others, bool(others))
         show(self.afresh, bool(mine.attempts))
-        show(self.correct, self._left is not None)
+        show(self.correct, self._previous_record is not None)
         parts = [markup.para(ABOUT, "muted"), markup.para(records.warning, "bad")]
         if others and not mine.name and not mine.attempts:
             parts.append(markup.para(OTHERS, "aside"))
@@ -77,46 +74,50 @@ class Progress(Widget):
             files = words.listing(path.name for path in damaged)
             said = f"Left out, as empty, damaged or not progress: {files}, in {damaged[0].parent}."
             parts.append(markup.para(said, "aside"))
-        self._table.show("".join(parts) + _table(mine.attempts))
+        self._table.show("".join(parts) + _table(self._catalogue, mine.attempts))
 
     def _type_name(self) -> None:
         if self._painting:
             return
-        key, before, earlier = store.records().current(), store.read(), self._left
-        store.set_name(self.name.value)
-        now = self._shown = store.read()
-        if before.attempts and key != store.records().current():
-            self._left = key
+        key, before, earlier = (
+            self._store.records.current(),
+            self._store.read(),
+            self._previous_record,
+        )
+        self._store.set_name(self.name.value)
+        now = self._shown = self._store.read()
+        if before.attempts and key != self._store.records.current():
+            self._previous_record = key
             self.tell(
                 f"{now.name} has a record of their own, with {_attempts(now)}. "
                 f"{before.name}'s is kept."
             )
         else:
-            self._left = earlier  # it may be a second try at one correction
+            self._previous_record = earlier  # it may be a second try at one correction
             self.tell("The questions that you run from now on have your own dates.")
         self._paint()
 
     def _correct(self) -> None:
         self._paint()  # another notebook may have switched, or answered
-        if self._left is not None:
-            left, self._left = self._left, None
-            store.claim(left)
-            self.tell(f"Your name is now {store.read().name}, and you keep your answers.")
+        if self._previous_record is not None:
+            left, self._previous_record = self._previous_record, None
+            self._store.claim(left)
+            self.tell(f"Your name is now {self._store.read().name}, and you keep your answers.")
 
     def _switch(self) -> None:
         if not self._painting and self.others.value is not None:
-            store.switch(self.others.value)
-            self.tell(f"You are going on with this record: {_label(store.read())}.")
+            self._store.switch(self.others.value)
+            self.tell(f"You are going on with this record: {_label(self._store.read())}.")
 
     def _start_afresh(self) -> None:
-        if store.read().attempts:
-            store.start_afresh()
+        if self._store.read().attempts:
+            self._store.start_afresh()
             self.tell("This is an empty record. The old one is kept, under “Switch to”.")
         self._paint()
 
     def _download(self) -> None:
         """The file is made at the click, so it has the answers from every open notebook."""
-        hand_in = store.read()
+        hand_in = self._store.read()
         file = "-".join(["airtime-progress", *re.findall(r"\w+", hand_in.name[:60])]) + ".json"
         address = (
             f"data:application/json;base64,{base64.b64encode(hand_in.dumps().encode()).decode()}"
@@ -135,7 +136,7 @@ class Progress(Widget):
         for file in self.upload.value:
             self.upload.value = ()
             try:
-                added = store.load(bytes(file.content))
+                added = self._store.load(bytes(file.content))
             except AirtimeError as error:
                 raise AirtimeError(f"{file.name} was not loaded. {error}") from None
             self.tell(f"Loaded {file.name}: {words.count(added, 'new attempt')}.", "good")
@@ -153,17 +154,17 @@ def _label(hand_in: HandIn) -> str:
     return f"{hand_in.name or 'No name'} ({_attempts(hand_in)}{last})"
 
 
-def _table(attempts: Sequence[Attempt]) -> str:
+def _table(catalogue: Catalogue, attempts: Sequence[Attempt]) -> str:
     """A lesson's exercises are those that this kernel knows, and any others that were tried."""
     rows = []
-    for lesson in LESSONS:
+    for lesson in catalogue.lessons:
         if not (tried := [attempt for attempt in attempts if attempt.lesson == lesson]):
             continue
-        first = store.first_answers(tried)
+        first = first_answers(tried)
         checks = [attempt for attempt in tried if attempt.kind == "challenge"]
         solved = {check.name for check in checks if check.right}
-        questions = {name for name in QUESTIONS if QUESTIONS[name].lesson == lesson} | {*first}
-        repairs = {name for name in CHALLENGES if CHALLENGES[name].lesson == lesson}
+        questions = {question.name for question in catalogue.questions_of(lesson)} | {*first}
+        repairs = {challenge.name for challenge in catalogue.challenges_of(lesson)}
         repairs |= {check.name for check in checks}
         right = sum(answer.right for answer in first.values())
         rows.append(
@@ -176,5 +177,5 @@ def _table(attempts: Sequence[Attempt]) -> str:
 def progress(name: str | None = None) -> Progress:
     """A name that is not the one here gets a record of its own."""
     if name is not None:
-        store.set_name(str(name))
-    return Progress()
+        workspace().progress.set_name(str(name))
+    return Progress(workspace().progress, workspace().catalogue)

@@ -1,22 +1,20 @@
 """Predict first; then see the picture, and the reason."""
 
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from itertools import count
 from typing import Any
 
 import ipywidgets as w
 
 from airtime.common import markup
-from airtime.common.errors import AirtimeError, one_of
-from airtime.exercises import progress
+from airtime.common.errors import AirtimeError
 from airtime.exercises.handin import HandIn
-from airtime.exercises.lessons import LESSONS, lesson_named
-from airtime.exercises.questions import BOXES, QUESTIONS, Question, shown
+from airtime.exercises.practice import to_practise
+from airtime.exercises.progress import ProgressStore, first_answers
+from airtime.exercises.questions import BOXES, Question, shown
+from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, listing, paragraph
 from airtime.widgets.base import Html, Widget, checkbox, labelled, row, show
-
-import_module("airtime.course")
 
 
 class Prediction(Widget):
@@ -24,14 +22,14 @@ class Prediction(Widget):
 
     def __init__(
         self,
+        store: ProgressStore,
         choose: Callable[[HandIn], Question],
         kind: str,
-        learner: HandIn,
         seed: str | None = None,
     ) -> None:
         super().__init__()
         self._choose, self._first_kind, self._first_seed = choose, kind, seed
-        self._unsaved = Html()
+        self._store, self._unsaved = store, Html()
         self._text, self._hints, self._reveal, self._form = Html(), Html(), Html(), w.VBox()
         self.check = self.button("Check my prediction", self._check, button_style="primary")
         self.hint = self.button("Hint", self._hint)
@@ -39,8 +37,8 @@ class Prediction(Widget):
         buttons = row(self.check, self.hint, self.another)
         feedback = self._hints, self.message, self._unsaved, self._reveal
         self.lay_out(self._text, self._form, buttons, *feedback)
-        self._pose(kind, learner)
-        progress.WATCHERS.append(self.guarded(self._follow_learner))
+        self._pose(kind, store.read())
+        self._store.watchers.append(self.guarded(self._follow_learner))
 
     def _pose(self, kind: str, learner: HandIn) -> None:
         question = self._choose(learner)
@@ -48,7 +46,7 @@ class Prediction(Widget):
             self._seed = _fresh_seed(learner)
         else:
             self._seed = learner.name if self._first_seed is None else self._first_seed
-        self._record, self._name = progress.records().current(), learner.name
+        self._record, self._name = self._store.records.current(), learner.name
         self.served, self._kind, self._hinted = question.serve(self._seed), kind, 0
         text = markup.para(self.served.variant.text)
         self._text.show(markup.tag("h4", "Predict") + text + markup.code(self.served.code))
@@ -57,20 +55,20 @@ class Prediction(Widget):
             part.show("")
         self._reveal.show("")
         self._set_open(True)
-        earlier = progress.first_answers(learner.attempts).get(question.name)
+        earlier = first_answers(learner.attempts).get(question.name)
         if earlier and kind == "question":
             how = "right" if earlier.right else "not right" if earlier.answer else "to look"
             self.tell(f"You have met this question before, and your first answer was {how}.")
 
     @property
-    def _is_anothers(self) -> bool:
-        return self._record != progress.records().current()
+    def _learner_has_changed(self) -> bool:
+        return self._record != self._store.records.current()
 
     def _follow_learner(self) -> None:
         """A new learner begins again. A new name gives new dates to a question not yet begun."""
         begun = not self._open or self._hinted or any(control.value for control in self.inputs)
-        if self._is_anothers or (not begun and self._name != progress.read().name):
-            self._pose(self._first_kind, progress.read())
+        if self._learner_has_changed or (not begun and self._name != self._store.read().name):
+            self._pose(self._first_kind, self._store.read())
 
     def _inputs(self) -> list[Any]:
         served = self.served
@@ -88,24 +86,17 @@ class Prediction(Widget):
         for control in (*self.inputs, self.check, self.hint):
             control.disabled = not is_open
         show(self.another, not is_open)
-        self._name_hint()
+        self._label_hint_button()
 
-    def _name_hint(self) -> None:
+    def _label_hint_button(self) -> None:
         more = self._hinted < len(self.served.question.hints)
         self.hint.description = "Hint" if more else "Show the answer"
 
     def _check(self) -> None:
         served, first = self.served, self.inputs[0].value
         if served.form == "pick":
-            self._close(
-                shown(
-                    {
-                        it
-                        for it, box in zip(served.variant.among, self.inputs, strict=True)
-                        if box.value
-                    }
-                )
-            )
+            boxes = zip(served.variant.among, self.inputs, strict=True)
+            self._close(shown({option for option, box in boxes if box.value}))
         elif not first or not first.strip():
             raise AirtimeError("Make your prediction first. A wrong one teaches as much.")
         else:
@@ -118,15 +109,15 @@ class Prediction(Widget):
             return
         self._hinted += 1
         self._hints.show(
-            "".join(markup.para(f"Hint: {it}", "aside") for it in hints[: self._hinted])
+            "".join(markup.para(f"Hint: {hint}", "aside") for hint in hints[: self._hinted])
         )
-        self._name_hint()
+        self._label_hint_button()
 
     def _close(self, answer: str) -> None:
         """A second click that was already on its way does nothing."""
         if not self._open:
             return
-        if self._is_anothers:  # by a switch in another notebook
+        if self._learner_has_changed:  # by a switch in another notebook
             self._follow_learner()
             self.tell("The learner has changed, so that was not recorded. Answer again.")
             return
@@ -139,23 +130,32 @@ class Prediction(Widget):
         reason = markup.para(f"The answer: {served.right}. {served.variant.reason}", "aside")
         self._reveal.show(reason + served.variant.picture.html())
         self._set_open(False)
-        details = {"seed": self._seed, "misconception": mistake.name if mistake else ""}
-        warning = progress.record(
-            self._kind, question.name, question.lesson, answer, right, hints=self._hinted, **details
+        # The class report may be made without a teacher's question, so its misconceptions go along.
+        tested = () if question.built_in else tuple(served.wrong.values())
+        warning = self._store.record(
+            self._kind,
+            question.name,
+            question.lesson,
+            answer,
+            right,
+            seed=self._seed,
+            misconception=mistake.name if mistake else "",
+            hints=self._hinted,
+            tested=tested,
         )
         self._unsaved.show(markup.para(warning, "bad"))
 
     def _another(self) -> None:
-        self._pose("practice", progress.read())
+        self._pose("practice", self._store.read())
 
     def still(self) -> Picture:
         served = self.served
         if served.form in BOXES:
             form = f"{BOXES[served.form][0]}: ____________"
         elif served.form == "pick":
-            form = "   ".join(f"☐ {shown(it)}" for it in served.variant.among)
+            form = "   ".join(f"☐ {shown(option)}" for option in served.variant.among)
         else:
-            form = "\n".join(f"○ {it}" for it in served.options)
+            form = "\n".join(f"○ {option}" for option in served.options)
         return (
             heading("Predict", "")
             + paragraph(served.variant.text)
@@ -172,21 +172,24 @@ def _fresh_seed(learner: HandIn) -> str:
 
 def ask(name: str, seed: object = None) -> Prediction:
     """The dates come from `seed`, or else from the name given to airtime.progress()."""
-    question = QUESTIONS[one_of("question", name, QUESTIONS)]
+    question = workspace().catalogue.question_named(name)
     chosen = None if seed is None else str(seed)
-    return Prediction(lambda _: question, "question", progress.read(), chosen)
+    return Prediction(workspace().progress, lambda _: question, "question", chosen)
 
 
 def practice(lessons: Iterable[str | int] | str | int | None = None) -> Prediction:
     """Fresh variants, leaning to your own mistakes. By default, from the lessons begun."""
     given = [lessons] if isinstance(lessons, str | int) else lessons or ()
-    named = set(map(lesson_named, given))
+    catalogue = workspace().catalogue
+    named = set(map(catalogue.lesson_named, given))
 
     def choose(learner: HandIn) -> Question:
         met = {attempt.lesson for attempt in learner.attempts if attempt.kind != "practice"}
-        begun = met & set(LESSONS)
-        wanted = named or begun or LESSONS[:3]
-        questions = [question for question in QUESTIONS.values() if question.lesson in wanted]
-        return progress.to_practise(questions, learner.attempts)
+        begun = met & set(catalogue.lessons)
+        wanted = named or begun or catalogue.lessons[:3]
+        questions = [
+            question for question in catalogue.questions.values() if question.lesson in wanted
+        ]
+        return to_practise(questions, learner.attempts)
 
-    return Prediction(choose, "practice", progress.read())
+    return Prediction(workspace().progress, choose, "practice")

@@ -12,8 +12,8 @@ from cells import FOLDED, below_questions, is_about_jupyter, is_question, is_wid
 from refresh import NOTEBOOKS, execute
 
 from airtime import course  # noqa: F401
+from airtime.course.lessons import LESSONS
 from airtime.exercises.challenges import CHALLENGES
-from airtime.exercises.lessons import LESSONS
 from airtime.exercises.questions import QUESTIONS
 
 each_lesson = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

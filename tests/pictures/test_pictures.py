@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import airtime
 from airtime.pictures.shapes import Text, measure
-from airtime.widgets.explorer.whatif import POSITIONS
+from airtime.widgets.explorer.model import POSITIONS
 from airtime.widgets.explorer.widget import CATCHUPS, SCHEDULES
 
 BERLIN = 'pendulum.datetime(2024, 3, 28, tz="Europe/Berlin")'

@@ -11,7 +11,7 @@ from helpers import LOAD, MARKUP, asking, dag, rows, running
 
 import airtime
 from airtime.loading import edits
-from airtime.widgets.console import naming, refactor
+from airtime.widgets.console import dag_edits, notebook_name
 
 
 def line_shown(console):
@@ -22,7 +22,7 @@ def line_shown(console):
 def variables(monkeypatch):
     """Those of a notebook."""
     shell = SimpleNamespace(user_ns={})
-    monkeypatch.setattr(naming, "get_ipython", lambda: shell)
+    monkeypatch.setattr(notebook_name, "get_ipython", lambda: shell)
     return shell.user_ns
 
 
@@ -46,15 +46,15 @@ FLOW = """
 @pytest.mark.parametrize(
     ("change", "ids", "added"),
     [
-        (refactor.rename_task, ("first", "prime"), 'task_id="prime", bash_command="echo first"'),
-        (refactor.rename_task, ("sync_users", "sync_käufer"), '("orders", "käufer")'),
-        (refactor.rename_task, ("clean", "wash"), "def wash("),
-        (refactor.add_task, ("sync_stock",), '("orders", "users", "stock")'),
-        (refactor.add_task, ("mail",), '    BashOperator(task_id="mail"'),
-        (refactor.remove_task, ("side",), "first >> [clean()] >> "),
-        (refactor.remove_task, ("first",), "    [clean(), "),
-        (refactor.remove_task, ("sync_orders",), "users"),
-        (refactor.change_dag_id, ("takings",), 'DAG("takings"'),
+        (dag_edits.rename_task, ("first", "prime"), 'task_id="prime", bash_command="echo first"'),
+        (dag_edits.rename_task, ("sync_users", "sync_käufer"), '("orders", "käufer")'),
+        (dag_edits.rename_task, ("clean", "wash"), "def wash("),
+        (dag_edits.add_task, ("sync_stock",), '("orders", "users", "stock")'),
+        (dag_edits.add_task, ("mail",), '    BashOperator(task_id="mail"'),
+        (dag_edits.remove_task, ("side",), "first >> [clean()] >> "),
+        (dag_edits.remove_task, ("first",), "    [clean(), "),
+        (dag_edits.remove_task, ("sync_orders",), "users"),
+        (dag_edits.change_dag_id, ("takings",), 'DAG("takings"'),
     ],
 )
 def test_edits_are_small_and_exact(change, ids, added):
@@ -72,7 +72,7 @@ def test_an_edit_that_cannot_be_made_says_so():
         source=dag(tasks='for n in range(3):\n    BashOperator(task_id=f"t{n}", bash_command="x")')
     )
     with pytest.raises(airtime.AirtimeError, match="in the editor"):
-        refactor.rename_task(sim.installation, sim.installation.db.dags["sales"], "t1", "other")
+        dag_edits.rename_task(sim.installation, sim.installation.db.dags["sales"], "t1", "other")
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,9 @@ from airtime.loading import edits
 from airtime.loading.source import DagFile
 from airtime.simulation.remarks import load_failure
 from airtime.widgets.base import Html, labelled, row, show
-from airtime.widgets.console.core import BaseConsole, Panel, offer
+from airtime.widgets.console.base import BaseConsole, Panel, offer
 from airtime.widgets.console.drafts import Draft, Drafts
-from airtime.widgets.console.tools import save
+from airtime.widgets.console.toolbars import save
 
 CLASH = (
     "The file has changed in the very place where you typed. Its change is below, and your text "

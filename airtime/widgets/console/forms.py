@@ -12,7 +12,7 @@ from airtime.common.errors import AirtimeError
 from airtime.model.definitions import Field, Prompt
 from airtime.model.rows import Request
 from airtime.widgets.base import Html, Widget, checkbox, labelled, row
-from airtime.widgets.console.core import offer
+from airtime.widgets.console.base import offer
 
 BUTTON_STYLES = {"Approve": "success", "Reject": "danger"}
 JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
@@ -47,9 +47,9 @@ class Form:
             sent = request.params_input.items()
             inputs = [Input(name, Field(value, None, {})) for name, value in sent]
             ticks = self._tick_boxes(tuple(request.chosen_options))
-            for control in (*(each.control for each in inputs), *ticks.values()):
+            for control in (*(field.control for field in inputs), *ticks.values()):
                 control.disabled = True
-        return [*(each.line for each in inputs), *ticks.values(), self._buttons]
+        return [*(field.line for field in inputs), *ticks.values(), self._buttons]
 
     def _tick_boxes(self, ticked: tuple[str, ...]) -> dict[str, Any]:
         options = self.prompt.options if self.prompt.multiple else ()
@@ -59,7 +59,7 @@ class Form:
         self._send_with_values([option for option, box in self._ticks.items() if box.value])
 
     def _send_with_values(self, options: list[str]) -> None:
-        self._send(options, {each.name: each.read() for each in self._inputs})
+        self._send(options, {field.name: field.read() for field in self._inputs})
 
 
 class Input:
@@ -68,7 +68,7 @@ class Input:
     def __init__(self, name: str, field: Field) -> None:
         self.name, self._holds_json = name, False
         kind = str(field.schema.get("type") or JSON_TYPES.get(type(field.value)))
-        make = partial(labelled, label=name, width="420px", room="120px")
+        make = partial(labelled, label=name, width="420px", label_width="120px")
         if options := field.schema.get("enum"):
             self.control = make(w.Dropdown, options=[(str(option), option) for option in options])
             offer(self.control, self.control.options, field.value)

@@ -20,8 +20,8 @@ from airtime.pictures.shapes import BLUE, GREEN, GREY, ORANGE, WIDTH
 from airtime.timetables.ticks import Cron
 from airtime.versions import VERSIONS, version_named
 from airtime.widgets.base import Html, Widget, labelled
-from airtime.widgets.explorer import whatif
-from airtime.widgets.explorer.whatif import POSITIONS
+from airtime.widgets.explorer import model
+from airtime.widgets.explorer.model import POSITIONS
 
 CONTROLS = ("schedule", "cron", "catchup", "airflow", "start_date", "unpaused", "now")
 ARGUMENTS = ("schedule", "cron", "catchup", "start_date")
@@ -49,13 +49,13 @@ class Explorer(Widget):
         db = subject.deployed(version, NEW_YEAR).installation
         row = subject.row_in(db)
         dag = row.dag
-        self._call, self._zone = edits.call_number(subject.file, dag), dag.zone
+        self._call_number, self._zone = edits.call_number(subject.file, dag), dag.zone
         fixed = None if db.db.start_date_moves(row) else dag.restriction.earliest
-        self._home = fixed or NEW_YEAR
-        self._scale = whatif.scale_for(dag.timetable, self._home, self._home)
+        self._first_start = fixed or NEW_YEAR
+        self._scale = model.scale_for(dag.timetable, self._first_start, self._first_start)
         self._changed: dict[str, str | None] = {}  # by the controls that have been touched
-        self._start, self._words = fixed, dag.timetable.describe()
-        at = {"start_date": self._scale.position(self._home), "unpaused": 27, "now": 45}
+        self._start, self._schedule_in_words = fixed, dag.timetable.describe()
+        at = {"start_date": self._scale.position(self._first_start), "unpaused": 27, "now": 45}
         at |= {name: self._scale.position(to_utc(when)) for name, when in times.items() if when}
         self.controls = {
             "schedule": self._choice("schedule", SCHEDULES, *edits.SCHEDULE),
@@ -66,8 +66,8 @@ class Explorer(Widget):
             "airflow": labelled(
                 w.ToggleButtons,
                 "Airflow",
-                room=LABEL,
-                options=[*(it.name for it in VERSIONS), BOTH],
+                label_width=LABEL,
+                options=[*(version.name for version in VERSIONS), BOTH],
                 value=airflow,
                 style={"button_width": "64px"},
             ),
@@ -77,20 +77,23 @@ class Explorer(Widget):
         self._code, self._picture = Html().add_class("airtime-file"), Html()
         for name, control in self.controls.items():
             self.watch(control, partial(self._moved, name))
-        self._arrange([it for it in controls if self._call is not None or it not in ARGUMENTS])
+        self._arrange(
+            [name for name in controls if self._call_number is not None or name not in ARGUMENTS]
+        )
         self._paint()
 
     def _choice(self, label: str, options: Sequence[str], *names: str) -> Any:
         """The slider starts at what the file has, even if that is not one of its usual stops."""
         file = self.subject.file
-        written = edits.argument(file, self._call, *names)
+        written = edits.argument(file, self._call_number, *names)
         code = (
             " ".join(edits.source_of(file, written.value).replace("'", '"').split())
             if written
             else "not set"
         )
         stops = [
-            (it if len(it) < 22 else "as in the file", it) for it in dict.fromkeys([*options, code])
+            (stop if len(stop) < 22 else "as in the file", stop)
+            for stop in dict.fromkeys([*options, code])
         ]
         slider = labelled(w.SelectionSlider, label, "auto", LABEL, options=stops, value=code)
         slider.style.handle_color = GREEN.paper
@@ -98,7 +101,7 @@ class Explorer(Widget):
 
     def _slider(self, label: str, position: int) -> Any:
         """Its track lies over the diagram's axis, so that the handle stands above its line."""
-        left, right = whatif.track(self._zone)
+        left, right = model.track(self._zone)
         room = f"calc({left / right:.2%} - 8px)"
         slider = labelled(
             w.IntSlider,
@@ -129,7 +132,7 @@ class Explorer(Widget):
         top = w.HBox([*[left] * bool(choices), right]).add_class("airtime-top")
         self._picture.add_class("airtime-diagram")
         self.add_class("airtime-explorer")
-        self.lay_out(w.HTML(LOOK, layout={"display": "none"}), top, *sliders, self._picture)
+        self.lay_out(w.HTML(STYLE, layout={"display": "none"}), top, *sliders, self._picture)
 
     def _moved(self, name: str) -> None:
         value = self.controls[name].value
@@ -162,15 +165,17 @@ class Explorer(Widget):
         return None
 
     def _rewrite(self, rescale: bool) -> None:
-        file, call = self._original.file, self._call or 0
+        file, call = self._original.file, self._call_number or 0
         for name, code in self._changed.items():
             if name != "start_date":
-                file = whatif.with_code(file, call, name, code)
+                file = model.with_code(file, call, name, code)
         if rescale:
             subject = replace(self.subject, file=file)
             if dag := subject.find(subject.newest_version(NEW_YEAR), NEW_YEAR):
-                self._scale = whatif.scale_for(dag.timetable, self._home, self._start or self._home)
-                self._words = dag.timetable.describe()
+                self._scale = model.scale_for(
+                    dag.timetable, self._first_start, self._start or self._first_start
+                )
+                self._schedule_in_words = dag.timetable.describe()
         if self._start:
             self.controls["start_date"].value = self._scale.position(self._start)
             if "start_date" in self._changed:
@@ -197,23 +202,23 @@ class Explorer(Widget):
         if problem:
             self.tell(problem)
         else:
-            self.message.show(markup.tag("div", f"It runs {self._words}.", "muted"))
+            self.message.show(markup.tag("div", f"It runs {self._schedule_in_words}.", "muted"))
         self._picture.show(self.diagram().html() + NAME_HANDLES)
 
     def _excerpt(self, file: DagFile) -> str:
-        """From the DAG on."""
+        """The part of the file that is shown: from the DAG, or its start_date, onwards."""
         first = 1
-        if self._call is not None:
-            file = edits.spread_out(file, self._call)
-            first = edits.dag_calls(file)[self._call].lineno
+        if self._call_number is not None:
+            file = edits.spread_out(file, self._call_number)
+            first = edits.dag_calls(file)[self._call_number].lineno
         first = min([first, *(value.lineno for value in edits.shared(file, "start_date"))])
         return "\n".join(file.text.split("\n")[first - 1 :][:60])
 
     def diagram(self) -> Picture:
         chosen = self.controls["airflow"].value
-        versions = [it for it in VERSIONS if chosen in (it.name, BOTH)]
+        versions = [version for version in VERSIONS if chosen in (version.name, BOTH)]
         times = self._time("unpaused"), self._time("now")
-        return whatif.diagram(self.subject, versions, self._scale, self._zone, *times)
+        return model.diagram(self.subject, versions, self._scale, self._zone, *times)
 
     def still(self) -> Picture:
         return listing(self._excerpt(self.subject.file)) + self.diagram()
@@ -228,7 +233,7 @@ def _set_class(widget: Any, name: str, wanted: bool) -> None:
 
 
 # The picture grows with its width, so the window's height limits that.
-LOOK = """<style>
+STYLE = """<style>
 .airtime-widget.airtime-explorer { max-width: clamp(780px, 118vh, 1100px); }
 .airtime-top { height: 136px; gap: 14px; margin-bottom: 4px; padding: 5px 8px; border-radius: 6px;
   box-sizing: border-box; background: #8a93a318; }
@@ -272,7 +277,7 @@ for (const handle of this.closest('.airtime-widget').querySelectorAll('[role=sli
 
 
 def explore(
-    dag_file: AnySource = whatif.EXAMPLE,
+    dag_file: AnySource = model.EXAMPLE,
     *,
     controls: Sequence[str] = CONTROLS,
     airflow: str | float = BOTH,
@@ -285,8 +290,8 @@ def explore(
 ) -> Explorer:
     """Sliders over a DAG file. `unpaused` and `now` say where those two sliders start."""
     names = [
-        one_of("control", it, CONTROLS)
-        for it in ([controls] if isinstance(controls, str) else controls)
+        one_of("control", name, CONTROLS)
+        for name in ([controls] if isinstance(controls, str) else controls)
     ]
     version = BOTH if airflow == BOTH else version_named(airflow).name
     subject = Subject(as_file(dag_file), dag_id, config, variables, tuple(map(as_file, others)))

@@ -11,7 +11,7 @@ from airtime.pictures import grid, states
 from airtime.pictures.picture import Picture, paragraph
 from airtime.simulation.views import remarks
 from airtime.widgets.base import Html, checkbox, labelled, row
-from airtime.widgets.console.core import BaseConsole, Panel
+from airtime.widgets.console.base import BaseConsole, Panel
 
 PAGE, LOG_LINES = 12, 200
 HIDDEN = "not in the Grid"
@@ -33,7 +33,7 @@ class DagList(Panel):
             markup.para(remark, "aside" if remark.startswith("Note") else "bad")
             for remark in remarks(db)
         ]
-        listed = [it for it in db.db.dags.values() if it.listed]
+        listed = [dag for dag in db.db.dags.values() if dag.listed]
         self._top.show("".join(top) + markup.para("No DAG is listed.") * (not listed))
         self.box.children = [self._top, *map(self._line, listed)]
 
@@ -55,8 +55,8 @@ class DagList(Panel):
             self.console.do(lambda sim: (sim.unpause if switch.value else sim.pause)(dag_id))
 
     def still(self) -> Picture:
-        listed = (it for it in self.console.sim.installation.db.dags.values() if it.listed)
-        return paragraph("\n".join(it.dag_id + _about(it) for it in listed))
+        listed = (dag for dag in self.console.sim.installation.db.dags.values() if dag.listed)
+        return paragraph("\n".join(dag.dag_id + _about(dag) for dag in listed))
 
 
 def _about(dag: DagRow) -> str:
@@ -73,7 +73,7 @@ class Browse(Panel):
 
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
-        self.title = console.looks.rows_title
+        self.title = console.web_ui.rows_title
         self.table = w.ToggleButtons(
             options=["Task instances", "DAG runs"], style={"button_width": "115px"}
         )
@@ -88,17 +88,19 @@ class Browse(Panel):
         db, of_runs = self.console.sim.installation, self.table.value == "DAG runs"
         runs = sorted(db.db.all_runs(), key=lambda run: -run.number)
         every: list[Any] = runs if of_runs else [ti for run in runs for ti in run.tasks.values()]
-        hidden = [it for it in every if grid.is_hidden(db, it)]
+        hidden = [record for record in every if grid.is_hidden(db, record)]
         rows = hidden if self.only_hidden.value else every
         self.page.max = max(1, -(-len(rows) // PAGE))
         rows = rows[(self.page.value - 1) * PAGE :][:PAGE]
         head = (
             ["run_type", db.version.logical_date_column] if of_runs else ["task_id", "try_number"]
         )
-        marks = [HIDDEN * grid.is_hidden(db, it) for it in rows]
-        cells = ([*_cells(it), mark] for it, mark in zip(rows, marks, strict=True))
+        marks = [HIDDEN * grid.is_hidden(db, record) for record in rows]
+        cells = ([*_cells(record), mark] for record, mark in zip(rows, marks, strict=True))
         table = markup.table(
-            ["dag_id", "run_id", *head, "state", ""], cells, [n for n, it in enumerate(marks) if it]
+            ["dag_id", "run_id", *head, "state", ""],
+            cells,
+            [n for n, mark in enumerate(marks) if mark],
         )
         total = (
             f"The database has {words.count(len(every), 'row')} here, newest first, of which "
@@ -107,11 +109,17 @@ class Browse(Panel):
         self.html.show(markup.para(total, "muted") + table)
 
 
-def _cells(it: Run | TaskInstance) -> list[object]:
-    if isinstance(it, Run):
-        date = words.stamp(it.logical_date) if it.logical_date else ""
-        return [it.owner.dag_id, it.run_id, it.run_type, date, it.state]
-    return [it.run.owner.dag_id, it.run.run_id, it.task_id, it.try_number, states.name(it.state)]
+def _cells(record: Run | TaskInstance) -> list[object]:
+    if isinstance(record, Run):
+        date = words.stamp(record.logical_date) if record.logical_date else ""
+        return [record.owner.dag_id, record.run_id, record.run_type, date, record.state]
+    return [
+        record.run.owner.dag_id,
+        record.run.run_id,
+        record.task_id,
+        record.try_number,
+        states.name(record.state),
+    ]
 
 
 class Log(Panel):

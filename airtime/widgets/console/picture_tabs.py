@@ -9,7 +9,7 @@ from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
 from airtime.simulation.views import explained
 from airtime.widgets.base import Html, row, show
-from airtime.widgets.console.core import BaseConsole, Panel, offer
+from airtime.widgets.console.base import BaseConsole, Panel, offer
 
 # ipywidgets reports no clicks on HTML, so a click types what it hit into a hidden box.
 ON_CLICK = (
@@ -20,7 +20,7 @@ ON_CLICK = (
 )
 
 
-class Drawn(Panel):
+class PictureTab(Panel):
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
         self.html = Html()
@@ -39,16 +39,18 @@ class Drawn(Panel):
         self.html.show(self.still().html())
 
 
-class Grid(Drawn):
+class Grid(PictureTab):
     title = "Grid"
 
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
-        self._columns = console.looks.grid_runs
+        self._columns = console.web_ui.grid_runs
         self.pick = w.Text(layout={"display": "none"}).add_class("airtime-pick")
         console.watch(self.pick, self._picked)
-        older = console.button("◀ Older runs", lambda: self._turn(-self._columns))
-        self._pages = row(older, console.button("Newer runs ▶", lambda: self._turn(self._columns)))
+        older = console.button("◀ Older runs", lambda: self._turn_page(-self._columns))
+        self._pages = row(
+            older, console.button("Newer runs ▶", lambda: self._turn_page(self._columns))
+        )
         self.box.children = [self._pages, self.html, self.pick]
 
     def picture(self) -> Picture:
@@ -62,8 +64,8 @@ class Grid(Drawn):
         if run := console.dag.value and console.chosen_run:
             task = console.task.value if console.task.value in run.tasks else None
             said = [
-                console.sim.why(*console.target[:1], run=run.run_id, task_id=it).sentences[0]
-                for it in dict.fromkeys([None, task])
+                console.sim.why(*console.target[:1], run=run.run_id, task_id=task_id).sentences[0]
+                for task_id in dict.fromkeys([None, task])
             ]
             said += [f"It has no instance of {console.task.value}."] * bool(
                 console.task.value and not task
@@ -72,7 +74,7 @@ class Grid(Drawn):
         show(self._pages, bool(console.dag.value) and len(console.row.runs) > self._columns)
         self.html.show(f'<div onclick="{ON_CLICK}">{self.still().html()}</div>{why}')
 
-    def _turn(self, by: int) -> None:
+    def _turn_page(self, by: int) -> None:
         runs, chosen = (
             grid.in_order(self.console.sim.installation, self.console.row),
             self.console.chosen_run,
@@ -89,14 +91,14 @@ class Grid(Drawn):
                 offer(console.task, console.task.options, task)
 
 
-class Graph(Drawn):
+class Graph(PictureTab):
     title = "Graph"
 
     def picture(self) -> Picture:
         return self.console.sim.graph(self.console.row.dag_id, self.console.run.value)
 
 
-class Gantt(Drawn):
+class Gantt(PictureTab):
     title = "Gantt"
 
     def picture(self) -> Picture:

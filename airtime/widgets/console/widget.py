@@ -13,18 +13,18 @@ from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
 from airtime.simulation.door import Simulation
 from airtime.widgets.base import Html, row
-from airtime.widgets.console import drawn, editor, inbox, listings, tools
-from airtime.widgets.console.core import BaseConsole, Panel
+from airtime.widgets.console import editor, list_tabs, picture_tabs, required_actions, toolbars
+from airtime.widgets.console.base import BaseConsole, Panel
 
 TABS: dict[str, Callable[[BaseConsole], Panel]] = {
-    "dags": listings.DagList,
-    "grid": drawn.Grid,
-    "graph": drawn.Graph,
-    "gantt": drawn.Gantt,
-    "browse": listings.Browse,
-    "required_actions": inbox.RequiredActions,
+    "dags": list_tabs.DagList,
+    "grid": picture_tabs.Grid,
+    "graph": picture_tabs.Graph,
+    "gantt": picture_tabs.Gantt,
+    "browse": list_tabs.Browse,
+    "required_actions": required_actions.RequiredActions,
     "code": editor.Editor,
-    "log": listings.Log,
+    "log": list_tabs.Log,
 }
 TOOLS = ("history", "backfill", "edit")
 PANELS = (*TABS, *TOOLS)
@@ -59,7 +59,7 @@ class Console(BaseConsole):
             markup.para("Each click shows the line of Python that does the same.", "muted")
         )
         style = w.HTML(STYLE, layout={"display": "none"})
-        self.lay_out(style, top, self.dag, *tools.rows(self, panels), self.message, self.tabs)
+        self.lay_out(style, top, self.dag, *toolbars.rows(self, panels), self.message, self.tabs)
         sim.watchers.append(self.guarded(self.paint))
         self.paint()
 
@@ -116,7 +116,7 @@ def console(sim: Simulation, panels: Sequence[str] | None = None) -> Console:
     if not isinstance(sim, Simulation):
         raise AirtimeError(f"The console needs an airtime.Simulation, not {type(sim).__name__}.")
     names = [
-        one_of("panel", it, PANELS)
-        for it in ([panels] if isinstance(panels, str) else panels or PANELS)
+        one_of("panel", panel, PANELS)
+        for panel in ([panels] if isinstance(panels, str) else panels or PANELS)
     ]
     return Console(sim, names if TABS.keys() & names else ["grid", *names])

@@ -26,26 +26,28 @@ from airtime.simulation.calls import spelt
 def change_dag_id(db: Installation, row: DagRow, new: str) -> DagFile:
     if valid_id("dag_id", new) in db.db.dags and db.db.dags[new].listed:
         raise AirtimeError(f"There is already a DAG {new!r}.")
-    return _first_fit(db, row, _renamings(_file(db, row), row.dag_id, new), new, row.dag.tasks)
+    return _first_that_gives(
+        db, row, _renamings(_file(db, row), row.dag_id, new), new, row.dag.tasks
+    )
 
 
 def rename_task(db: Installation, row: DagRow, old: str, new: str) -> DagFile:
     wanted = {*row.dag.tasks, _unused(row.dag, new)} - {one_of("task", old, row.dag.tasks)}
-    file = _first_fit(db, row, _renamings(_file(db, row), old, new), row.dag_id, wanted)
+    file = _first_that_gives(db, row, _renamings(_file(db, row), old, new), row.dag_id, wanted)
     for task in row.dag.tasks.values():
-        if options := [option for option, path in _paths(task).items() if path == old]:
+        if options := [option for option, path in _option_targets(task).items() if path == old]:
             file = _with_options_leading_to(file, task, options, new)
-    return _first_fit(db, row, [file], row.dag_id, wanted)
+    return _first_that_gives(db, row, [file], row.dag_id, wanted)
 
 
 def add_task(db: Installation, row: DagRow, new: str) -> DagFile:
     wanted = {*row.dag.tasks, _unused(row.dag, new)}
-    return _first_fit(db, row, _additions(_file(db, row), new), row.dag_id, wanted)
+    return _first_that_gives(db, row, _additions(_file(db, row), new), row.dag_id, wanted)
 
 
 def remove_task(db: Installation, row: DagRow, old: str) -> DagFile:
     wanted = row.dag.tasks.keys() - {one_of("task", old, row.dag.tasks)}
-    return _first_fit(db, row, _removals(_file(db, row), old), row.dag_id, wanted)
+    return _first_that_gives(db, row, _removals(_file(db, row), old), row.dag_id, wanted)
 
 
 def broken_branches(db: Installation, before: Dag) -> Iterator[str]:
@@ -56,7 +58,7 @@ def broken_branches(db: Installation, before: Dag) -> Iterator[str]:
     tasks = row.dag.tasks if row.listed else {}
     gone = before.tasks.keys() - tasks.keys()
     for name, task in tasks.items():
-        for option, path in _paths(task).items():
+        for option, path in _option_targets(task).items():
             if path in gone:
                 yield (
                     f"The option {option!r} of {name} leads to {path!r}, which is no longer a "
@@ -75,7 +77,7 @@ def broken_branches(db: Installation, before: Dag) -> Iterator[str]:
                 )
 
 
-def _paths(task: Task) -> dict[str, str]:
+def _option_targets(task: Task) -> dict[str, str]:
     """The task id that each option leads to, where a human chooses the branch."""
     if "HITLBranchOperator" not in task.classes or not (prompt := task.prompt):
         return {}
@@ -110,10 +112,10 @@ def _unused(dag: Dag, task_id: str) -> str:
     return task_id
 
 
-def _first_fit(
+def _first_that_gives(
     db: Installation, row: DagRow, files: Iterable[DagFile], dag_id: str, tasks: Iterable[str]
 ) -> DagFile:
-    others = tuple(it for it in db.folder.files.values() if it.name != row.dag.file)
+    others = tuple(file for file in db.folder.files.values() if file.name != row.dag.file)
     for file in files:
         dag = Subject(file, dag_id, None, db.folder.variables, others).find(db.version, db.now)
         if dag and dag.tasks.keys() == set(tasks):
@@ -124,27 +126,35 @@ def _first_fit(
     )
 
 
-def _texts(file: DagFile, within: str) -> list[ast.Constant]:
+def _id_parts(file: DagFile, within: str) -> list[ast.Constant]:
     """The strings in the file that could be a part of an id, the longest first."""
-    found = [it for it in edits.nodes(file) if isinstance(it, ast.Constant)]
-    parts = [it for it in found if isinstance(it.value, str) and it.value and it.value in within]
-    whole = [it for it in parts if edits.source_of(file, it)[1:-1] == it.value]
-    return sorted(whole, key=lambda it: -len(str(it.value)))
+    found = [node for node in edits.nodes(file) if isinstance(node, ast.Constant)]
+    parts = [
+        node
+        for node in found
+        if isinstance(node.value, str) and node.value and node.value in within
+    ]
+    whole = [node for node in parts if edits.source_of(file, node)[1:-1] == node.value]
+    return sorted(whole, key=lambda node: -len(str(node.value)))
 
 
 def _renamings(file: DagFile, old: str, new: str) -> Iterator[DagFile]:
     """A string may be the id or a part of it, as in f"sync_{table}". So may a function's name."""
-    for text in _texts(file, old):
+    for text in _id_parts(file, old):
         head, _, tail = old.partition(str(text.value))
         yield edits.rewrite(file, [(text, spelt(new.removeprefix(head).removesuffix(tail)))])
     old, new = old.rpartition(".")[2], new.rpartition(".")[2]
-    uses = [(it, new) for it in edits.nodes(file) if isinstance(it, ast.Name) and it.id == old]
+    uses = [
+        (node, new) for node in edits.nodes(file) if isinstance(node, ast.Name) and node.id == old
+    ]
     file = edits.rewrite(file, uses)
     yield replace(file, text=file.text.replace(f"def {old}(", f"def {new}("))
 
 
 def _lists(file: DagFile) -> list[ast.List | ast.Tuple]:
-    return [it for it in edits.nodes(file) if isinstance(it, ast.List | ast.Tuple) and it.elts]
+    return [
+        node for node in edits.nodes(file) if isinstance(node, ast.List | ast.Tuple) and node.elts
+    ]
 
 
 def _additions(file: DagFile, new: str) -> Iterator[DagFile]:
@@ -166,17 +176,18 @@ def _additions(file: DagFile, new: str) -> Iterator[DagFile]:
 
 def _removals(file: DagFile, old: str) -> Iterator[DagFile]:
     """One name less in a list; or the operator goes, and the arrows close the gap."""
-    for names, item in ((each, item) for each in _lists(file) for item in each.elts):
+    items = ((names, item) for names in _lists(file) for item in names.elts)
+    for names, item in items:
         if isinstance(text := getattr(item, "value", None), str) and text in old:
             yield edits.drop_item(file, item)
-            rest = (edits.source_of(file, it) for it in names.elts if it is not item)
+            rest = (edits.source_of(file, node) for node in names.elts if node is not item)
             yield edits.rewrite(file, [(names, f"[{', '.join(rest)}]")])  # ("a") is no tuple
     tree, name = ast.parse(file.text), old.rpartition(".")[2]
-    statements = [it for it in ast.walk(tree) if isinstance(it, ast.Assign | ast.Expr)]
+    statements = [other for other in ast.walk(tree) if isinstance(other, ast.Assign | ast.Expr)]
     bound = {
-        ast.unparse(it.targets[0])
-        for it in statements
-        if isinstance(it, ast.Assign) and _makes(it.value, name)
+        ast.unparse(node.targets[0])
+        for node in statements
+        if isinstance(node, ast.Assign) and _makes(node.value, name)
     }
     changes: list[edits.Change] = []
     for statement in statements:
@@ -191,7 +202,11 @@ def _removals(file: DagFile, old: str) -> Iterator[DagFile]:
 def _makes(node: ast.expr, name: str) -> bool:
     if not isinstance(node, ast.Call):
         return False
-    ids = [getattr(it.value, "value", None) for it in node.keywords if it.arg == "task_id"]
+    ids = [
+        getattr(statement.value, "value", None)
+        for statement in node.keywords
+        if statement.arg == "task_id"
+    ]
     return ids == [name] or ast.unparse(node.func) == name
 
 
@@ -204,7 +219,7 @@ def _without(node: ast.expr, name: str, bound: set[str]) -> ast.expr | None:
         if (left, right) != (node.left, node.right):
             return ast.BinOp(left, node.op, right) if left and right else left or right
     if isinstance(node, ast.List):
-        kept = [it for it in node.elts if _without(it, name, bound)]
+        kept = [keyword for keyword in node.elts if _without(keyword, name, bound)]
         if kept != node.elts:
             return ast.List(kept, ast.Load()) if kept else None
     return node

@@ -16,8 +16,8 @@ from airtime.scheduler.backfill import REPROCESS
 from airtime.simulation.calls import spelt
 from airtime.simulation.door import Simulation
 from airtime.widgets.base import checkbox, labelled, row
-from airtime.widgets.console import refactor
-from airtime.widgets.console.core import BaseConsole, offer
+from airtime.widgets.console import dag_edits
+from airtime.widgets.console.base import BaseConsole, offer
 
 LABEL = "60px"
 
@@ -34,7 +34,7 @@ def rows(console: BaseConsole, panels: Sequence[str]) -> Iterator[Any]:
         yield row(*_edit_tools(console))
 
 
-def _marker(console: BaseConsole, states: Sequence[str], mark: Callable[[str], None]) -> Any:
+def _mark_as_menu(console: BaseConsole, states: Sequence[str], mark: Callable[[str], None]) -> Any:
     """A menu that acts when its button is pressed."""
     state = w.Dropdown(options=states, layout={"width": "88px"}, tooltip="The state to mark")
     return w.HBox([console.button("Mark as", lambda: mark(state.value)), state])
@@ -45,7 +45,7 @@ def _run_tools(console: BaseConsole) -> Iterator[Any]:
         console.do(lambda sim: sim.mark_run(*console.target, state))
 
     yield console.button("Clear run", lambda: console.do(lambda sim: sim.clear(*console.target)))
-    yield _marker(console, console.looks.run_marks, mark)
+    yield _mark_as_menu(console, console.web_ui.run_marks, mark)
     yield console.button("Delete", lambda: console.do(lambda sim: sim.delete_run(*console.target)))
 
 
@@ -59,7 +59,7 @@ def _task_tools(console: BaseConsole) -> Iterator[Any]:
         console.do(lambda sim: sim.mark_task(*console.target, console.task.value, state))
 
     yield console.button("Clear task", clear)
-    yield _marker(console, ["success", "failed"], mark)
+    yield _mark_as_menu(console, ["success", "failed"], mark)
     yield downstream
 
 
@@ -73,7 +73,7 @@ def _backfill_tools(console: BaseConsole) -> Iterator[Any]:
         if not (first.value.strip() and last.value.strip()):
             raise AirtimeError("A backfill needs two logical dates: type them beside From and to.")
         start, end = to_utc(first.value), to_utc(last.value)
-        if console.looks.backfills_whole_last_day and _has_no_time(last.value):
+        if console.web_ui.backfills_whole_last_day and _has_no_time(last.value):
             end += DAY - SECOND
         console.do(lambda sim: sim.backfill(console.row.dag_id, start, end, again.value))
 
@@ -109,10 +109,10 @@ def _edit_tools(console: BaseConsole) -> Iterator[Any]:
             offer(chooser, chooser.options, ids[-1])
 
     yield box
-    yield console.button("Rename task", lambda: edit(refactor.rename_task, task.value, new_id()))
-    yield console.button("Add task", lambda: edit(refactor.add_task, new_id()))
-    yield console.button("Remove task", lambda: edit(refactor.remove_task, task.value))
-    yield console.button("Change dag_id", lambda: edit(refactor.change_dag_id, new_id()))
+    yield console.button("Rename task", lambda: edit(dag_edits.rename_task, task.value, new_id()))
+    yield console.button("Add task", lambda: edit(dag_edits.add_task, new_id()))
+    yield console.button("Remove task", lambda: edit(dag_edits.remove_task, task.value))
+    yield console.button("Change dag_id", lambda: edit(dag_edits.change_dag_id, new_id()))
 
 
 def save(console: BaseConsole, new: DagFile) -> None:
@@ -127,7 +127,7 @@ def save(console: BaseConsole, new: DagFile) -> None:
     def deploy(sim: Simulation) -> None:
         sim.deploy(new)
         for dag in dags:
-            for warning in refactor.broken_branches(sim.installation, dag):
+            for warning in dag_edits.broken_branches(sim.installation, dag):
                 sim.say(warning)
 
     console.do(deploy, code, markup.diff(edits.diff(old, new, 0)))

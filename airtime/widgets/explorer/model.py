@@ -13,7 +13,7 @@ from airtime.loading.source import DagFile
 from airtime.model.rows import DagRow
 from airtime.pictures import captions, timeline
 from airtime.pictures.axis import Axis
-from airtime.pictures.folding import fold
+from airtime.pictures.fit_rows import fold
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.pictures.shapes import MUTED, RED, WIDTH
 from airtime.reporting.ledger import Fate, Line, ledger

@@ -15,7 +15,7 @@ from airtime.reporting import tables
 from airtime.scheduler.installation import Installation
 from airtime.simulation.door import Simulation
 from airtime.widgets.base import Html, labelled, row, show
-from airtime.widgets.console.core import BaseConsole, Panel, offer
+from airtime.widgets.console.base import BaseConsole, Panel, offer
 from airtime.widgets.console.forms import Form
 
 MARKDOWN = MarkdownIt("js-default").disable("image")  # raw HTML stays text, and nothing is fetched
@@ -67,9 +67,9 @@ class RequiredActions(Panel):
         prompt = ti.request.prompt
         offer(
             self.user,
-            [(it, it) for it in dict.fromkeys(["admin", *prompt.assigned_users, "guest"])],
+            [(user, user) for user in dict.fromkeys(["admin", *prompt.assigned_users, "guest"])],
         )
-        facts = "".join(markup.para(it, "aside") for it in _facts(db, ti, ti.request))
+        facts = "".join(markup.para(fact, "aside") for fact in _facts(db, ti, ti.request))
         self.card.show(
             markup.tag("h4", prompt.subject) + MARKDOWN.render(prompt.body or "") + facts
         )

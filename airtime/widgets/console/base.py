@@ -12,20 +12,20 @@ from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.simulation.door import Simulation
 from airtime.widgets.base import Widget, labelled, show
-from airtime.widgets.console.looks import looks_of
-from airtime.widgets.console.naming import name_in_notebook
+from airtime.widgets.console.notebook_name import name_in_notebook
+from airtime.widgets.console.web_ui import web_ui_of
 
 NEAR = 40  # runs to offer on each side of the selected one
 ALREADY_DONE = "That is done. To do it from a cell instead: copy the line, press Undo, and run it."
 
 
 class BaseConsole(Widget):
-    """The console, less its layout."""
+    """The part of the console that its panels use. `Console` adds the layout."""
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
         self.sim = sim
-        self.looks = looks_of(sim.installation.version)
+        self.web_ui = web_ui_of(sim.installation.version)
         self.dag = labelled(w.Dropdown, "DAG", "auto", "60px")
         self.run = labelled(w.Dropdown, "Run", "370px", "60px")
         self.task = labelled(w.Dropdown, "Task", "370px", "60px")
@@ -132,8 +132,10 @@ class Panel:
 
 def offer(dropdown: Any, options: Sequence[tuple[str, Any]], value: Any = None) -> None:
     """New options, with the selection kept if it is still among them."""
-    values = [each for _, each in options]
-    wanted = next((each for each in (value, dropdown.value, *values) if each in values), None)
+    values = [option_value for _, option_value in options]
+    wanted = next(
+        (candidate for candidate in (value, dropdown.value, *values) if candidate in values), None
+    )
     with dropdown.hold_sync():
         if tuple(options) != dropdown.options:
             dropdown.options = tuple(options)

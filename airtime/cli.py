@@ -6,7 +6,6 @@ import runpy
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 
 from airtime import launcher, options

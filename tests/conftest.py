@@ -1,16 +1,16 @@
 import pytest
 from hypothesis import settings
 
-from airtime.exercises import progress
+from airtime.exercises.workspace import workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def own_progress(tmp_path, monkeypatch):
-    monkeypatch.setattr(progress, "FOLDER", tmp_path / ".airtime-progress")
-    monkeypatch.setattr(progress, "WATCHERS", [])
+def own_workspace(tmp_path):
+    workspace.cache_clear()
+    workspace().keep_progress_in(tmp_path / ".airtime-progress")
 
 
 @pytest.fixture(params=["2.11", "3.3"])

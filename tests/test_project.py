@@ -20,9 +20,7 @@ from airtime import (
     launcher,
 )
 from airtime.course.lessons import LESSONS
-from airtime.exercises.challenges import CHALLENGES
-from airtime.exercises.misconceptions import MISCONCEPTIONS
-from airtime.exercises.questions import QUESTIONS
+from airtime.exercises.workspace import workspace
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -128,23 +126,18 @@ def test_the_docs_run_and_their_links_work(page, tmp_path, monkeypatch):
     (tmp_path / "hand-ins" / "a.json").write_bytes(
         (ROOT / "tests/stored/progress-1.json").read_bytes()
     )
-    text, names, ours = page.read_text(encoding="utf-8"), {}, (dict(QUESTIONS), dict(CHALLENGES))
-    try:
-        for kind, block in re.findall(r"(?ms)^```(python|sh)\n(.*?)^```", text):
-            if file := re.match(r"# (\w+\.py)\n", block):
-                (tmp_path / file[1]).write_text(block, encoding="utf-8")
-            elif kind == "python":
-                exec(block, names)
-            for line in re.findall(r"(?m)^(?:uv run )?airtime ((?:explain|worksheet) .*)", block):
-                assert cli.main(shlex.split(line)) == 0
-    finally:
-        for registry, before in zip((QUESTIONS, CHALLENGES), ours, strict=True):
-            registry.clear()
-            registry.update(before)
+    text, names = page.read_text(encoding="utf-8"), {}
+    for kind, block in re.findall(r"(?ms)^```(python|sh)\n(.*?)^```", text):
+        if file := re.match(r"# (\w+\.py)\n", block):
+            (tmp_path / file[1]).write_text(block, encoding="utf-8")
+        elif kind == "python":
+            exec(block, names)
+        for line in re.findall(r"(?m)^(?:uv run )?airtime ((?:explain|worksheet) .*)", block):
+            assert cli.main(shlex.split(line)) == 0
     links = re.findall(r"\]\((?!http)([^)#]+)", text)
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
 def test_the_teaching_notes_name_every_misconception():
     notes = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
-    assert [name for name in MISCONCEPTIONS if f"`{name}`" not in notes] == []
+    assert [name for name in workspace().catalogue.misconceptions if f"`{name}`" not in notes] == []

@@ -13,7 +13,6 @@ from airtime.loading.source import DagFile
 from airtime.pictures.picture import heading, paragraph
 from airtime.pictures.shapes import RED
 from airtime.simulation.door import Simulation
-from airtime.simulation.views import remarks
 
 LESSON = Lesson("08_custom_timetables")
 CLASS = """from airflow.plugins_manager import AirflowPlugin
@@ -97,9 +96,7 @@ def no_plugin(dice: Dice) -> Variant:
     mended = shop.switch_on(_deployed(_plugin(), day), day + wait * DAY + HOUR)
 
     def outcome(sim: Simulation) -> str:
-        return (
-            f"{len(runs(sim))} runs" if sim.installation.db.dags else "An import error, and no DAG"
-        )
+        return f"{len(runs(sim))} runs" if sim.db.dags else "An import error, and no DAG"
 
     return Variant(
         f"Apart from its imports, this is all of nightly.py. A DAG file on Airflow 3.3 has "
@@ -108,9 +105,7 @@ def no_plugin(dice: Dice) -> Variant:
         outcome(sim),
         {"timetable_just_works": outcome(mended)},
         "No AirflowPlugin lists the class.",
-        paragraph(remarks(sim.installation)[0], RED)
-        + heading("With a plugin:", "")
-        + mended.timeline(),
+        paragraph(sim.remarks[0].text, RED) + heading("With a plugin:", "") + mended.timeline(),
     )
 
 

@@ -92,7 +92,7 @@ EVERY_THIRD = dag("export", datetime(2024, 1, 1), "0 0 * * 1,4", EXPORT)
 
 
 def _exports(sim: Simulation) -> Iterator[str]:
-    yield from facts.starts(sim, since=sim.installation.clock.began)
+    yield from facts.starts(sim, since=sim.began)
     spans = [
         [_option(name, call) for name in ("from", "to")]
         for run in runs(sim)
@@ -100,9 +100,7 @@ def _exports(sim: Simulation) -> Iterator[str]:
     ]
     for day in map(
         str,
-        shop.week(
-            sim.installation.clock.began - DAY, (sim.now - sim.installation.clock.began).days + 1
-        ),
+        shop.week(sim.began - DAY, (sim.now - sim.began).days + 1),
     ):
         times = sum(bool(start) and start <= day < end for start, end in spans)
         yield f"{day} is exported {count(times, 'time')}"

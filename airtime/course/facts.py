@@ -21,7 +21,7 @@ def in_the_long_run(facts: Facts) -> Facts:
 
 def flood(sim: Simulation) -> str:
     """Airflow starts the latest run that is due on unpausing, so that one is no fault."""
-    at_once = sum(run.run_after <= sim.installation.clock.began for run in runs(sim))
+    at_once = sum(run.run_after <= sim.began for run in runs(sim))
     return f"a flood of {at_once} runs on unpausing" if at_once > 1 else "no flood"
 
 

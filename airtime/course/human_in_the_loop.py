@@ -100,10 +100,10 @@ def waiting_runs(dice: Dice) -> Variant:
         f"This Airflow 3.3 has {words.count(slots, 'worker slot')}. The DAG is unpaused at "
         f"{stamp(on)}, and nobody answers. How many requests are waiting an hour later?",
         file,
-        len(sim.installation.executor.waits),
+        len(sim.awaiting_input),
         {
             "waiting_holds_a_worker": slots,
-            "waiting_holds_nothing": len(unlimited.installation.executor.waits),
+            "waiting_holds_nothing": len(unlimited.awaiting_input),
         },
         "Each task asks and gives its slot back, but the waiting runs fill max_active_runs.",
         sim.timeline(),
@@ -178,7 +178,7 @@ def _next_request(sim: Simulation) -> tuple[Run, Request]:
     """Wait for it, at whatever time of day it comes."""
     since = sim.now - SECOND
     while sim.now < since + 3 * DAY:
-        for ti in sim.installation.executor.waits:
+        for ti in sim.awaiting_input:
             if ti.task_id == "review" and ti.request and ti.request.created_at >= since:
                 return ti.run, ti.request
         sim.run_until(sim.now + HOUR / 2)

@@ -110,7 +110,7 @@ RENAMED = HOURLY.replace('"sync"', '"warehouse_sync"')
 def _every_hour(sim: Simulation) -> Iterator[str]:
     """A year has too many hours to play, so the timetable is asked about one in each day."""
     yield from facts.loads(shop.switch_on(sim, sim.now + 2 * DAY), before=sim.now - HOUR)
-    for row in sim.installation.db.dags.values():
+    for row in sim.db.dags.values():
         if row.listed and (last := row.last_automated()):
             for shift in (DAY * number for number in range(facts.LONG.days)):
                 before = Interval(last.start + shift, last.end + shift)
@@ -140,4 +140,4 @@ def rename_without_a_flood(sim: Simulation, file: DagFile) -> Iterator[str]:
     shop.switch_on(sim, "2024-01-01 06:30").deploy(file)
     sim.run_until("2024-01-01 08:30")
     yield from facts.loads(shop.switch_on(sim, "2024-01-01 10:30"), before=sim.now - HOUR)
-    yield "a new dag_id" if not sim.installation.db.dags["sync"].listed else "the old dag_id"
+    yield "a new dag_id" if not sim.db.dags["sync"].listed else "the old dag_id"

@@ -75,7 +75,7 @@ def deployed(airflow: str, now: datetime, *files: DagFile, **config: object) -> 
 
 def switch_on(sim: Simulation, until: When | None = None) -> Simulation:
     """Unpause every DAG, and wait until then or for an hour."""
-    listed = [name for name, row in sim.installation.db.dags.items() if row.listed]
+    listed = [name for name, row in sim.db.dags.items() if row.listed]
     if not listed:
         raise AirtimeError("The file makes no DAG.")
     for dag_id in listed:
@@ -91,7 +91,7 @@ def played(
 
 
 def runs(sim: Simulation) -> list[Run]:
-    return sorted(sim.installation.db.all_runs(), key=lambda run: run.number)
+    return sorted(sim.db.all_runs(), key=lambda run: run.number)
 
 
 def start(run: Run) -> datetime:

@@ -105,9 +105,7 @@ WINTER = dag3("report", datetime(2024, 1, 1), "0 6 * * *", catchup=True)
 
 def _reports(sim: Simulation) -> Iterator[str]:
     yield facts.flood(sim)
-    yield from facts.starts(
-        sim, since=sim.installation.clock.began, zone=zone_named("Europe/Berlin")
-    )
+    yield from facts.starts(sim, since=sim.began, zone=zone_named("Europe/Berlin"))
 
 
 @repair(

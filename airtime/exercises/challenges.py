@@ -15,7 +15,6 @@ from airtime.loading import edits
 from airtime.loading.source import AnySource, DagFile, as_file
 from airtime.pictures.picture import Picture, heading, listing
 from airtime.simulation.door import Simulation
-from airtime.simulation.views import remarks
 
 LISTED = 4
 Story = Callable[[Simulation, DagFile], Iterable[object]]
@@ -84,8 +83,8 @@ class Challenge:
 
 def _stopping_at_a_problem(version: str, now: When) -> Simulation:
     def stop(_: str) -> None:
-        if any(loaded.problem for loaded in sim.installation.db.parsed.values()):
-            raise AirtimeError(remarks(sim.installation)[0])
+        if any(loaded.problem for loaded in sim.db.parsed.values()):
+            raise AirtimeError(sim.remarks[0].text)
 
     sim = Simulation(version, now, say=stop)
     return sim

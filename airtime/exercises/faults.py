@@ -14,7 +14,7 @@ Check = Callable[[Simulation], Iterator[str]]
 
 def not_simulated(sim: Simulation) -> Iterator[str]:
     doubts: list[object] = []
-    for loaded in sim.installation.db.parsed.values():
+    for loaded in sim.db.parsed.values():
         doubts += [*loaded.notes, *loaded.doubts]
     for dag in _dags(sim):
         doubts += [*dag.unknown_tasks, dag.unsimulated]
@@ -25,17 +25,17 @@ def not_simulated(sim: Simulation) -> Iterator[str]:
 
 def failures(sim: Simulation) -> Iterator[str]:
     """A task or a timetable that failed says more than the facts that are missing for it."""
-    for ti in sim.installation.db.all_tasks():
+    for ti in sim.db.all_tasks():
         if ti.state in (State.FAILED, State.UP_FOR_RETRY):
             yield str(ti.reason)
-    for run in sim.installation.db.all_runs():
+    for run in sim.db.all_runs():
         if run.state is State.FAILED:
             yield str(run.reason)
-    yield from filter(None, (row.no_answer for row in sim.installation.db.dags.values()))
+    yield from filter(None, (row.no_answer for row in sim.db.dags.values()))
 
 
 def moving_start(sim: Simulation) -> Iterator[str]:
-    later = Simulation(sim.installation.version.name, sim.now + MUCH_LATER, say=lambda _: None)
+    later = Simulation(sim.version.name, sim.now + MUCH_LATER, say=lambda _: None)
     for file in sim.files.values():
         later.deploy(file)
     if list(map(_start_dates, _dags(sim))) != list(map(_start_dates, _dags(later))):
@@ -58,7 +58,7 @@ def faults(sim: Simulation) -> dict[Check, str]:
 
 
 def _dags(sim: Simulation) -> list[Dag]:
-    return [row.dag for row in sim.installation.db.dags.values() if row.listed]
+    return [row.dag for row in sim.db.dags.values() if row.listed]
 
 
 def _start_dates(dag: Dag) -> set[datetime | None]:

@@ -30,11 +30,12 @@ def _style(fill: Ink | None, edge: Ink | None, dashed: bool = False) -> str:
 def _shape(shape: Shape) -> str:
     if isinstance(shape, Box):
         pick = shape.pick and f'data-pick="{escape(shape.pick)}" '
+        tip = shape.tip and f"<title>{escape(shape.tip)}</title>"
         return (
             f'<rect {pick}x="{shape.x:.1f}" y="{shape.y:.1f}" width="{shape.width:.1f}" '
             f'height="{shape.height:.1f}" '
             f'rx="{shape.radius}" style="{_style(shape.fill, shape.edge, shape.dashed)};'
-            f'fill-opacity:{shape.opacity}">{shape.tip and f"<title>{escape(shape.tip)}</title>"}</rect>'
+            f'fill-opacity:{shape.opacity}">{tip}</rect>'
         )
     if isinstance(shape, Path):
         points = " ".join(f"{x:.1f},{y:.1f}" for x, y in shape.points)
@@ -43,8 +44,9 @@ def _shape(shape: Shape) -> str:
     if isinstance(shape, Dot):
         style = f"{_style(shape.fill, shape.edge)};stroke-width:1.3"
         return f'<circle cx="{shape.x:.1f}" cy="{shape.y:.1f}" r="{shape.radius}" style="{style}"/>'
+    baseline = shape.y + shape.size * 0.35
     return (
-        f'<text x="{shape.x:.1f}" y="{shape.y + shape.size * 0.35:.1f}" text-anchor="{shape.anchor}" '
+        f'<text x="{shape.x:.1f}" y="{baseline:.1f}" text-anchor="{shape.anchor}" '
         f'style="fill:{shape.ink.css};font-size:{shape.size}px;white-space:pre;pointer-events:none'
         f'{";font-weight:600" * shape.bold}{";font-family:monospace" * shape.mono}">'
         f"{escape(shape.text)}</text>"

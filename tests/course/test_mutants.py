@@ -5,7 +5,7 @@ import re
 import pytest
 
 from airtime import course  # noqa: F401
-from airtime.exercises.challenges import CHALLENGES
+from airtime.exercises.workspace import workspace
 
 CRON = r'(?<=")(@daily|@hourly|[\d*]+ [\d*]+ \S+ \S+ [^\s"]+)(?=")'
 PRESETS = {"@daily": "0 0 * * *", "@hourly": "0 * * * *"}
@@ -83,9 +83,9 @@ def mutants(text):
         yield name, f"import pendulum\n{changed}{text[found.end() :]}"
 
 
-@pytest.mark.parametrize("name", CHALLENGES)
+@pytest.mark.parametrize("name", workspace().catalogue.challenges)
 def test_only_the_right_mutants_pass(name):
-    task = CHALLENGES[name]
+    task = workspace().catalogue.challenges[name]
     changed = list(mutants(task.solution.text))
     assert len(changed) >= 8
     assert sorted(mutant for mutant, text in changed if task.check(text)) == sorted(RIGHT[name])

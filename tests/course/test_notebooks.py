@@ -13,8 +13,7 @@ from refresh import NOTEBOOKS, execute
 
 from airtime import course  # noqa: F401
 from airtime.course.lessons import LESSONS
-from airtime.exercises.challenges import CHALLENGES
-from airtime.exercises.questions import QUESTIONS
+from airtime.exercises.workspace import workspace
 
 each_lesson = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
@@ -68,8 +67,10 @@ def test_it_has_its_exercises_and_its_links_work(path):
     text = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
     asked = re.findall(r'airtime\.ask\("(\w+)"\)', text)
     assert len(asked) >= 3
-    assert sorted(asked) == sorted(it.name for it in QUESTIONS.values() if it.lesson == path.stem)
-    repairs = [it for it in CHALLENGES.values() if it.lesson == path.stem]
+    assert sorted(asked) == sorted(
+        it.name for it in workspace().catalogue.questions.values() if it.lesson == path.stem
+    )
+    repairs = [it for it in workspace().catalogue.challenges.values() if it.lesson == path.stem]
     assert repairs
     assert all(
         f'challenge("{it.name}")' in text and it.starter.text.strip() in text for it in repairs

@@ -7,8 +7,7 @@ from helpers import MARKUP
 import airtime
 from airtime import course  # noqa: F401
 from airtime.course.shop import LOAD, dag, dag3
-from airtime.exercises import progress
-from airtime.exercises.challenges import CHALLENGES
+from airtime.exercises.workspace import workspace
 
 JANUARY, FOR_DAY = (
     "datetime(2024, 1, 1)",
@@ -17,7 +16,7 @@ JANUARY, FOR_DAY = (
 
 
 def edit(name, *pairs, of="solution"):
-    file = getattr(CHALLENGES[name], of)
+    file = getattr(workspace().catalogue.challenges[name], of)
     for old, new in pairs:
         file = file.replace(old, new)
     return file
@@ -94,9 +93,9 @@ ATTEMPTS = {  # a second solution, and one that looks right and is not
 }
 
 
-@pytest.mark.parametrize("name", CHALLENGES)
+@pytest.mark.parametrize("name", workspace().catalogue.challenges)
 def test_only_the_outcome_is_judged(name):
-    task, (other, wrong) = CHALLENGES[name], ATTEMPTS[name]
+    task, (other, wrong) = workspace().catalogue.challenges[name], ATTEMPTS[name]
     assert task.check(task.starter).passed is None
     assert task.check(task.starter.text + "# tried\n").passed is False
     assert task.check(task.solution), task.check(task.solution)
@@ -116,7 +115,7 @@ def test_only_the_outcome_is_judged(name):
     ],
 )
 def test_what_the_brief_leaves_open_is_no_fault(name, old, new):
-    assert CHALLENGES[name].check(edit(name, (old, new)))
+    assert workspace().catalogue.challenges[name].check(edit(name, (old, new)))
 
 
 @pytest.mark.parametrize(
@@ -135,7 +134,7 @@ def test_what_the_brief_leaves_open_is_no_fault(name, old, new):
     ],
 )
 def test_a_miss_names_its_cause(name, old, new, said):
-    verdict = CHALLENGES[name].check(edit(name, (old, new)))
+    verdict = workspace().catalogue.challenges[name].check(edit(name, (old, new)))
     assert (verdict.passed, said in verdict.message) == (False, True), verdict
 
 
@@ -148,9 +147,9 @@ def test_a_miss_names_its_cause(name, old, new, said):
         str(dag("x", JANUARY, None, "pass")),
     ],
 )
-@pytest.mark.parametrize("name", CHALLENGES)
+@pytest.mark.parametrize("name", workspace().catalogue.challenges)
 def test_any_file_gets_a_verdict(name, text):
-    assert CHALLENGES[name].check(text).passed is False
+    assert workspace().catalogue.challenges[name].check(text).passed is False
 
 
 def test_a_challenge_gives_hints_then_a_solution_and_records_only_attempts():
@@ -161,7 +160,7 @@ def test_a_challenge_gives_hints_then_a_solution_and_records_only_attempts():
     control(widget, "Show a solution").click()
     assert "30 6" in page(widget)
     widget.check(widget.task.solution)
-    assert [(it.right, it.hints) for it in progress.read().attempts] == [(True, 2)]
+    assert [(it.right, it.hints) for it in workspace().progress.read().attempts] == [(True, 2)]
 
 
 def intervals(cron, zone="UTC"):
@@ -207,7 +206,7 @@ RIGHT_ANSWERS = [
 
 @pytest.mark.parametrize(("name", "file"), RIGHT_ANSWERS)
 def test_other_right_answers_pass(name, file):
-    verdict = CHALLENGES[name].check(file)
+    verdict = workspace().catalogue.challenges[name].check(file)
     assert verdict, verdict
 
 
@@ -221,7 +220,7 @@ def test_other_right_answers_pass(name, file):
     ],
 )
 def test_what_is_not_simulated_is_never_solved(more):
-    task = CHALLENGES["half_past_six"]
+    task = workspace().catalogue.challenges["half_past_six"]
     lines = "".join(f"    {line}\n" for line in more.split("\n"))
     verdict = task.check(task.solution.text + lines)
     assert verdict.passed is False
@@ -229,7 +228,7 @@ def test_what_is_not_simulated_is_never_solved(more):
 
 
 def test_a_verdict_shows_the_text_that_it_judged():
-    task = CHALLENGES["half_past_six"]
+    task = workspace().catalogue.challenges["half_past_six"]
     for cron in ("30 6 * * *", "30 6 * 1 *", "nonsense"):
         verdict = task.check(task.starter.replace("0 0 * * *", cron).text + f"# {MARKUP}\n")
         for shown in verdict._repr_mimebundle_().values():
@@ -238,16 +237,18 @@ def test_a_verdict_shows_the_text_that_it_judged():
         assert MARKUP not in verdict._repr_mimebundle_()["text/html"]
 
 
-def test_a_folder_that_cannot_be_written_does_not_block_a_verdict(tmp_path, monkeypatch):
+def test_a_folder_that_cannot_be_written_does_not_block_a_verdict(tmp_path):
     (tmp_path / "file").touch()
-    monkeypatch.setattr(progress, "FOLDER", tmp_path / "file" / "progress")
+    workspace().keep_progress_in(tmp_path / "file" / "progress")
     widget = airtime.challenge("half_past_six")
     verdict = widget.check(widget.task.solution)
     assert verdict.passed
     assert verdict.warning in verdict._repr_mimebundle_()["text/plain"]
 
 
-@pytest.mark.parametrize("task", CHALLENGES.values(), ids=CHALLENGES)
+@pytest.mark.parametrize(
+    "task", workspace().catalogue.challenges.values(), ids=workspace().catalogue.challenges
+)
 def test_a_file_for_airflow_3_alone_has_its_imports(task):
     for file in (task.starter, task.solution):
         if "DAG(" in file.text:

@@ -11,10 +11,10 @@ from helpers import MARKUP, ROOT, dag
 import airtime
 from airtime import cli
 from airtime.common.errors import AirtimeError
-from airtime.exercises import Misconception, Variant, collecting, progress, question
+from airtime.exercises import Misconception, Variant, collecting, question
 from airtime.exercises.handin import MAX_BYTES, Attempt, HandIn
-from airtime.exercises.questions import QUESTIONS
 from airtime.exercises.worksheet import worksheet
+from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import paragraph
 
 NAMES = [MARKUP, "=1+1", "名前 $x$", "اسم"] + [f"learner {n}" for n in range(4, 30)]
@@ -37,17 +37,19 @@ def answer(name, beliefs=()):
 @pytest.fixture(scope="module")
 def hand_ins(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hand-ins")
-    with pytest.MonkeyPatch.context() as patch:
-        for number, name in enumerate(NAMES):
-            patch.setattr(progress, "FOLDER", tmp_path_factory.mktemp("learner"))
-            patch.setattr(progress, "WATCHERS", [])
-            airtime.progress(name)
-            for asked in ASKED:
-                answer(asked, [it for it, holders in HOLDERS.items() if number in holders])
-            if number == 0:
-                (folder / "earlier.json").write_text(progress.read().dumps(), encoding="utf-8")
-            answer(ASKED[0])
-            (folder / f"{number}.json").write_text(progress.read().dumps(), encoding="utf-8")
+    for number, name in enumerate(NAMES):
+        workspace().keep_progress_in(tmp_path_factory.mktemp("learner"))
+        airtime.progress(name)
+        for asked in ASKED:
+            answer(asked, [it for it, holders in HOLDERS.items() if number in holders])
+        if number == 0:
+            (folder / "earlier.json").write_text(
+                workspace().progress.read().dumps(), encoding="utf-8"
+            )
+        answer(ASKED[0])
+        (folder / f"{number}.json").write_text(
+            workspace().progress.read().dumps(), encoding="utf-8"
+        )
     good = (folder / "5.json").read_text(encoding="utf-8")
     bad = {
         "cut.json": good[:200],
@@ -115,7 +117,7 @@ def test_the_worksheet_has_no_answers_and_its_key_has_them_all(tmp_path, capsys)
     sheet, key = (
         (tmp_path / name).read_text(encoding="utf-8") for name in ("w.html", "w-key.html")
     )
-    right = QUESTIONS["last_working_day"].serve(MARKUP).right
+    right = workspace().catalogue.questions["last_working_day"].serve(MARKUP).right
     assert (right in sheet, right in key) == (False, True)
     assert sheet.count("<section>") == key.count("<svg") == 16
     assert "<svg" in sheet
@@ -154,16 +156,16 @@ def report_on(folder, *hand_ins):
 
 
 @pytest.mark.parametrize("teacher", ["Teacher", None])
-def test_copies_of_the_teachers_folder_are_three_learners(teacher, tmp_path, monkeypatch):
+def test_copies_of_the_teachers_folder_are_three_learners(teacher, tmp_path):
     airtime.progress(teacher)
     answer("first_start")
-    original, files = progress.FOLDER, []
+    original, files = workspace().progress.folder, []
     for name in ("a", "b", "c"):
-        monkeypatch.setattr(progress, "FOLDER", shutil.copytree(original, tmp_path / f".{name}"))
+        workspace().keep_progress_in(shutil.copytree(original, tmp_path / f".{name}"))
         answer("hours_covered")
         airtime.progress().name.value = name
         answer("last_working_day")
-        files.append(progress.read())
+        files.append(workspace().progress.read())
     report = report_on(tmp_path, *files)
     assert report.answers.groupby("learner").question.agg(set).to_dict() == {
         name: {"hours_covered", "last_working_day"} for name in "abc"
@@ -213,12 +215,10 @@ def test_a_teachers_misconception_keeps_its_words_without_their_module(tmp_path)
     def ours(dice):
         return Variant("?", dag(), "yes", {own: "no"}, "So.", paragraph(""), typed=True)
 
-    try:
-        assert "Your answer: ___" in worksheet([ours.lesson], ["A"], key=False)
-        progress.record("question", "ours", ours.lesson, "no", False, misconception="own")
-    finally:
-        del QUESTIONS["ours"]
-    report = report_on(tmp_path, progress.read())
+    assert "Your answer: ___" in worksheet([ours.lesson], ["A"], key=False)
+    answer("ours", ["own"])
+    del workspace().catalogue.questions["ours"]
+    report = report_on(tmp_path, workspace().progress.read())
     assert "“A belief of ours.” The truth of it." in report.reteach[0]
     assert report.figure().axes[1].get_yticklabels()[0].get_text() == own.belief
 

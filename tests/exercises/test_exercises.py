@@ -11,13 +11,15 @@ from helpers import MARKUP
 import airtime
 from airtime.exercises import (
     Variant,
-    progress,
 )
-from airtime.exercises.misconceptions import MISCONCEPTIONS
-from airtime.exercises.questions import QUESTIONS, Question
+from airtime.exercises.practice import to_practise
+from airtime.exercises.questions import Question
+from airtime.exercises.workspace import workspace
 
 
-@pytest.mark.parametrize("question", QUESTIONS.values(), ids=QUESTIONS)
+@pytest.mark.parametrize(
+    "question", workspace().catalogue.questions.values(), ids=workspace().catalogue.questions
+)
 def test_variants_differ_and_no_two_answers_are_the_same(question):
     variants = [question.serve(seed) for seed in range(12)]
     assert len({(it.variant.text, it.code) for it in variants}) > 3
@@ -36,8 +38,12 @@ def test_variants_differ_and_no_two_answers_are_the_same(question):
 
 
 def test_every_misconception_has_a_question():
-    tested = {name for question in QUESTIONS.values() for name in question.misconceptions}
-    assert tested == MISCONCEPTIONS.keys()
+    tested = {
+        name
+        for question in workspace().catalogue.questions.values()
+        for name in question.misconceptions
+    }
+    assert tested == workspace().catalogue.misconceptions.keys()
 
 
 def test_a_variant_in_which_a_mistake_is_right_is_never_served():
@@ -58,7 +64,7 @@ def test_a_variant_in_which_a_mistake_is_right_is_never_served():
 
 def test_a_name_gives_the_same_variant_however_typed_and_wherever():
     texts = {
-        QUESTIONS["late_switch"].serve(name).variant.text
+        workspace().catalogue.questions["late_switch"].serve(name).variant.text
         for name in ("Zoë  Å", " zoe\u0308 a\u030a")
     }
     code = (
@@ -85,12 +91,12 @@ def test_nothing_is_revealed_before_the_prediction_and_a_mistake_is_named():
         assert said in widget.message.value
     assert widget.served.right not in page(widget)
     assert "<img" not in page(widget)
-    assert progress.read().attempts == []
+    assert workspace().progress.read().attempts == []
     widget.inputs[0].value = wrong
     widget.check.click()
     widget.check.click()
     assert all(text in page(widget) for text in (mistake.belief, widget.served.right, "<svg"))
-    assert [it.misconception for it in progress.read().attempts] == [mistake.name]
+    assert [it.misconception for it in workspace().progress.read().attempts] == [mistake.name]
 
 
 def test_hints_come_before_the_answer_and_runs_can_be_picked():
@@ -104,7 +110,7 @@ def test_hints_come_before_the_answer_and_runs_can_be_picked():
     control(widget, "Try another").click()
     control(widget, widget.served.right).value = True
     widget.check.click()
-    assert [(it.kind, it.right) for it in progress.read().attempts] == [
+    assert [(it.kind, it.right) for it in workspace().progress.read().attempts] == [
         ("question", False),
         ("practice", True),
     ]
@@ -112,7 +118,7 @@ def test_hints_come_before_the_answer_and_runs_can_be_picked():
 
 def test_practice_is_fresh_and_leans_to_the_learners_mistakes():
     widget, met = airtime.practice(range(10)), []
-    progress.record(
+    workspace().progress.record(
         "question",
         "after_a_reject",
         "07_human_in_the_loop",
@@ -120,19 +126,23 @@ def test_practice_is_fresh_and_leans_to_the_learners_mistakes():
         False,
         misconception="reject_fails",
     )
-    attempts = progress.read().attempts
+    attempts = workspace().progress.read().attempts
     for number in range(200):
         other = type(attempts[0])(
             **{**vars(attempts[0]), "id": str(number), "name": "other", "misconception": ""}
         )
-        met.append(progress.to_practise(list(QUESTIONS.values()), [*attempts, other]).name)
-    assert met.count("after_a_reject") > 3 * len(met) / len(QUESTIONS)
+        met.append(
+            to_practise(list(workspace().catalogue.questions.values()), [*attempts, other]).name
+        )
+    assert met.count("after_a_reject") > 3 * len(met) / len(workspace().catalogue.questions)
     for _ in range(3):
         while widget.hint.description == "Hint":
             widget.hint.click()
         widget.hint.click()
         widget.another.click()
-    assert len({it.seed for it in progress.read().attempts if it.kind == "practice"}) == 3
+    assert (
+        len({it.seed for it in workspace().progress.read().attempts if it.kind == "practice"}) == 3
+    )
 
 
 def test_enter_submits_a_date_as_the_pictures_write_it_and_progress_follows():
@@ -150,7 +160,9 @@ def test_a_typed_text_ignores_case_and_space():
     assert list(map(served.read, [" skipped ", "FAILED", "up"])) == ["Skipped", "Failed", "up"]
 
 
-@pytest.mark.parametrize("question", QUESTIONS.values(), ids=QUESTIONS)
+@pytest.mark.parametrize(
+    "question", workspace().catalogue.questions.values(), ids=workspace().catalogue.questions
+)
 def test_a_correction_that_speaks_of_intervals_says_where_it_holds(question):
     """Unless the question's own timetable has intervals, it also says what a trigger does."""
     served = question.serve(0)

@@ -13,19 +13,19 @@ from helpers import MARKUP, ROOT
 from traitlets import Bunch
 
 import airtime
-from airtime.exercises import progress
 from airtime.exercises.handin import HandIn
 from airtime.exercises.records import Records
+from airtime.exercises.workspace import workspace
 
 STORED = ROOT / "tests" / "stored"
 
 
 def answer(name="first_start"):
-    return progress.record("question", name, "00_start", "a", True)
+    return workspace().progress.record("question", name, "00_start", "a", True)
 
 
 def here():
-    name, attempts = progress.read()
+    name, attempts = workspace().progress.read()
     return name, [attempt.name for attempt in attempts]
 
 
@@ -47,19 +47,19 @@ def test_writers_at_the_same_time_lose_nothing():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_stored_file_loads_whole_and_only_once(encoding):
     text = (STORED / "progress-1.json").read_text(encoding="utf-8")
-    assert [progress.load(text.encode(encoding)) for _ in range(2)] == [2, 0]
-    assert json.loads(progress.read().dumps()) == json.loads(text)
+    assert [workspace().progress.load(text.encode(encoding)) for _ in range(2)] == [2, 0]
+    assert json.loads(workspace().progress.read().dumps()) == json.loads(text)
 
 
 def test_a_stored_folder_opens_whole_and_goes_on():
-    shutil.copytree(STORED / "folder-1", progress.FOLDER)
+    shutil.copytree(STORED / "folder-1", workspace().progress.folder)
     then = json.loads((STORED / "folder-1-download.json").read_bytes())
     assert json.loads(downloaded(airtime.progress())) == then
     answer()
-    progress.set_name("another")
+    workspace().progress.set_name("another")
     assert here() == ("another", [])
-    progress.set_name(then["name"])
-    assert json.loads(progress.read().dumps())["attempts"][:-1] == then["attempts"]
+    workspace().progress.set_name(then["name"])
+    assert json.loads(workspace().progress.read().dumps())["attempts"][:-1] == then["attempts"]
 
 
 @pytest.mark.parametrize(
@@ -69,13 +69,13 @@ def test_a_stored_folder_opens_whole_and_goes_on():
 def test_a_file_that_is_not_loaded_changes_nothing(data, said):
     widget = airtime.progress("somebody")
     answer()
-    before = progress.read()
+    before = workspace().progress.read()
     file = Bunch(
         name="a.json", type="", size=1, last_modified=datetime.now(), content=memoryview(data)
     )
     widget.upload.set_trait("value", (file,))
     assert said in widget.message.value
-    assert progress.read() == before
+    assert workspace().progress.read() == before
 
 
 def test_two_people_on_one_laptop_have_a_record_each():
@@ -127,21 +127,21 @@ def test_starting_afresh_deletes_nothing():
     assert here() == ("a", ["first_start"])
 
 
-def test_a_renamed_folder_goes_on_and_a_copy_offers_the_old_record(tmp_path, monkeypatch):
-    progress.set_name("a")
+def test_a_renamed_folder_goes_on_and_a_copy_offers_the_old_record(tmp_path):
+    workspace().progress.set_name("a")
     answer()
-    monkeypatch.setattr(progress, "FOLDER", progress.FOLDER.rename(tmp_path / "renamed"))
+    workspace().keep_progress_in(workspace().progress.folder.rename(tmp_path / "renamed"))
     assert here() == ("a", ["first_start"])
-    monkeypatch.setattr(progress, "FOLDER", shutil.copytree(progress.FOLDER, tmp_path / "copy"))
+    workspace().keep_progress_in(shutil.copytree(workspace().progress.folder, tmp_path / "copy"))
     assert here() == ("", [])
     assert "Switch to" in shown(airtime.progress())
-    progress.set_name("a")
+    workspace().progress.set_name("a")
     assert here() == ("a", ["first_start"])
 
 
 def test_a_download_in_another_notebook_has_the_latest_name_and_is_not_replayed():
     widget = airtime.progress("old")
-    Records(progress.FOLDER).add(HandIn("new", []))
+    Records(workspace().progress.folder).add(HandIn("new", []))
     assert json.loads(downloaded(widget))["name"] == widget.name.value == here()[0] == "new"
     assert widget._script.outputs == ()
 
@@ -161,17 +161,17 @@ def test_what_a_full_disk_refuses_is_downloaded_and_saved_later():
         widget.name.value = "a"
         assert "No space left" in answer("one")
         assert "No space left" in shown(widget)
-        assert HandIn.loads(downloaded(widget)) == progress.read()
+        assert HandIn.loads(downloaded(widget)) == workspace().progress.read()
         assert here() == ("a", ["one"])
     assert answer("two") is None
-    stored = Records(progress.FOLDER)
-    assert stored.read(stored.current()) == progress.read()
+    stored = Records(workspace().progress.folder)
+    assert stored.read(stored.current()) == workspace().progress.read()
     assert here() == ("a", ["one", "two"])
     assert "No space left" not in shown(widget)
 
 
 def test_a_folder_that_cannot_be_made_blocks_nothing():
-    progress.FOLDER.write_text("in the way")
+    workspace().progress.folder.write_text("in the way")
     assert "cannot be saved" in answer()
     assert ">1 of " in shown(airtime.progress("a"))
 
@@ -181,18 +181,18 @@ def test_a_folder_that_cannot_be_made_blocks_nothing():
 )
 def test_a_damaged_file_is_named_and_blocks_nothing(file, data):
     answer("one")
-    (progress.FOLDER / file).write_bytes(data)
+    (workspace().progress.folder / file).write_bytes(data)
     assert answer("two") is None
     assert here() == ("", ["one", "two"])
     assert file in shown(airtime.progress())
 
 
-def test_watchers_hear_of_every_change(monkeypatch):
+def test_watchers_hear_of_every_change():
     heard = []
-    monkeypatch.setattr(progress, "WATCHERS", [lambda: heard.append(here())])
+    workspace().progress.watchers.append(lambda: heard.append(here()))
     answer("one")
-    progress.set_name("a")
-    file = progress.read().dumps().encode()
-    progress.start_afresh()
-    progress.load(file)
+    workspace().progress.set_name("a")
+    file = workspace().progress.read().dumps().encode()
+    workspace().progress.start_afresh()
+    workspace().progress.load(file)
     assert heard == [("", ["one"]), ("a", ["one"]), ("a", []), ("a", ["one"])]

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from refresh import NOTEBOOKS
 
 from airtime import course  # noqa: F401
-from airtime.exercises.challenges import CHALLENGES
+from airtime.exercises.workspace import workspace
 
 pytestmark = pytest.mark.skipif(
     not lab.CHROMIUM and not os.environ.get("CI"), reason="there is no Chromium on PATH"
@@ -161,7 +161,9 @@ def test_a_learner_takes_the_lesson_from_the_top(path, fresh):
             editor.click()
             editor.press("ControlOrMeta+a")
             first_line = cell.source.splitlines()[0]
-            page.keyboard.insert_text(f"{first_line}\n{CHALLENGES[repair[1]].solution.text}")
+            page.keyboard.insert_text(
+                f"{first_line}\n{workspace().catalogue.challenges[repair[1]].solution.text}"
+            )
         lab.shift_enter(page, index)
         if index == asked:
             answer(lab.select(page, index))

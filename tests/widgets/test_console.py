@@ -61,7 +61,7 @@ def test_edits_are_small_and_exact(change, ids, added):
     sim = running(source=dag(tasks=FLOW, top="from airflow.decorators import task"))
     old, new = (
         sim.files["dag.py"],
-        change(sim.installation, sim.installation.db.dags["sales"], *ids),
+        change(sim, sim.db.dags["sales"], *ids),
     )
     assert added in "\n".join(it[1:] for it in edits.diff(old, new).splitlines() if it[0] == "+")
     assert old.replace(*edits.replacement(old, new)) == new
@@ -72,7 +72,7 @@ def test_an_edit_that_cannot_be_made_says_so():
         source=dag(tasks='for n in range(3):\n    BashOperator(task_id=f"t{n}", bash_command="x")')
     )
     with pytest.raises(airtime.AirtimeError, match="in the editor"):
-        dag_edits.rename_task(sim.installation, sim.installation.db.dags["sales"], "t1", "other")
+        dag_edits.rename_task(sim, sim.db.dags["sales"], "t1", "other")
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,8 @@
 """A question on the screen, while learners change and folders fail."""
 
-import pytest
-
 import airtime
-from airtime.exercises import progress
-from airtime.exercises.questions import QUESTIONS, Question, Variant
-
-
-@pytest.fixture(autouse=True)
-def own_watchers(monkeypatch):
-    monkeypatch.setattr(progress, "WATCHERS", [])
+from airtime.exercises.questions import Question, Variant
+from airtime.exercises.workspace import workspace
 
 
 def answer(widget):
@@ -18,52 +11,54 @@ def answer(widget):
 
 
 def test_a_new_learner_sees_nothing_of_the_last_ones_answer():
-    progress.set_name("one")
+    workspace().progress.set_name("one")
     widget = airtime.ask("first_start")
     widget.hint.click()
     answer(widget)
     assert "Right" in widget.message.value
-    progress.set_name("two")
+    workspace().progress.set_name("two")
     assert "Right" not in widget.message.value
     assert not widget.inputs[0].value
     answer(widget)
-    assert [(attempt.seed, attempt.hints) for attempt in progress.read().attempts] == [("two", 0)]
+    assert [(attempt.seed, attempt.hints) for attempt in workspace().progress.read().attempts] == [
+        ("two", 0)
+    ]
 
 
 def test_an_answer_is_not_recorded_for_a_learner_who_came_in_another_notebook():
-    progress.set_name("one")
+    workspace().progress.set_name("one")
     widget = airtime.ask("first_start")
-    progress.WATCHERS.clear()
-    progress.set_name("two")
+    workspace().progress.watchers.clear()
+    workspace().progress.set_name("two")
     answer(widget)
     assert "learner has changed" in widget.message.value
-    assert progress.read().attempts == []
+    assert workspace().progress.read().attempts == []
 
 
 def test_a_name_gives_new_dates_only_to_a_question_not_yet_begun():
     waiting, begun = airtime.ask("first_start"), airtime.ask("first_start")
     begun.inputs[0].value = typed = begun.served.right
-    progress.set_name("one")
+    workspace().progress.set_name("one")
     assert begun.inputs[0].value == typed
     answer(waiting)
-    assert [attempt.seed for attempt in progress.read().attempts] == ["one"]
+    assert [attempt.seed for attempt in workspace().progress.read().attempts] == ["one"]
 
 
 def test_a_folder_that_cannot_be_written_does_not_block_a_question():
-    progress.FOLDER.write_text("a file is in the way")
+    workspace().progress.folder.write_text("a file is in the way")
     widget = airtime.ask("first_start")
     answer(widget)
     assert "Right" in widget.message.value
     assert any("cannot be saved" in getattr(part, "value", "") for part in widget.children)
 
 
-def test_a_text_answer_can_be_typed(monkeypatch):
+def test_a_text_answer_can_be_typed():
     picture = airtime.ask("first_start").served.variant.picture
 
     def make(_):
         return Variant("Which state?", "", "queued", {}, "It waits.", picture, typed=True)
 
-    monkeypatch.setitem(QUESTIONS, "own", Question("own", "00_start", (), make))
+    workspace().catalogue.add_question(Question("own", "00_start", (), make))
     widget = airtime.ask("own")
     for typed, said in (("  ", "Make your prediction first"), (" Queued ", "Right")):
         widget.inputs[0].value = typed
@@ -72,7 +67,7 @@ def test_a_text_answer_can_be_typed(monkeypatch):
 
 
 def test_practice_reads_the_progress_once(monkeypatch):
-    readings, read = [], progress.read
-    monkeypatch.setattr(progress, "read", lambda: readings.append(1) or read())
+    readings, read = [], workspace().progress.read
+    monkeypatch.setattr(workspace().progress, "read", lambda: readings.append(1) or read())
     airtime.practice()
     assert len(readings) == 1

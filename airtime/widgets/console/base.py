@@ -11,6 +11,7 @@ from airtime.model.rows import DagRow, Run
 from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.simulation.door import Simulation
+from airtime.simulation.steps import ProgressReport
 from airtime.widgets.base import Widget, labelled, show
 from airtime.widgets.console.notebook_name import name_in_notebook
 from airtime.widgets.console.web_ui import web_ui_of
@@ -25,7 +26,7 @@ class BaseConsole(Widget):
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
         self.sim = sim
-        self.web_ui = web_ui_of(sim.installation.version)
+        self.web_ui = web_ui_of(sim.version)
         self.dag = labelled(w.Dropdown, "DAG", "auto", "60px")
         self.run = labelled(w.Dropdown, "Run", "370px", "60px")
         self.task = labelled(w.Dropdown, "Task", "370px", "60px")
@@ -38,9 +39,9 @@ class BaseConsole(Widget):
 
     @property
     def row(self) -> DagRow:
-        if self.dag.value not in self.sim.installation.db.dags:
+        if self.dag.value not in self.sim.db.dags:
             raise AirtimeError(f"There is no DAG yet. Deploy one with {self.sim_name}.deploy().")
-        return self.sim.installation.db.dags[self.dag.value]
+        return self.sim.db.dags[self.dag.value]
 
     @property
     def chosen_run(self) -> Run | None:
@@ -66,13 +67,12 @@ class BaseConsole(Widget):
 
     def _run_ids(self) -> list[str]:
         """Newest first."""
-        runs = grid.in_order(self.sim.installation, self.row) if self.dag.value else []
+        runs = self.sim.view(grid.in_order, self.row) if self.dag.value else []
         return [run.run_id for run in reversed(runs)]
 
     def offer_choices(self) -> None:
         """The selection follows the newest run, until the learner chooses an older one."""
-        db = self.sim.installation
-        rows = sorted(db.db.dags.values(), key=lambda row: not row.listed)
+        rows = sorted(self.sim.db.dags.values(), key=lambda row: not row.listed)
         offer(
             self.dag, [(row.dag_id + " (no file)" * (not row.listed), row.dag_id) for row in rows]
         )
@@ -102,10 +102,8 @@ class BaseConsole(Widget):
             act(sim)
         finally:
             sim.say = usual
-        line = code or "\n".join(
-            self.sim_name + step.removeprefix("sim") for step in sim.steps[before:]
-        )
-        remarks = [text for text in said if not text.startswith("Simulating")]
+        line = code or "\n".join(call.code(self.sim_name) for call in sim.calls[before:])
+        remarks = [text for text in said if not isinstance(text, ProgressReport)]
         warnings = "".join(markup.para(text, "bad") for text in remarks)
         hint = markup.para(ALREADY_DONE * (len(sim.steps) > before), "muted")
         self.message.show((markup.code(line) if line else "") + more + warnings + hint)

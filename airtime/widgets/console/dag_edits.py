@@ -18,42 +18,41 @@ from airtime.loading.standins.placing import valid_id
 from airtime.model.definitions import Dag, Task
 from airtime.model.loaded import Loaded
 from airtime.model.rows import DagRow
-from airtime.scheduler.actions import need_file
-from airtime.scheduler.installation import Installation
 from airtime.simulation.calls import spelt
+from airtime.simulation.door import Simulation
 
 
-def change_dag_id(db: Installation, row: DagRow, new: str) -> DagFile:
-    if valid_id("dag_id", new) in db.db.dags and db.db.dags[new].listed:
+def change_dag_id(sim: Simulation, row: DagRow, new: str) -> DagFile:
+    if valid_id("dag_id", new) in sim.db.dags and sim.db.dags[new].listed:
         raise AirtimeError(f"There is already a DAG {new!r}.")
     return _first_that_gives(
-        db, row, _renamings(_file(db, row), row.dag_id, new), new, row.dag.tasks
+        sim, row, _renamings(sim.file_of(row), row.dag_id, new), new, row.dag.tasks
     )
 
 
-def rename_task(db: Installation, row: DagRow, old: str, new: str) -> DagFile:
+def rename_task(sim: Simulation, row: DagRow, old: str, new: str) -> DagFile:
     wanted = {*row.dag.tasks, _unused(row.dag, new)} - {one_of("task", old, row.dag.tasks)}
-    file = _first_that_gives(db, row, _renamings(_file(db, row), old, new), row.dag_id, wanted)
+    file = _first_that_gives(sim, row, _renamings(sim.file_of(row), old, new), row.dag_id, wanted)
     for task in row.dag.tasks.values():
         if options := [option for option, path in _option_targets(task).items() if path == old]:
             file = _with_options_leading_to(file, task, options, new)
-    return _first_that_gives(db, row, [file], row.dag_id, wanted)
+    return _first_that_gives(sim, row, [file], row.dag_id, wanted)
 
 
-def add_task(db: Installation, row: DagRow, new: str) -> DagFile:
+def add_task(sim: Simulation, row: DagRow, new: str) -> DagFile:
     wanted = {*row.dag.tasks, _unused(row.dag, new)}
-    return _first_that_gives(db, row, _additions(_file(db, row), new), row.dag_id, wanted)
+    return _first_that_gives(sim, row, _additions(sim.file_of(row), new), row.dag_id, wanted)
 
 
-def remove_task(db: Installation, row: DagRow, old: str) -> DagFile:
+def remove_task(sim: Simulation, row: DagRow, old: str) -> DagFile:
     wanted = row.dag.tasks.keys() - {one_of("task", old, row.dag.tasks)}
-    return _first_that_gives(db, row, _removals(_file(db, row), old), row.dag_id, wanted)
+    return _first_that_gives(sim, row, _removals(sim.file_of(row), old), row.dag_id, wanted)
 
 
-def broken_branches(db: Installation, before: Dag) -> Iterator[str]:
+def broken_branches(sim: Simulation, before: Dag) -> Iterator[str]:
     """A warning for each branch that goes by an id which the DAG had before an edit."""
-    row = db.db.dags.get(before.dag_id)
-    if not row or (not row.listed and db.db.parsed.get(before.file, Loaded()).problem):
+    row = sim.db.dags.get(before.dag_id)
+    if not row or (not row.listed and sim.db.parsed.get(before.file, Loaded()).problem):
         return
     tasks = row.dag.tasks if row.listed else {}
     gone = before.tasks.keys() - tasks.keys()
@@ -67,9 +66,9 @@ def broken_branches(db: Installation, before: Dag) -> Iterator[str]:
         if task.is_branch and name in before.tasks:
             for path in sorted(gone.intersection(before.tasks[name].downstream)):
                 yield f"The branch {name} fails if its code still returns {path!r}."
-    for (dag_id, name), behaviour in db.executor.scripts.items():
-        if dag_id == before.dag_id and behaviour.follows:
-            named = {name, *re.findall(r"[\w.-]+", " ".join(behaviour.follows))}
+    for (dag_id, name), script in sim.scripts.items():
+        if dag_id == before.dag_id and script.follows:
+            named = {name, *re.findall(r"[\w.-]+", " ".join(script.follows))}
             if stale := sorted(gone & named):
                 yield (
                     f"behave(follows=...) for {name} goes by {words.listing(map(repr, stale))}, "
@@ -101,11 +100,6 @@ def _with_options_leading_to(file: DagFile, branch: Task, options: list[str], ne
     return edits.add_item(file, found[0].keywords[-1], f"options_mapping={code}")
 
 
-def _file(db: Installation, row: DagRow) -> DagFile:
-    need_file(row)
-    return db.folder.files[row.dag.file]
-
-
 def _unused(dag: Dag, task_id: str) -> str:
     if valid_id("task_id", task_id) in dag.tasks:
         raise AirtimeError(f"{dag.dag_id} already has a task {task_id!r}.")
@@ -113,11 +107,11 @@ def _unused(dag: Dag, task_id: str) -> str:
 
 
 def _first_that_gives(
-    db: Installation, row: DagRow, files: Iterable[DagFile], dag_id: str, tasks: Iterable[str]
+    sim: Simulation, row: DagRow, files: Iterable[DagFile], dag_id: str, tasks: Iterable[str]
 ) -> DagFile:
-    others = tuple(file for file in db.folder.files.values() if file.name != row.dag.file)
+    others = tuple(other for other in sim.files.values() if other.name != row.dag.file)
     for file in files:
-        dag = Subject(file, dag_id, None, db.folder.variables, others).find(db.version, db.now)
+        dag = Subject(file, dag_id, None, sim.variables, others).find(sim.version, sim.now)
         if dag and dag.tasks.keys() == set(tasks):
             return file
     raise AirtimeError(
@@ -183,7 +177,7 @@ def _removals(file: DagFile, old: str) -> Iterator[DagFile]:
             rest = (edits.source_of(file, node) for node in names.elts if node is not item)
             yield edits.rewrite(file, [(names, f"[{', '.join(rest)}]")])  # ("a") is no tuple
     tree, name = ast.parse(file.text), old.rpartition(".")[2]
-    statements = [other for other in ast.walk(tree) if isinstance(other, ast.Assign | ast.Expr)]
+    statements = [node for node in ast.walk(tree) if isinstance(node, ast.Assign | ast.Expr)]
     bound = {
         ast.unparse(node.targets[0])
         for node in statements
@@ -203,9 +197,9 @@ def _makes(node: ast.expr, name: str) -> bool:
     if not isinstance(node, ast.Call):
         return False
     ids = [
-        getattr(statement.value, "value", None)
-        for statement in node.keywords
-        if statement.arg == "task_id"
+        getattr(keyword.value, "value", None)
+        for keyword in node.keywords
+        if keyword.arg == "task_id"
     ]
     return ids == [name] or ast.unparse(node.func) == name
 
@@ -219,7 +213,7 @@ def _without(node: ast.expr, name: str, bound: set[str]) -> ast.expr | None:
         if (left, right) != (node.left, node.right):
             return ast.BinOp(left, node.op, right) if left and right else left or right
     if isinstance(node, ast.List):
-        kept = [keyword for keyword in node.elts if _without(keyword, name, bound)]
+        kept = [item for item in node.elts if _without(item, name, bound)]
         if kept != node.elts:
             return ast.List(kept, ast.Load()) if kept else None
     return node

@@ -68,13 +68,13 @@ class Editor(Panel):
         self.numbers.show(markup.tag("div", "\n".join(map(str, range(1, lines + 1))), "muted"))
         clash = problem = status = ""
         if self.file.value is not None:
-            db, file = self.console.sim.installation, self._stored
+            sim, file = self.console.sim, self._stored
             draft = self.drafts.of(file.name)
             if draft.base != file.text:
                 change = edits.diff(replace(file, text=draft.base), file, 0)
                 clash = markup.para(CLASH, "bad") + markup.diff(change)
-            if (loaded := db.db.parsed.get(file.name)) and loaded.problem:
-                problem = markup.para(load_failure(db.version, file, loaded.problem), "bad")
+            if (loaded := sim.db.parsed.get(file.name)) and loaded.problem:
+                problem = markup.para(load_failure(sim.version, file, loaded.problem), "bad")
             status = "not saved" * (draft.text != file.text)
         show(self._overwrite, bool(clash))
         self.trouble.show(problem + clash)

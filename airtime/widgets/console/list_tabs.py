@@ -9,7 +9,7 @@ from airtime.common import markup, words
 from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.pictures import grid, states
 from airtime.pictures.picture import Picture, paragraph
-from airtime.simulation.views import remarks
+from airtime.simulation.remarks import RemarkKind
 from airtime.widgets.base import Html, checkbox, labelled, row
 from airtime.widgets.console.base import BaseConsole, Panel
 
@@ -26,14 +26,14 @@ class DagList(Panel):
         self.lines: dict[str, Any] = {}
 
     def paint(self) -> None:
-        db = self.console.sim.installation
-        asking = len(db.executor.waiting())
+        sim = self.console.sim
+        asking = len(sim.awaiting_input)
         top = [markup.para(f"Required Actions: {asking}", "aside")] * bool(asking)
         top += [
-            markup.para(remark, "aside" if remark.startswith("Note") else "bad")
-            for remark in remarks(db)
+            markup.para(remark.text, "aside" if remark.kind is RemarkKind.NOTE else "bad")
+            for remark in sim.remarks
         ]
-        listed = [dag for dag in db.db.dags.values() if dag.listed]
+        listed = [dag for dag in sim.db.dags.values() if dag.listed]
         self._top.show("".join(top) + markup.para("No DAG is listed.") * (not listed))
         self.box.children = [self._top, *map(self._line, listed)]
 
@@ -55,7 +55,7 @@ class DagList(Panel):
             self.console.do(lambda sim: (sim.unpause if switch.value else sim.pause)(dag_id))
 
     def still(self) -> Picture:
-        listed = (dag for dag in self.console.sim.installation.db.dags.values() if dag.listed)
+        listed = (dag for dag in self.console.sim.db.dags.values() if dag.listed)
         return paragraph("\n".join(dag.dag_id + _about(dag) for dag in listed))
 
 
@@ -85,17 +85,17 @@ class Browse(Panel):
         self.box.children = [row(self.table, self.only_hidden, self.page), self.html]
 
     def paint(self) -> None:
-        db, of_runs = self.console.sim.installation, self.table.value == "DAG runs"
-        runs = sorted(db.db.all_runs(), key=lambda run: -run.number)
+        sim, of_runs = self.console.sim, self.table.value == "DAG runs"
+        runs = sorted(sim.db.all_runs(), key=lambda run: -run.number)
         every: list[Any] = runs if of_runs else [ti for run in runs for ti in run.tasks.values()]
-        hidden = [record for record in every if grid.is_hidden(db, record)]
+        hidden = [record for record in every if sim.view(grid.is_hidden, record)]
         rows = hidden if self.only_hidden.value else every
         self.page.max = max(1, -(-len(rows) // PAGE))
         rows = rows[(self.page.value - 1) * PAGE :][:PAGE]
         head = (
-            ["run_type", db.version.logical_date_column] if of_runs else ["task_id", "try_number"]
+            ["run_type", sim.version.logical_date_column] if of_runs else ["task_id", "try_number"]
         )
-        marks = [HIDDEN * grid.is_hidden(db, record) for record in rows]
+        marks = [HIDDEN * sim.view(grid.is_hidden, record) for record in rows]
         cells = ([*_cells(record), mark] for record, mark in zip(rows, marks, strict=True))
         table = markup.table(
             ["dag_id", "run_id", *head, "state", ""],
@@ -131,7 +131,7 @@ class Log(Panel):
         self.box.children = [self.html]
 
     def paint(self) -> None:
-        latest = reversed(self.console.sim.installation.log.entries[-LOG_LINES:])
+        latest = reversed(self.console.sim.log_entries[-LOG_LINES:])
         rows = (
             (words.moment(time).replace(" ", "\xa0"), dag_id or "", reason)
             for time, dag_id, reason in latest

@@ -1,5 +1,7 @@
 """The tabs that show a picture: the same ones as sim.grid(), sim.graph() and sim.gantt()."""
 
+from functools import partial
+
 import ipywidgets as w
 
 from airtime.common import markup
@@ -7,7 +9,6 @@ from airtime.common.errors import AirtimeError
 from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
-from airtime.simulation.views import explained
 from airtime.widgets.base import Html, row, show
 from airtime.widgets.console.base import BaseConsole, Panel, offer
 
@@ -54,31 +55,33 @@ class Grid(PictureTab):
         self.box.children = [self._pages, self.html, self.pick]
 
     def picture(self) -> Picture:
-        console, db, dag = self.console, self.console.sim.installation, self.console.row
-        picture = grid.grid(db, dag, console.chosen_run, console.task.value, self._columns)
-        notes = explained(db, dag, filter(None, [dag.no_answer])).sentences
+        console, sim, dag = self.console, self.console.sim, self.console.row
+        picture = sim.view(grid.grid, dag, console.chosen_run, console.task.value, self._columns)
+        notes = [*filter(None, [dag.no_answer]), *sim.notes_on(dag)]
         return sum((paragraph(note, MUTED) for note in notes), picture)
 
     def paint(self) -> None:
-        console, why = self.console, ""
-        if run := console.dag.value and console.chosen_run:
-            task = console.task.value if console.task.value in run.tasks else None
-            said = [
-                console.sim.why(*console.target[:1], run=run.run_id, task_id=task_id).sentences[0]
-                for task_id in dict.fromkeys([None, task])
-            ]
-            said += [f"It has no instance of {console.task.value}."] * bool(
-                console.task.value and not task
-            )
-            why = markup.para(" ".join(said), "aside")
+        console, why = self.console, markup.para(self._why_selected(), "aside")
         show(self._pages, bool(console.dag.value) and len(console.row.runs) > self._columns)
         self.html.show(f'<div onclick="{ON_CLICK}">{self.still().html()}</div>{why}')
 
+    def _why_selected(self) -> str:
+        """A sentence on the selected run, and one on the selected task."""
+        console = self.console
+        run, task_id = console.dag.value and console.chosen_run, console.task.value
+        if not run:
+            return ""
+        why = partial(console.sim.why, console.dag.value, run=run.run_id)
+        sentences = [why().sentences[0]]
+        if task_id in run.tasks:
+            sentences.append(why(task_id=task_id).sentences[0])
+        elif task_id:
+            sentences.append(f"It has no instance of {task_id}.")
+        return " ".join(sentences)
+
     def _turn_page(self, by: int) -> None:
-        runs, chosen = (
-            grid.in_order(self.console.sim.installation, self.console.row),
-            self.console.chosen_run,
-        )
+        runs = self.console.sim.view(grid.in_order, self.console.row)
+        chosen = self.console.chosen_run
         place = runs.index(chosen) + by if chosen else 0
         self.console.run.value = runs[min(max(place, 0), len(runs) - 1)].run_id
 

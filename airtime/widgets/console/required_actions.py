@@ -12,7 +12,6 @@ from airtime.model.states import State
 from airtime.pictures import states
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.reporting import tables
-from airtime.scheduler.installation import Installation
 from airtime.simulation.door import Simulation
 from airtime.widgets.base import Html, labelled, row, show
 from airtime.widgets.console.base import BaseConsole, Panel, offer
@@ -44,13 +43,13 @@ class RequiredActions(Panel):
         self.box.children = [self._top, self.card, self.form]
 
     def label(self) -> str:
-        return f"{self.title} ({len(self.console.sim.installation.executor.waiting())})"
+        return f"{self.title} ({len(self.console.sim.awaiting_input)})"
 
     def paint(self) -> None:
         """A new request comes to the front, but never under a click that answers another."""
-        db = self.console.sim.installation
-        pending = {_key(ti): ti for ti in db.executor.waiting()}
-        asked = {_key(ti): ti for ti in tables.HITL_REQUESTS.rows(db)}
+        sim = self.console.sim
+        pending = {_key(ti): ti for ti in sim.awaiting_input}
+        asked = {_key(ti): ti for ti in sim.view(tables.HITL_REQUESTS.rows)}
         over = [key for key in reversed(asked) if key not in pending]
         keys = [*pending, *over[:OFFERED]]
         moves_on = not self._answering and self.request.value not in pending
@@ -69,7 +68,7 @@ class RequiredActions(Panel):
             self.user,
             [(user, user) for user in dict.fromkeys(["admin", *prompt.assigned_users, "guest"])],
         )
-        facts = "".join(markup.para(fact, "aside") for fact in _facts(db, ti, ti.request))
+        facts = "".join(markup.para(fact, "aside") for fact in _facts(sim, ti, ti.request))
         self.card.show(
             markup.tag("h4", prompt.subject) + MARKDOWN.render(prompt.body or "") + facts
         )
@@ -84,7 +83,7 @@ class RequiredActions(Panel):
         def respond(sim: Simulation) -> None:
             sim.respond(*key, options, self.user.value, values)
             dag_id, run_id, task_id = key
-            request = sim.installation.db.dags[dag_id].runs[run_id].tasks[task_id].request
+            request = sim.db.dags[dag_id].runs[run_id].tasks[task_id].request
             if request and request.answered_late:
                 sim.say("Too late: the task no longer waits, so this changes nothing.")
 
@@ -96,13 +95,13 @@ class RequiredActions(Panel):
             self._answering = False
 
     def still(self) -> Picture:
-        db = self.console.sim.installation
-        for ti in db.executor.waiting()[:1]:
+        sim = self.console.sim
+        for ti in sim.awaiting_input[:1]:
             if request := ti.request:
                 prompt = request.prompt
                 buttons = "   ".join(f"[ {option} ]" for option in prompt.options)
                 return heading(prompt.subject, "") + paragraph(
-                    "\n".join([*_facts(db, ti, request), buttons])
+                    "\n".join([*_facts(sim, ti, request), buttons])
                 )
         return paragraph("No request is waiting.")
 
@@ -111,7 +110,7 @@ def _name(ti: TaskInstance, pending: bool) -> str:
     return f"{'waiting' if pending else 'over'} · {' · '.join(_key(ti))}"
 
 
-def _facts(db: Installation, ti: TaskInstance, request: Request) -> list[str]:
+def _facts(sim: Simulation, ti: TaskInstance, request: Request) -> list[str]:
     prompt = request.prompt
     state = f"The task is now: {states.name(ti.state)}. {ti.reason or ''}".strip()
     answer = words.listing(request.chosen_options or ())
@@ -134,5 +133,5 @@ def _facts(db: Installation, ti: TaskInstance, request: Request) -> list[str]:
         if prompt.defaults
         else "the task fails"
     )
-    left = words.length(max(request.deadline, db.now) - db.now)
+    left = words.length(max(request.deadline, sim.now) - sim.now)
     return [f"{who} Time left: {left}. At {words.stamp(request.deadline)} {then}."]

@@ -12,7 +12,6 @@ from airtime.common.errors import AirtimeError
 from airtime.common.times import DAY, SECOND, to_utc
 from airtime.loading import edits
 from airtime.loading.source import DagFile
-from airtime.scheduler.backfill import REPROCESS
 from airtime.simulation.calls import spelt
 from airtime.simulation.door import Simulation
 from airtime.widgets.base import checkbox, labelled, row
@@ -67,7 +66,7 @@ def _backfill_tools(console: BaseConsole) -> Iterator[Any]:
     today = f"{console.sim.now:%Y-%m-%d}"
     first = labelled(w.Text, "From", "200px", LABEL, placeholder=today)
     last = labelled(w.Text, "to", "166px", placeholder=today)
-    again = labelled(w.Dropdown, "reprocess", options=list(REPROCESS))
+    again = labelled(w.Dropdown, "reprocess", options=["none", "failed", "completed"])
 
     def backfill() -> None:
         if not (first.value.strip() and last.value.strip()):
@@ -104,7 +103,7 @@ def _edit_tools(console: BaseConsole) -> Iterator[Any]:
         return str(box.value.strip())
 
     def edit(change: Callable[..., DagFile], *ids: str) -> None:
-        save(console, change(console.sim.installation, console.row, *ids))
+        save(console, change(console.sim, console.row, *ids))
         for chooser in (console.dag, task):
             offer(chooser, chooser.options, ids[-1])
 
@@ -122,12 +121,12 @@ def save(console: BaseConsole, new: DagFile) -> None:
     before, after = map(spelt, edits.replacement(old, new))
     name = console.sim_name
     code = f"{name}.deploy({name}.files[{spelt(new.name)}].replace({before}, {after}))"
-    dags = [row.dag for row in console.sim.installation.db.dags.values() if row.listed]
+    dags = [row.dag for row in console.sim.db.dags.values() if row.listed]
 
     def deploy(sim: Simulation) -> None:
         sim.deploy(new)
         for dag in dags:
-            for warning in dag_edits.broken_branches(sim.installation, dag):
+            for warning in dag_edits.broken_branches(sim, dag):
                 sim.say(warning)
 
     console.do(deploy, code, markup.diff(edits.diff(old, new, 0)))

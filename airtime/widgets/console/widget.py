@@ -73,9 +73,9 @@ class Console(BaseConsole):
             self._opened_at = min(self._opened_at, len(sim.steps))
             for button in self._back:
                 button.disabled = len(sim.steps) == self._opened_at
-            down = " · the scheduler is down" * sim.installation.outage
+            down = " · the scheduler is down" * sim.scheduler_is_down
             self._clock.show(
-                markup.tag("b", sim.installation.version)
+                markup.tag("b", sim.version)
                 + markup.tag("span", f" · {words.stamp(sim.now)}{down}")
             )
             self.offer_choices()

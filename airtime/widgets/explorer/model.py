@@ -17,8 +17,7 @@ from airtime.pictures.fit_rows import fold
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.pictures.shapes import MUTED, RED, WIDTH
 from airtime.reporting.ledger import Fate, Line, ledger
-from airtime.scheduler.installation import Installation
-from airtime.simulation.views import remarks
+from airtime.simulation.door import Simulation
 from airtime.timetables.base import Restriction, Timetable
 from airtime.versions import Version
 
@@ -64,7 +63,7 @@ class Scale:
         return timeline.axis_over((self.time(-MARGIN), self.time(POSITIONS + MARGIN)), zone)
 
     def suited_to(self, timetable: Timetable) -> "Scale":
-        """The nearest to the usual one that shows a few runs, and not too many to draw."""
+        """With the unit, nearest to the usual one, that shows between FEW and MANY runs."""
 
         def runs(unit: timedelta) -> int:
             every = timetable.runs(None, Restriction(self.origin, None, True), self.origin)
@@ -107,22 +106,22 @@ def diagram(
     unpaused: datetime,
     now: datetime,
 ) -> Picture:
-    """The versions share one axis. Wherever the sliders stand, it is as tall."""
+    """The versions share one axis. The height is the same wherever the sliders stand."""
     axis, rows, compared = scale.axis(zone), ROWS // len(versions), len(versions) > 1
     parts, head = [], None
     for version in versions:
         try:
-            db, row = _played(subject, version, unpaused, now)
+            sim, row = _played(subject, version, unpaused, now)
         except AirtimeError as error:
             failure = heading(str(version), "No diagram:") + paragraph(str(error), RED)
             parts.append(replace(failure, height=max(failure.height, 23 + timeline.height(rows))))
             continue
-        lines = ledger(db, row)
-        parts.append(heading(str(version), captions.summary(db, row, lines)))
+        lines = sim.view(ledger, row)
+        parts.append(heading(str(version), sim.view(captions.summary, row, lines)))
         if head is None:
-            parts.append(head := timeline.head(db, row, axis))
-        parts.append(_chart(db, row, lines, axis, rows, compared))
-        parts += [paragraph(remark, MUTED) for remark in remarks(db)]
+            parts.append(head := sim.view(timeline.head, row, axis))
+        parts.append(_chart(sim, row, lines, axis, rows, compared))
+        parts += [paragraph(remark.text, MUTED) for remark in sim.remarks]
     if head is None:
         parts.append(Picture.of([], timeline.TOP, ""))
     return sum(
@@ -132,21 +131,21 @@ def diagram(
 
 def _played(
     subject: Subject, version: Version, unpaused: datetime, now: datetime
-) -> tuple[Installation, DagRow]:
+) -> tuple[Simulation, DagRow]:
     sim = subject.deployed(version, min(unpaused, now))
-    dag_id = subject.row_in(sim.installation).dag_id
+    dag_id = sim.view(subject.row_in).dag_id
     if unpaused <= now:
         sim.unpause(dag_id)
-    elif not sim.installation.db.dags[dag_id].is_paused:
+    elif not sim.db.dags[dag_id].is_paused:
         sim.pause(dag_id)
     sim.run_until(now)
-    return sim.installation, sim.installation.db.dags[dag_id]
+    return sim, sim.db.dags[dag_id]
 
 
 def _chart(
-    db: Installation, row: DagRow, lines: list[Line], axis: Axis, rows: int, compared: bool
+    sim: Simulation, row: DagRow, lines: list[Line], axis: Axis, rows: int, compared: bool
 ) -> Picture:
-    """To be compared, dates without a run take one row, and the latest run is highlighted."""
+    """When versions are compared, missed dates share a row and the latest run is highlighted."""
 
     def is_minor(line: Line) -> bool:
         return compared and line.fate is Fate.MISSED
@@ -154,4 +153,4 @@ def _chart(
     folds = fold(lines, rows, captions.likeness, is_minor)
     ran = [number for number, folded in enumerate(folds) if compared and folded[-1].run]
     marks = [timeline.highlight(0, timeline.middle(number), WIDTH) for number in ran[-1:]]
-    return Picture.of(marks, 0, "") + timeline.chart(db, row, folds, axis, rows)
+    return Picture.of(marks, 0, "") + sim.view(timeline.chart, row, folds, axis, rows)

@@ -46,11 +46,11 @@ class Explorer(Widget):
         super().__init__()
         self._original = self.subject = subject
         version = subject.newest_version(NEW_YEAR)
-        db = subject.deployed(version, NEW_YEAR).installation
-        row = subject.row_in(db)
+        sim = subject.deployed(version, NEW_YEAR)
+        row = sim.view(subject.row_in)
         dag = row.dag
         self._call_number, self._zone = edits.call_number(subject.file, dag), dag.zone
-        fixed = None if db.db.start_date_moves(row) else dag.restriction.earliest
+        fixed = None if sim.db.start_date_moves(row) else dag.restriction.earliest
         self._first_start = fixed or NEW_YEAR
         self._scale = model.scale_for(dag.timetable, self._first_start, self._first_start)
         self._changed: dict[str, str | None] = {}  # by the controls that have been touched

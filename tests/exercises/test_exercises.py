@@ -57,9 +57,15 @@ def test_a_variant_in_which_a_mistake_is_right_is_never_served():
             None,
         )
 
-    assert {tuple(Question("q", "00_start", (), make).serve(seed).wrong) for seed in range(20)} == {
-        ("2", "3")
-    }
+    assert {
+        tuple(
+            workspace()
+            .catalogue.add_question(Question("q", "00_start", (), make))
+            .serve(seed)
+            .wrong
+        )
+        for seed in range(20)
+    } == {("2", "3")}
 
 
 def test_a_name_gives_the_same_variant_however_typed_and_wherever():
@@ -155,7 +161,11 @@ def test_enter_submits_a_date_as_the_pictures_write_it_and_progress_follows():
 
 def test_a_typed_text_ignores_case_and_space():
     variant = Variant("", "", "Skipped", {"reject_fails": "Failed"}, "", None, typed=True)
-    served = Question("q", "00_start", (), lambda _: variant).serve(0)
+    served = (
+        workspace()
+        .catalogue.add_question(Question("q", "00_start", (), lambda _: variant))
+        .serve(0)
+    )
     assert served.form == "text"
     assert list(map(served.read, [" skipped ", "FAILED", "up"])) == ["Skipped", "Failed", "up"]
 

@@ -38,7 +38,7 @@ class Modules:
         ]
 
     def _folders(self) -> list[Path]:
-        """Its own, the DAGs folder if it is further down in one, and the project's above that."""
+        """The importing file's folder, the DAGs folder around it, and the project above that."""
         if (path := self.importer.path) is None:
             return []
         dags = next((folder for folder in path.parents if folder.name == "dags"), path.parent)

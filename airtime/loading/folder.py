@@ -25,7 +25,7 @@ KEPT_READINGS = 512  # of one file that reads the clock
 
 @dataclass
 class Readings:
-    """Those of one file, between two edits."""
+    """The readings of one file, between two edits."""
 
     loader: Loader
     imports: set[str]  # the top-level names that it looked for
@@ -45,9 +45,8 @@ class Memory:
     """What has been read, so that a replay finds the same. Undo leaves it."""
 
     readings: dict[object, Readings] = field(default_factory=dict)
-    endless: dict[object, Loaded] = field(
-        default_factory=dict
-    )  # on any version, so not tried again
+    # Files with a loop that never ends. They are not read again, whatever the version.
+    endless: dict[object, Loaded] = field(default_factory=dict)
 
 
 class Folder:
@@ -81,7 +80,7 @@ class Folder:
         self._holds_during = ALWAYS
 
     def save(self, file: DagFile, edit: object) -> None:
-        """`edit` tells this one from any other. Equal edits share their readings."""
+        """`edit` identifies this change to the folder. Equal edits share their readings."""
         self.files[file.name] = file
         self._removed.discard(file.name)
         self._touch(file.name, edit)
@@ -98,7 +97,7 @@ class Folder:
         self._edits |= dict.fromkeys(self._unread, edit)
 
     def read(self, now: datetime) -> dict[str, Loaded]:
-        """The same object for as long as nothing can have changed."""
+        """What each file gives. It is the very same dict for as long as nothing can change."""
         if not self._holds_during.covers(now):
             self._unread |= {
                 name for name, loaded in self._loaded.items() if not loaded.holds_during.covers(now)
@@ -116,7 +115,7 @@ class Folder:
         return self._loaded
 
     def find_dag(self, dag: Dag, now: datetime) -> Dag | None:
-        """As a worker finds it, reading the file for itself."""
+        """The DAG as a worker finds it, when it reads the file for itself."""
         loaded = self.read(now).get(dag.file)
         found = self.dags_in(loaded) if loaded else ()
         return {each.dag_id: each for each in found}.get(dag.dag_id)

@@ -69,7 +69,7 @@ class Timetable(ABC):
         return SECOND
 
     def nearer(self, run: RunInfo, when: datetime) -> RunInfo:
-        """A later run of the same series, still due before `when`, if one can be leapt to."""
+        """A later run of the same series, still due before `when`, if there is a shortcut to one."""
         return run
 
     def runs(

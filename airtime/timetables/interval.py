@@ -16,7 +16,11 @@ class DataIntervals(Timetable):
     def next_run(
         self, last: Interval | None, restriction: Restriction, now: datetime
     ) -> RunInfo | None:
-        """The interval starts as late as start_date, the last run and catchup demand."""
+        """The interval starts as late as start_date, the last run and catchup demand.
+
+        Take @daily with a start_date of 1 January, first seen at noon on 5 January. With catchup,
+        the first run covers 1 January. Without, it covers 4 January, the last whole day.
+        """
         bounds = []
         if restriction.earliest:
             bounds.append(self.step.at_or_after(restriction.earliest))

@@ -61,7 +61,7 @@ def aware(when: dt.datetime, timezone: Any = None) -> pendulum.DateTime:
 
 
 def _sleep(seconds: Any) -> None:
-    """It takes no time, and yet a loop that waits for the clock comes to an end."""
+    """No real time passes. The file's clock moves on, so a loop that waits for it ends."""
     current().slept += dt.timedelta(seconds=1 if mark_in(seconds) else seconds)
 
 

@@ -98,12 +98,14 @@ def attribute(owner: Any, name: str) -> Any:
 
 
 def patched(owner: Any, name: str) -> Any:
+    """The file is about to set an attribute. On a library's class, that is undone afterwards."""
     if isinstance(owner, type) and owner.__module__ != USERS_MODULE:
         put_back_later(owner, name)
     return owner
 
 
 def may_be_missing(module: str) -> None:
+    """A package that has only a stand-in may not be installed, so the readings try both."""
     package = module.partition(".")[0]
     if package in current().stood_in and not Unknown(f"the package {package}"):
         raise ModuleNotFoundError(f"No module named {package!r}")
@@ -125,7 +127,7 @@ def _isinstance(value: Any, kind: Any) -> bool:
 
 
 def _hash(value: Any) -> Any:
-    """That of a string differs in each process."""
+    """A string's hash differs in each process, so it is unknown."""
     return looked_up("hash(…)") if isinstance(value, str) else hash(value)
 
 

@@ -49,11 +49,11 @@ LEFT_OUT |= {"csv.register_dialect", "pendulum.freeze", "pendulum.travel", "pend
 LEFT_OUT |= {"zoneinfo.reset_tzpath"}
 
 
-def _looking(module: ModuleType, *names: str) -> dict[str, Any]:
+def _looking_at_disk(module: ModuleType, *names: str) -> dict[str, Any]:
     return {name: partial(disk.look, getattr(module, name)) for name in names}
 
 
-def _without_end(real: Callable[..., Any]) -> Callable[..., Any]:
+def _with_loop_limit(real: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, **kwargs: limited(real(*args, **kwargs))
 
 
@@ -65,12 +65,12 @@ def _expand_variables(path: Any) -> Any:
 SWAPPED: dict[str, dict[str, Any]] = clock.FUNCTIONS | {
     "codecs": {"open": lambda file, mode="r", *_, **__: disk.open_file(file, mode)},
     "configparser": dict.fromkeys(("ConfigParser", "RawConfigParser"), disk.ConfigParser),
-    "glob": _looking(glob, "glob", "iglob"),
+    "glob": _looking_at_disk(glob, "glob", "iglob"),
     "io": {"open": disk.open_file},
-    "itertools": {name: _without_end(getattr(itertools, name)) for name in ("count", "cycle")},
-    "os": _looking(os, "listdir", "scandir", "stat", "walk")
+    "itertools": {name: _with_loop_limit(getattr(itertools, name)) for name in ("count", "cycle")},
+    "os": _looking_at_disk(os, "listdir", "scandir", "stat", "walk")
     | {"environ": Environ(), "getenv": Environ().get, "putenv": Environ().__setitem__},
-    "os.path": _looking(os.path, "exists", "getmtime", "getsize", "isdir", "isfile")
+    "os.path": _looking_at_disk(os.path, "exists", "getmtime", "getsize", "isdir", "isfile")
     | {"expandvars": _expand_variables},
     "sys": {"argv": ("airflow",), "platform": "linux"},
 }

@@ -15,7 +15,11 @@ RECORD = ".airtime-lessons.json"  # a hash of each notebook, as it was copied
 
 
 def lessons_in(folder: str | None) -> Path:
-    """A checkout has its lessons beside the package. An installed kit has them inside it."""
+    """The folder to open.
+
+    A checkout has its lessons beside the package.
+    An installed kit has them inside it, and they are copied out.
+    """
     installed = (PACKAGE / "notebooks").is_dir()
     source = (PACKAGE if installed else PACKAGE.parent) / "notebooks"
     if not installed and folder is None:

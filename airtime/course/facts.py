@@ -20,13 +20,14 @@ def in_the_long_run(facts: Facts) -> Facts:
 
 
 def flood(sim: Simulation) -> str:
-    """Airflow starts the latest run that is due on unpausing, so that one is no fault."""
+    """Whether unpausing started many runs. One is expected: the latest that was due."""
     at_once = sum(run.run_after <= sim.began for run in runs(sim))
     return f"a flood of {at_once} runs on unpausing" if at_once > 1 else "no flood"
 
 
 def due(sim: Simulation, since: When) -> list[Run]:
-    """Right answers differ in how they begin: with data intervals, the first tick has no run."""
+    """The runs due from `since` on. Earlier ones differ between right answers, since with data
+    intervals the first tick has no run."""
     first = to_utc(since)
     return [run for run in runs(sim) if run.run_after >= first]
 
@@ -38,7 +39,7 @@ def starts(sim: Simulation, since: When, zone: tzinfo = UTC) -> Iterator[str]:
 
 
 def calls(program: str, script: str | None) -> list[str]:
-    """However they are quoted, and whatever else the script does."""
+    """The script's commands that call the program, without their quotes."""
     commands = (re.sub("['\"]", "", part).split() for part in re.split(r"[;&|\n]", script or ""))
     return [" ".join(command) for command in commands if command[:1] == [program]]
 
@@ -48,14 +49,14 @@ def calls_in(run: Run, program: str) -> list[str]:
 
 
 def timed(sim: Simulation, program: str, since: When) -> Iterator[str]:
-    """A run is timed by when it is due, so that it is no fault to let runs queue."""
+    """Each call, with when its run was due. A file that lets runs queue still passes."""
     for run in due(sim, since):
         for call in calls_in(run, program):
             yield f"the command “{call}” in the run due at {stamp(run.run_after)}"
 
 
 def loads(sim: Simulation, before: datetime) -> Iterator[str]:
-    """In the order of their dates. Timetables differ in how soon they load the newest ones."""
+    """The load commands for dates before `before`. Right answers differ on the newest dates."""
     for call in sorted(call for run in runs(sim) for call in calls_in(run, "load")):
         date = re.search(r"\d{4}-\d\d-\d\d(T\d\d)?", call)
         if not date or date[0] < f"{before:%Y-%m-%dT%H}"[: len(date[0])]:

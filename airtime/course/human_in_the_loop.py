@@ -175,7 +175,7 @@ def silence_means_no(sim: Simulation, file: DagFile) -> Iterator[str]:
 
 
 def _next_request(sim: Simulation) -> tuple[Run, Request]:
-    """Wait for it, at whatever time of day it comes."""
+    """Wait for the next request, at whatever time of day it comes."""
     since = sim.now - SECOND
     while sim.now < since + 3 * DAY:
         for ti in sim.awaiting_input:

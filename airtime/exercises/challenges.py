@@ -71,7 +71,7 @@ class Challenge:
         return list(self._play(self.solution))
 
     def _play(self, file: DagFile) -> Iterator[Outcome]:
-        """One at a time, so that a file which is wrong at once is not played for a year."""
+        """Yields outcomes one by one, so that a file that is wrong at once is not played on."""
         sims = {version: _stopping_at_a_problem(version, self.now) for version in self.airflow}
         for version, sim in sims.items():
             facts = list(map(str, self.story(sim, file)))
@@ -91,7 +91,7 @@ def _stopping_at_a_problem(version: str, now: When) -> Simulation:
 
 
 def _side_by_side(wanted: Outcome, got: Outcome) -> Picture | None:
-    """Where no picture tells them apart, the facts are listed, from the first that differs."""
+    """Both pictures. If they look alike, the facts are listed from the first that differs."""
     if wanted.facts == got.facts:
         return got.picture
     same = len(list(takewhile(bool, map(eq, wanted.facts, got.facts))))

@@ -124,7 +124,7 @@ def _without_copied(files: list[Learner], remarks: list[str]) -> list[Learner]:
 
 
 def _merged(files: list[Learner], remarks: list[str]) -> list[Learner]:
-    """Files that share a name and an attempt are one learner's. With only a name, maybe not."""
+    """Files that share an attempt are one learner's. Those that share only a name stay apart."""
     learners: list[Learner] = []
     owners: dict[Attempt, Learner] = {}
     names: Counter[str] = Counter()

@@ -13,7 +13,7 @@ A_MONDAY = datetime(2025, 1, 6, tzinfo=UTC)
 
 
 def tidy(name: object) -> str:
-    """However a name is typed, it is the same learner."""
+    """The text without differences of case, spacing or Unicode form, for comparing."""
     return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
@@ -31,7 +31,7 @@ class Dice:
         return sorted(items, key=lambda _: self._next())
 
     def monday(self) -> datetime:
-        """At midnight UTC, as is `day`."""
+        """A Monday in 2025, at midnight UTC."""
         return A_MONDAY + 7 * DAY * self.between(0, 48)
 
     def day(self) -> datetime:

@@ -24,7 +24,7 @@ def not_simulated(sim: Simulation) -> Iterator[str]:
 
 
 def failures(sim: Simulation) -> Iterator[str]:
-    """A task or a timetable that failed says more than the facts that are missing for it."""
+    """A failed task, run or timetable. Its reason helps more than a list of missing facts."""
     for ti in sim.db.all_tasks():
         if ti.state in (State.FAILED, State.UP_FOR_RETRY):
             yield str(ti.reason)
@@ -53,7 +53,7 @@ CHECKS: tuple[Check, ...] = (not_simulated, failures, moving_start, ending)
 
 
 def faults(sim: Simulation) -> dict[Check, str]:
-    """The first of each kind."""
+    """The first fault that each check finds."""
     return {check: fault for check in CHECKS if (fault := next(check(sim), None))}
 
 

@@ -108,6 +108,6 @@ class ProgressStore:
 
 
 def first_answers(attempts: Iterable[Attempt]) -> dict[str, Attempt]:
-    """To each question of a lesson. Practice does not count."""
+    """The first answer to each question, by its name. Practice does not count."""
     asked = sorted((attempt for attempt in attempts if attempt.kind == "question"), reverse=True)
     return {attempt.name: attempt for attempt in asked}

@@ -18,7 +18,7 @@ from airtime.exercises.files import write_whole
 from airtime.exercises.handin import Attempt, HandIn
 
 FIRST = ""  # the key of the first record
-TURN = "current"  # this file has the place where it was written, and the key of the record in use
+TURN = "current"  # this file has the id of its folder, and the key of the record in use
 
 
 @dataclass
@@ -38,11 +38,11 @@ class Records:
             note = (self.folder / TURN).read_text(encoding="ascii", errors="replace")
         except OSError:
             return FIRST
-        turn = re.fullmatch(rf"{self._place()}:(\w*)", note)
-        return turn[1] if turn else f"copy_{self._place()}"
+        turn = re.fullmatch(rf"{self._folder_id()}:(\w*)", note)
+        return turn[1] if turn else f"copy_{self._folder_id()}"
 
-    def _place(self) -> int:
-        """It stays when a folder is renamed, but not in a copy. A browser has none that lasts."""
+    def _folder_id(self) -> int:
+        """The folder's inode, which a rename keeps and a copy changes. A browser has none."""
         return 0 if sys.platform == "emscripten" else self.folder.stat().st_ino
 
     def all(self) -> dict[str, HandIn]:
@@ -65,7 +65,7 @@ class Records:
         return parts
 
     def add(self, part: HandIn) -> str | None:
-        """To the record in use. Returns a warning if it could not be saved."""
+        """Add to the record in use. Returns a warning if it could not be saved."""
         key = self.current()
         self._unsaved[key] = _joined([self._unsaved.get(key, HandIn("", [])), part])
         if key == FIRST and not any(self.folder.glob(TURN)):
@@ -81,7 +81,9 @@ class Records:
         try:
             self.folder.mkdir(exist_ok=True)
             if self._unsaved_turn is not None:
-                write_whole(self.folder / TURN, f"{self._place()}:{self._unsaved_turn}".encode())
+                write_whole(
+                    self.folder / TURN, f"{self._folder_id()}:{self._unsaved_turn}".encode()
+                )
                 self._unsaved_turn = None
             for key in list(self._unsaved):
                 write_whole(_next_file(self.folder / key), self._unsaved[key].dumps().encode())

@@ -21,7 +21,7 @@ class Sheet(Figure):
 
     def _repr_png_(self) -> bytes:
         buffer = io.BytesIO()
-        with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks
+        with warnings.catch_warnings(action="ignore"):  # about letters that the font lacks
             self.savefig(buffer, format="png", dpi=120, metadata={"Software": None})
         return buffer.getvalue()
 

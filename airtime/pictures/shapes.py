@@ -112,7 +112,7 @@ def _ems(character: str) -> float:
 
 
 def fit(text: str, width: float, size: float = FONT, bold: bool = False) -> str:
-    """Cut from the middle, since ids tend to differ at their ends."""
+    """Shorten a text by cutting its middle, since ids tend to differ at their ends."""
     text = " ".join(text.split())
     keep, cut = min(len(text), int(width)), text
     while keep > 1 and measure(cut, size, bold) > width:

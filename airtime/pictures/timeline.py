@@ -77,7 +77,7 @@ def timeline(
 
 
 def _window(airflow: Installation, row: DagRow, lines: list[Line]) -> Window:
-    """A long stretch of runs that never happened may not squeeze out those that did."""
+    """The time to show. Many missed runs must not squeeze out the runs that happened."""
     skipped = next((n for n, line in enumerate(lines) if line.fate is not Fate.MISSED), 0)
     far_back = sum(line.count for line in lines[:skipped]) > max(30, 3 * (len(lines) - skipped))
     shown = lines[skipped:] if far_back else lines
@@ -140,12 +140,12 @@ def height(rows: int) -> int:
 
 
 def middle(number: int) -> float:
-    """Of a chart's row, counted from 0."""
+    """The y of the middle of a chart's row. Rows are counted from 0."""
     return 2 + ROW * (number + 0.5)
 
 
 def right_edge(zone: tzinfo) -> int:
-    """Notes that give the local time too need more room."""
+    """Where the axis ends. It leaves more room for notes that also give the local time."""
     return RIGHT if zone is UTC else RIGHT_WITH_ZONE
 
 

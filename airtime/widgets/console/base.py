@@ -57,7 +57,7 @@ class BaseConsole(Widget):
 
     def select(self, dag_id: str, run_id: str, task_id: str) -> None:
         self.dag.value = dag_id
-        self.painting = True  # a painting would shorten the menu before the run is chosen
+        self.painting = True  # painting now would shorten the menu before the run is chosen
         try:
             offer(self.run, [(name, name) for name in self._run_ids()], run_id)
         finally:
@@ -66,7 +66,7 @@ class BaseConsole(Widget):
         offer(self.task, self.task.options, task_id)
 
     def _run_ids(self) -> list[str]:
-        """Newest first."""
+        """The run ids of the selected DAG, newest first."""
         runs = self.sim.view(grid.in_order, self.row) if self.dag.value else []
         return [run.run_id for run in reversed(runs)]
 

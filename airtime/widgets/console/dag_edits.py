@@ -205,7 +205,7 @@ def _makes(node: ast.expr, name: str) -> bool:
 
 
 def _without(node: ast.expr, name: str, bound: set[str]) -> ast.expr | None:
-    """The same object if the task is not in it, and None if nothing else is."""
+    """The expression less the task: the same object if it lacks it, None if nothing is left."""
     if _makes(node, name) or (isinstance(node, ast.Name) and node.id in bound):
         return None
     if isinstance(node, ast.BinOp):

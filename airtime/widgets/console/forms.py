@@ -19,7 +19,7 @@ JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 
 
 class Form:
-    """It keeps what was typed in it. `send` is given the chosen options and the values."""
+    """A form keeps what was typed. `send` is given the chosen options and the values."""
 
     def __init__(
         self, owner: Widget, prompt: Prompt, send: Callable[[list[str], dict[str, Any]], None]

@@ -66,7 +66,7 @@ def _about(dag: DagRow) -> str:
 
 
 class Browse(Panel):
-    """It reads the database, whatever the files say.
+    """Lists the database's runs and task instances, whatever the files say.
 
     Airflow 2 has these lists under Browse. In Airflow 3 they are pages of their own.
     """

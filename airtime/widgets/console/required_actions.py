@@ -18,7 +18,7 @@ from airtime.widgets.console.base import BaseConsole, Panel, offer
 from airtime.widgets.console.forms import Form
 
 MARKDOWN = MarkdownIt("js-default").disable("image")  # raw HTML stays text, and nothing is fetched
-OFFERED = 100  # of the requests that are over
+MOST_PAST_REQUESTS = 100  # in the list
 MOST_LINES = 20  # of the list of requests, before it scrolls
 Key = tuple[str, str, str]
 
@@ -51,7 +51,7 @@ class RequiredActions(Panel):
         pending = {_key(ti): ti for ti in sim.awaiting_input}
         asked = {_key(ti): ti for ti in sim.view(tables.HITL_REQUESTS.rows)}
         over = [key for key in reversed(asked) if key not in pending]
-        keys = [*pending, *over[:OFFERED]]
+        keys = [*pending, *over[:MOST_PAST_REQUESTS]]
         moves_on = not self._answering and self.request.value not in pending
         fresh = next((key for key in pending if key not in self._seen and moves_on), None)
         offer(self.request, [(_name(asked[key], key in pending), key) for key in keys], fresh)
@@ -78,7 +78,7 @@ class RequiredActions(Panel):
         self.form.children = self._forms[key].controls(ti.request)
 
     def _send(self, key: Key, options: list[str], values: dict[str, Any]) -> None:
-        """The pictures then show the run that was answered."""
+        """Answer the request, and select its run so that the pictures show it."""
 
         def respond(sim: Simulation) -> None:
             sim.respond(*key, options, self.user.value, values)

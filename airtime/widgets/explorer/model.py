@@ -79,7 +79,7 @@ class Scale:
 
 
 def scale_for(timetable: Timetable, home: datetime, start: datetime) -> Scale:
-    """It begins on the day of `home`, unless that would leave `start` off its slider."""
+    """A scale that begins on the day of `home`, unless that would leave `start` off its slider."""
     origins = (when.replace(hour=0, minute=0, second=0) for when in (home, start))
     scales = (Scale(origin).suited_to(timetable) for origin in (*origins, start))
     return next(scale for scale in scales if start in scale)

@@ -224,7 +224,7 @@ class Explorer(Widget):
         return listing(self._excerpt(self.subject.file)) + self.diagram()
 
     def tell(self, text: object, kind: str = "aside") -> None:
-        """It takes its room from the code, so that the picture stays where it is."""
+        """A message takes its room from the code, so that the picture stays where it is."""
         self.message.show(markup.tag("div", text, "airtime-warning"))
 
 

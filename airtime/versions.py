@@ -44,9 +44,20 @@ AT_LEAST_ONE = {
 
 
 @dataclass(frozen=True, slots=True)
+class WebUi:
+    """How the web UIs differ, in what the console shows of them."""
+
+    grid_runs: int  # on one page of the Grid
+    run_marks: tuple[str, ...]  # the states that a run can be marked as
+    rows_title: str  # of the tab that lists runs and task instances
+    backfills_whole_last_day: bool  # when the last date has no time
+
+
+@dataclass(frozen=True, slots=True)
 class Version:
     name: str
     settings: Settings
+    web_ui: WebUi
     fixed_settings: tuple[str, ...] = ()  # this version has dropped them
     default_schedule: timedelta | None = None
     logical_date_column: str = "logical_date"
@@ -109,6 +120,12 @@ AIRFLOW_2 = Version(
         ignore_first_depends_on_past_by_default=True,
         schedule_after_task_execution=True,
     ),
+    WebUi(
+        grid_runs=25,
+        run_marks=("success", "failed", "queued", "running"),
+        rows_title="Browse",
+        backfills_whole_last_day=False,
+    ),
     default_schedule=timedelta(days=1),
     logical_date_column="execution_date",
     schedule_needs_start_date=True,
@@ -136,6 +153,12 @@ AIRFLOW_3 = Version(
         create_cron_data_intervals=False,
         ignore_first_depends_on_past_by_default=False,
         schedule_after_task_execution=False,
+    ),
+    WebUi(
+        grid_runs=10,
+        run_marks=("success", "failed"),
+        rows_title="Runs and Tasks",
+        backfills_whole_last_day=True,
     ),
     fixed_settings=("ignore_first_depends_on_past_by_default", "schedule_after_task_execution"),
     default_args_date_the_dag=True,

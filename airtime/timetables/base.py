@@ -69,7 +69,7 @@ class Timetable(ABC):
         return SECOND
 
     def nearer(self, run: RunInfo, when: datetime) -> RunInfo:
-        """A later run of the same series, still due before `when`, if there is a shortcut to one."""
+        """A later run of the same series that is due before `when`, if there is a shortcut."""
         return run
 
     def runs(

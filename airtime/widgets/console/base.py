@@ -14,7 +14,6 @@ from airtime.simulation.door import Simulation
 from airtime.simulation.steps import ProgressReport
 from airtime.widgets.base import Widget, labelled, show
 from airtime.widgets.console.notebook_name import name_in_notebook
-from airtime.widgets.console.web_ui import web_ui_of
 
 NEAR = 40  # runs to offer on each side of the selected one
 ALREADY_DONE = "That is done. To do it from a cell instead: copy the line, press Undo, and run it."
@@ -26,7 +25,7 @@ class BaseConsole(Widget):
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
         self.sim = sim
-        self.web_ui = web_ui_of(sim.version)
+        self.web_ui = sim.version.web_ui
         self.dag = labelled(w.Dropdown, "DAG", "auto", "60px")
         self.run = labelled(w.Dropdown, "Run", "370px", "60px")
         self.task = labelled(w.Dropdown, "Task", "370px", "60px")

@@ -1,12 +1,12 @@
 """The simulator against recordings of real Airflow."""
 
 import json
-import tomllib
 from itertools import islice
 
 import pytest
 from conformance import check
 from helpers import CONFORMANCE, ROOT
+from recordings import RECORDINGS, first_differences
 
 import airtime
 from airtime.reporting import sql
@@ -16,24 +16,40 @@ LISTED = {
     "backfill-races-the-scheduler.2.11": "two of Airflow's processes race",
     "clear-inside-a-backfill.2.11": "Airflow's own result differs between recordings",
 }
-RECORDINGS = {
-    f"{path.stem}.{series}": (path, series)
-    for path in sorted(CONFORMANCE.rglob("*.toml"))
-    for series in tomllib.loads(path.read_text(encoding="utf-8"))["airflow"]
-}
 DAG_FILES = sorted((CONFORMANCE / "loading" / "dags").glob("*.py"))
 
 
 def case(name):
-    marks = [pytest.mark.xfail(reason=LISTED[name])] if name in LISTED else []
+    marks = (
+        [pytest.mark.xfail(reason=LISTED[name], raises=AssertionError)] if name in LISTED else []
+    )
     return pytest.param(*RECORDINGS[name], id=name, marks=marks)
 
 
 @pytest.mark.parametrize(("path", "series"), [case(name) for name in RECORDINGS])
 def test_every_row_agrees_after_every_step(path, series):
-    scenario = tomllib.loads(path.read_text(encoding="utf-8"))
-    snapshots = json.loads(path.with_suffix(f".{series}.json").read_bytes())["snapshots"]
-    assert [text for _, text in islice(check.replay(scenario, series, snapshots), 3)] == []
+    assert first_differences(path, series) == []
+
+
+@pytest.mark.parametrize(
+    ("airflow_refused", "airflow_changed_rows", "is_wrong"),
+    [(True, False, False), (False, False, False), (False, True, True)],
+)
+def test_a_refusal_is_right_only_where_airflow_refused_or_did_nothing(
+    airflow_refused, airflow_changed_rows, is_wrong
+):
+    """Messages are not compared, so here only the refusal can be found wrong."""
+    steps = [{"do": "deploy", "file": "a.py", "source": "import airflow  # dag\n1 / 0"}]
+    steps += [{"do": "pause", "dag": "missing"}]
+    snapshots = [
+        {"refused": refused, "import_errors": [{"file": "a.py", "message": message}]}
+        for refused, message in [
+            (False, "old"),
+            (airflow_refused, "new" if airflow_changed_rows else "old"),
+        ]
+    ]
+    found = check.replay({"now": "2024-01-01", "steps": steps}, "3.3", snapshots)
+    assert [text.startswith("step 2 (pause): refused") for _, text in found] == [True] * is_wrong
 
 
 def test_exceptions_are_few_and_documented():

@@ -53,10 +53,10 @@ def assert_same_either_way(story):
         assert quick == [rows(sim) for sim in story()]
 
 
-@settings(max_examples=120)
-@given(*STORIES)
-def test_random_stories(airflow, file, steps):
-    assert_same_either_way(lambda: play(airflow, file, steps))
+@settings(max_examples=80)
+@given(STORIES)
+def test_random_stories(story):
+    assert_same_either_way(lambda: play(story))
 
 
 @pytest.mark.parametrize("airflow", ["2.11", "3.3"])

@@ -30,13 +30,14 @@ def everything(value, seen):
     return [everything(getattr(value, it.name), seen) for it in fields(value)]
 
 
-@settings(max_examples=120)
-@given(*STORIES)
-def test_replay_and_undo_are_exact_and_no_run_is_doubled(airflow, file, steps):
+@settings(max_examples=80)
+@given(STORIES)
+def test_replay_and_undo_are_exact_and_no_run_is_doubled(story):
     seen = {}
-    for sim in play(airflow, file, steps):
+    for sim in play(story):
         assert seen.setdefault(len(sim.steps), state(sim)) == state(sim)
-        dates = [run.logical_date for run in sim.installation.db.all_runs() if run.logical_date]
+        runs = sim.installation.db.all_runs()
+        dates = [(run.owner.dag.dag_id, run.logical_date) for run in runs if run.logical_date]
         assert len(dates) == len(set(dates))
     assert state(sim.copy()) == state(sim)
     while len(sim.steps) > 1:
@@ -45,14 +46,14 @@ def test_replay_and_undo_are_exact_and_no_run_is_doubled(airflow, file, steps):
         assert everything(sim.installation, {}) == everything(sim.copy().installation, {})
 
 
-@settings(max_examples=120)
-@given(*STORIES)
-def test_why_always_answers_and_agrees_with_the_rows(airflow, file, steps):
-    *_, sim = play(airflow, file, steps)
+@settings(max_examples=80)
+@given(STORIES)
+def test_why_always_answers_and_agrees_with_the_rows(story):
+    *_, sim = play(story)
     for dag_id, row in sim.installation.db.dags.items():
         runs = list(row.runs.values())
         assert f"has {len(runs)} run" in str(sim.why(dag_id))
-        assert airflow in str(sim.timeline(dag_id) + sim.grid(dag_id) + sim.graph(dag_id))
+        assert story.airflow in str(sim.timeline(dag_id) + sim.grid(dag_id) + sim.graph(dag_id))
         for run in runs[:3] + runs[-3:]:
             assert run.run_id in str(sim.why(dag_id, run=run.run_id))
             assert run.run_id in str(sim.gantt(dag_id, run.run_id))

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -31,6 +33,12 @@ def running(airflow="3.3", source=None, now="2024-01-01", until="2024-01-04 12:0
     sim.unpause("sales")
     sim.run_until(until)
     return sim
+
+
+def python(code, **options):
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True, **options
+    ).stdout
 
 
 def problem(source, airflow="2.11", **options):

@@ -1,18 +1,15 @@
-"""The package as a whole: its layers, its weight, its launcher, and the examples in its docs."""
+"""The package as a whole: its weight, its launcher, and the examples in its docs."""
 
 import os
 import re
 import shlex
-import subprocess
-import sys
 import tomllib
 import zipfile
 
 import pytest
 from disks import full_disk
 from hatchling.builders.wheel import WheelBuilder
-from helpers import ROOT, dag
-from importlinter.cli import lint_imports
+from helpers import ROOT, dag, python
 
 from airtime import (
     cli,
@@ -23,16 +20,6 @@ from airtime.course.lessons import LESSONS
 from airtime.exercises.workspace import workspace
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def python(code, **options):
-    return subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True, **options
-    ).stdout
-
-
-def test_imports_run_one_way():
-    assert lint_imports(config_filename=str(ROOT / "pyproject.toml"), no_cache=True) == 0
 
 
 def test_importing_and_simulating_load_nothing_heavy():

@@ -2,7 +2,6 @@
 
 import json
 from functools import cache
-from types import SimpleNamespace
 
 import pytest
 from helpers import ROOT, dag, running
@@ -37,10 +36,9 @@ def rendered(version, case):
     db, runs = three_runs(version, arguments)
     for run in runs:
         ti = run.tasks["load"]
-        attempt = SimpleNamespace(dag=run.owner.dag, task=ti.task)
         ended, run.end_date = run.end_date, None
         try:
-            text = templates.render(template, db, ti, attempt)
+            text = templates.render(template, db, ti, run.owner.dag, ti.task)
         except AirtimeError:
             text = None
         run.end_date = ended

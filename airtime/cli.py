@@ -69,20 +69,20 @@ def explain_file(argv: Sequence[str]) -> int:
         help="a folder that your own packages are imported from",
     )
     add("--json", action="store_true", help="print JSON")
-    given = parser.parse_args(argv)
-    exported = options.exported_variables(given.variables) if given.variables else {}
+    arguments = parser.parse_args(argv)
+    exported = options.exported_variables(arguments.variables) if arguments.variables else {}
     report = explain(
-        given.file,
-        given.airflow,
-        given.now,
-        given.unpaused,
-        given.at,
-        dag_id=given.dag_id,
-        config=options.config(given.config),
-        variables=exported | options.pairs(given.var),
-        path=given.path,
+        arguments.file,
+        arguments.airflow,
+        arguments.now,
+        arguments.unpaused,
+        arguments.at,
+        dag_id=arguments.dag_id,
+        config=options.config(arguments.config),
+        variables=exported | options.pairs(arguments.var),
+        path=arguments.path,
     )
-    print(json.dumps(report.data(), indent=2) if given.json else report)
+    print(json.dumps(report.data(), indent=2) if arguments.json else report)
     return 1 if report.problem else 0
 
 
@@ -114,20 +114,20 @@ def write_worksheet(argv: Sequence[str]) -> int:
         help="a file of your own questions",
     )
     add("--force", action="store_true", help="replace files that are there")
-    given = parser.parse_args(argv)
-    if given.out.suffix.lower() not in (".html", ".htm"):
+    arguments = parser.parse_args(argv)
+    if arguments.out.suffix.lower() not in (".html", ".htm"):
         raise AirtimeError(
-            f"A worksheet is a web page, so --out must end in .html, and {given.out} does not. "
+            f"A worksheet is a web page, so --out must end in .html, and {arguments.out} does not. "
             "For a PDF, open the page in a browser and print it."
         )
-    lessons = list(dict.fromkeys(map(workspace().catalogue.lesson_named, given.lessons)))
-    paths = {False: given.out, True: given.out.with_stem(f"{given.out.stem}-key")}
-    if there := [path for path in paths.values() if path.exists() and not given.force]:
-        raise AirtimeError(f"{there[0]} exists. Choose another --out, or add --force.")
-    for file in given.include:
+    lessons = list(dict.fromkeys(map(workspace().catalogue.lesson_named, arguments.lessons)))
+    paths = {False: arguments.out, True: arguments.out.with_stem(f"{arguments.out.stem}-key")}
+    if existing := [path for path in paths.values() if path.exists() and not arguments.force]:
+        raise AirtimeError(f"{existing[0]} exists. Choose another --out, or add --force.")
+    for file in arguments.include:
         runpy.run_path(str(file))
     for key, path in paths.items():
-        write_whole(path, worksheet(lessons, given.seeds, key).encode())
+        write_whole(path, worksheet(lessons, arguments.seeds, key).encode())
         print(f"Wrote {path}")
     return 0
 

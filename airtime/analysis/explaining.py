@@ -10,7 +10,7 @@ from airtime.analysis.forecast import Coming, Forecast
 from airtime.analysis.report import DagReport, Report
 from airtime.analysis.subject import Subject
 from airtime.analysis.traps import Case, checked, traps, unchecked
-from airtime.analysis.upgrade import upgrade
+from airtime.analysis.upgrade.comparison import upgrade
 from airtime.common import words
 from airtime.common.errors import one_of
 from airtime.common.times import DAY, SECOND, When, to_utc
@@ -22,7 +22,9 @@ from airtime.simulation.remarks import load_failure, passed_over
 from airtime.timetables.ticks import Delta
 from airtime.versions import VERSIONS, Version, version_named
 
-SHOWN, LOOKED_AT, MAX_DAGS = 5, 8, 10
+SHOWN = 5  # coming runs in the report
+LOOKED_AT = 8  # coming runs that the traps are given
+MAX_DAGS = 10
 
 
 def explain(
@@ -51,7 +53,7 @@ def explain(
     imported = tuple(map(as_file, others))
     subject = Subject(as_file(dag_file), dag_id, config, variables, imported, path=folders)
     today = to_utc(datetime.now(UTC) if now is None else now)
-    switched_on, asked = (None if it is None else to_utc(it) for it in (unpaused, at))
+    switched_on, asked = (None if when is None else to_utc(when) for when in (unpaused, at))
     version = subject.newest_version(today) if airflow is None else version_named(airflow)
     loaded = subject.loaded(version, today)
     dags = loaded.defined
@@ -195,8 +197,8 @@ def _assumptions(
     if at and not unpaused:
         yield "For the time that you asked about, it had been unpaused all along, with no outage."
     if any(
-        isinstance(getattr(it.timetable, "step", None), Delta) and not it.restriction.catchup
-        for it in dags
+        isinstance(getattr(dag.timetable, "step", None), Delta) and not dag.restriction.catchup
+        for dag in dags
     ):
         yield (
             "With a timedelta and catchup off, the times of day can depend on when it is unpaused."

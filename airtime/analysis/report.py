@@ -4,18 +4,31 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
+from enum import Enum, auto
 from typing import Any
 
 from airtime.analysis.forecast import Backlog, Coming
 from airtime.analysis.traps import Trap
-from airtime.analysis.upgrade import Upgrade
+from airtime.analysis.upgrade.comparison import Upgrade
 from airtime.common import markup, words
 from airtime.model.definitions import Note
 from airtime.reporting.explanation import Explanation
 from airtime.timetables.base import Interval
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, Version
 
-Block = tuple[str, Any]  # a kind of block, and its content
+
+class Kind(Enum):
+    """Of a block of the report."""
+
+    HEADING = auto()
+    TEXT = auto()
+    FINDING = auto()
+    LIST = auto()
+    TABLE = auto()
+    DIFF = auto()
+
+
+Block = tuple[Kind, Any]  # with its content
 MAX_NOTES = 8  # of one kind, on the page: the JSON has them all
 NEVER_CHECKED = "what the tasks do when they run"
 
@@ -37,37 +50,43 @@ class DagReport:
 
     def blocks(self, all_clear: bool) -> Iterator[Block]:
         """`all_clear` says that nothing was found anywhere in the file."""
-        yield "h4", f"When {self.dag_id} runs"
-        yield "", self.schedule
+        yield Kind.HEADING, f"When {self.dag_id} runs"
+        yield Kind.TEXT, self.schedule
         if backlog := self.on_unpause:
             which = "dated" if backlog.runs == 1 else "from the one dated"
             since = backlog.first and f", {which} {words.stamp(backlog.first.interval.start)}"
-            yield "", f"Unpausing starts {backlog}{since or ''}."
+            yield Kind.TEXT, f"Unpausing starts {backlog}{since or ''}."
         if self.next_runs:
-            yield "table", self._table()
-        yield "", self.no_more_runs
+            yield Kind.TABLE, self._table()
+        yield Kind.TEXT, self.no_more_runs
         if self.at:
-            yield "h4", "At the time that you asked about"
-            yield "", " ".join(self.at.sentences)
+            yield Kind.HEADING, "At the time that you asked about"
+            yield Kind.TEXT, " ".join(self.at.sentences)
         if self.unknown_tasks:
-            yield "h4", "Its tasks are unknown"
-            yield "", "The dates above do not depend on them."
-            yield "list", _capped(self.unknown_tasks)
+            yield Kind.HEADING, "Its tasks are unknown"
+            yield Kind.TEXT, "The dates above do not depend on them."
+            yield Kind.LIST, _capped(self.unknown_tasks)
         if self.traps:
-            yield "h4", "Traps"
+            yield Kind.HEADING, "Traps"
         elif all_clear:
-            yield "h4", f"No traps found{' in what could be checked' if self.unchecked else ''}"
+            yield (
+                Kind.HEADING,
+                f"No traps found{' in what could be checked' if self.unchecked else ''}",
+            )
         else:
-            yield "h4", "What was checked"
+            yield Kind.HEADING, "What was checked"
         for trap in self.traps:
-            yield "bad", f"{trap.place}: {trap.title}. {trap.effect} Fix: {trap.fix}"
-        yield "", f"Checked: {'; '.join(self.checked)}."
-        yield "", f"Not checked: {'; '.join([*_capped(self.unchecked), NEVER_CHECKED])}."
-        yield "h4", f"From {AIRFLOW_2} to {AIRFLOW_3.name}"
-        yield "list", self.upgrade.changes
+            yield Kind.FINDING, f"{trap.place}: {trap.title}. {trap.effect} Fix: {trap.fix}"
+        yield Kind.TEXT, f"Checked: {'; '.join(self.checked)}."
+        yield Kind.TEXT, f"Not checked: {'; '.join([*_capped(self.unchecked), NEVER_CHECKED])}."
+        yield Kind.HEADING, f"From {AIRFLOW_2} to {AIRFLOW_3.name}"
+        yield Kind.LIST, self.upgrade.changes
         if self.upgrade.edit:
-            yield "", f"With this edit, {AIRFLOW_3} gives the dates that {AIRFLOW_2.name} does:"
-            yield "diff", self.upgrade.edit
+            yield (
+                Kind.TEXT,
+                f"With this edit, {AIRFLOW_3} gives the dates that {AIRFLOW_2.name} does:",
+            )
+            yield Kind.DIFF, self.upgrade.edit
 
     def _table(self) -> list[list[str]]:
         zones = list(dict.fromkeys([UTC, self.zone]))
@@ -142,21 +161,21 @@ class Report:
             yield from dag.upgrade.blockers
 
     def blocks(self) -> Iterator[Block]:
-        yield "h4", f"{self.file} on {self.version}, at {words.stamp(self.now)}"
+        yield Kind.HEADING, f"{self.file} on {self.version}, at {words.stamp(self.now)}"
         findings = self.findings()
         for finding in findings:
-            yield "bad", finding
+            yield Kind.FINDING, finding
         for dag in self.dags:
             yield from dag.blocks(all_clear=not findings and not dag.unknown_tasks)
         if self.not_carried_out:
-            yield "h4", "Calls that were not carried out"
+            yield Kind.HEADING, "Calls that were not carried out"
             yield (
-                "",
+                Kind.TEXT,
                 "Airflow would make those that it reaches at every parse, twice a minute.",
             )
-            yield "list", _capped(self.not_carried_out)
-        yield "h4", self.assumptions and "Assumptions"
-        yield "list", self.assumptions
+            yield Kind.LIST, _capped(self.not_carried_out)
+        yield Kind.HEADING, self.assumptions and "Assumptions"
+        yield Kind.LIST, self.assumptions
 
     def data(self) -> dict[str, Any]:
         return {
@@ -195,27 +214,32 @@ def _iso(when: datetime, zone: tzinfo) -> str:
     return when.astimezone(zone).isoformat(timespec="seconds")
 
 
-def _as_html(kind: str, content: Any) -> str:
-    if kind == "table":
+def _as_html(kind: Kind, content: Any) -> str:
+    if kind is Kind.TABLE:
         return f'<div class="wide">{markup.table(content[0], content[1:])}</div>'
-    if kind == "list":
-        return f"<ul>{''.join(markup.tag('li', it) for it in content)}</ul>"
-    if kind == "diff":
+    if kind is Kind.LIST:
+        return f"<ul>{''.join(markup.tag('li', item) for item in content)}</ul>"
+    if kind is Kind.DIFF:
         return markup.diff(content)
-    return markup.tag("h4", content) if kind == "h4" else markup.para(content, kind)
+    if kind is Kind.HEADING:
+        return markup.tag("h4", content)
+    return markup.para(content, "bad" if kind is Kind.FINDING else "")
 
 
-def _as_text(kind: str, content: Any) -> str:
-    if kind == "table":
+def _as_text(kind: Kind, content: Any) -> str:
+    if kind is Kind.TABLE:
         widths = [max(map(len, column)) + 2 for column in zip(*content, strict=True)]
         return "\n".join("  " + "".join(map(str.ljust, row, widths)).rstrip() for row in content)
-    if kind == "list":
-        return "\n".join(_as_text("-", it) for it in content)
-    if kind == "diff":
+    if kind is Kind.LIST:
+        return "\n".join(_wrapped(item, "  - ") for item in content)
+    if kind is Kind.DIFF:
         return textwrap.indent(content, "    ")
-    if kind == "h4":
+    if kind is Kind.HEADING:
         return f"\n{content}"
-    bullet = {"-": "  - ", "bad": "  ! "}.get(kind, "  ")
+    return _wrapped(content, "  ! " if kind is Kind.FINDING else "  ")
+
+
+def _wrapped(content: str, bullet: str) -> str:
     return textwrap.fill(
         words.printable(content),
         98,

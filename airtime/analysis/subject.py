@@ -12,9 +12,8 @@ from airtime.loading.source import DagFile, package_folder
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Loaded
 from airtime.model.rows import DagRow
-from airtime.scheduler.installation import Installation
 from airtime.simulation.door import Simulation
-from airtime.simulation.views import remarks
+from airtime.simulation.state import ReadOnly
 from airtime.versions import VERSIONS, Version, version_named
 
 
@@ -43,7 +42,7 @@ class Subject:
         sim = Simulation(
             version.name, now, self.config, self.variables, say=lambda _: None, memory=self.memory
         )
-        sim.installation.folder.may_print = False
+        sim.silence_files()
         for file in self._files():
             sim.deploy(file)
         return sim
@@ -75,8 +74,8 @@ class Subject:
         newest = VERSIONS[-1]
         return newest if trouble(newest) == (False, 0) else min(reversed(VERSIONS), key=trouble)
 
-    def row_in(self, db: Installation) -> DagRow:
-        names = [name for name, row in db.db.dags.items() if row.dag.file == self.file.name]
+    def row_in(self, sim: ReadOnly) -> DagRow:
+        names = [name for name, row in sim.db.dags.items() if row.dag.file == self.file.name]
         if not names:
-            raise AirtimeError(" ".join(remarks(db)) or self.no_dag)
-        return db.db.dags[one_of("DAG", self.dag_id or names[0], names)]
+            raise AirtimeError(" ".join(remark.text for remark in sim.remarks) or self.no_dag)
+        return sim.db.dags[one_of("DAG", self.dag_id or names[0], names)]

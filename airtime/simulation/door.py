@@ -50,11 +50,11 @@ class Simulation(Views):
 
     def __repr__(self) -> str:
         dags, runs = (
-            self.installation.db.dags.values(),
-            words.count(len([*self.installation.db.all_runs()]), "run"),
+            self.db.dags.values(),
+            words.count(len([*self.db.all_runs()]), "run"),
         )
         counts = f"{words.count(len(dags), 'DAG')}, {runs}"
-        return f"{self.installation.version} at {words.stamp(self.now)}: {counts}"
+        return f"{self._installation.version} at {words.stamp(self.now)}: {counts}"
 
     # DAG files
 
@@ -67,11 +67,15 @@ class Simulation(Views):
     def remove(self, file: str | DagFile) -> None:
         """Delete a file from the DAGs folder."""
         name, edit = file.name if isinstance(file, DagFile) else file_name(file), object()
-        if name not in self.installation.folder.files:
+        if name not in self._installation.folder.files:
             raise Refused(
-                f"There is no file {name!r}. {suggest(name, self.installation.folder.files)}"
+                f"There is no file {name!r}. {suggest(name, self._installation.folder.files)}"
             )
         self._take(call("remove", name), lambda airflow: airflow.folder.remove(name, edit))
+
+    def silence_files(self) -> None:
+        """From now on, what a file prints while it is read is not shown."""
+        self._installation.folder.may_print = False
 
     def behave(
         self,
@@ -90,13 +94,9 @@ class Simulation(Views):
             raise AirtimeError(f"takes must be like timedelta(minutes=5), not {takes!r}.")
         paths = follows if follows is None else _texts("follows", follows)
         how = Script(takes, whole_number("fails", fails, 0), paths)
-        known = (
-            self.installation.db.dags[dag_id].dag.tasks
-            if dag_id in self.installation.db.dags
-            else None
-        )
+        known = self.db.dags[dag_id].dag.tasks if dag_id in self.db.dags else None
         if known is None or task_id not in known:  # it may yet be deployed
-            name, names = (dag_id, self.installation.db.dags) if known is None else (task_id, known)
+            name, names = (dag_id, self.db.dags) if known is None else (task_id, known)
             self.say(f"There is no {name!r} yet, so this has no effect now. {suggest(name, names)}")
         asked = call(
             "behave", dag_id, task_id, takes=takes, fails=fails, follows=copy.copy(follows)
@@ -154,14 +154,14 @@ class Simulation(Views):
         limit = max_active_runs
         if limit is not None:
             whole_number("max_active_runs", limit, 1)
-        logged = len(self.installation.log.entries)
+        logged = len(self._installation.log.entries)
         self._take(
             call("backfill", dag_id, first, last, reprocess=again, max_active_runs=limit),
             lambda airflow: backfill.backfill(
                 airflow, find_dag(airflow, dag_id), first, last, again, limit
             ),
         )
-        for entry in self.installation.log.entries[logged:]:
+        for entry in self._installation.log.entries[logged:]:
             if entry.reason.why is Why.BACKFILL_LEFT:
                 self.say(str(entry.reason))
 
@@ -252,7 +252,7 @@ class Simulation(Views):
 
     def _record(self, step: Step) -> None:
         """Take the step. Say the remarks that are new, and every one on a file that it deploys."""
-        airflow, deployed = self.installation, step.call.deployed_file
+        airflow, deployed = self._installation, step.call.deployed_file
         parsed_before, known = airflow.db.parsed, remarks.on_timetables(airflow)
         if not deployed:
             known += remarks.on_passed_over(airflow)

@@ -7,12 +7,12 @@ import pytest
 from helpers import ROOT, dag, running
 
 import airtime
-from airtime.analysis import mentions
 from airtime.analysis.forecast import Forecast
+from airtime.analysis.names import mentions
 from airtime.analysis.subject import Subject
 from airtime.analysis.traps import Case, checked, traps, unchecked
+from airtime.loading.catalogue.old_names import OLD_NAMES
 from airtime.loading.source import as_file
-from airtime.scheduler.templates import OLD_NAMES
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, version_named
 
 NOW = datetime(2024, 1, 10, 12, tzinfo=UTC)

@@ -8,7 +8,7 @@ import pytest
 from helpers import CONFORMANCE, dag
 
 from airtime.analysis.subject import Subject
-from airtime.analysis.upgrade import DEPLOY_FIRST, upgrade
+from airtime.analysis.upgrade.comparison import DEPLOY_FIRST, upgrade
 from airtime.loading.source import as_file
 
 FOLDER = CONFORMANCE / "edits"

@@ -5,8 +5,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from airtime.analysis import mentions
 from airtime.analysis.forecast import Coming, Forecast
+from airtime.analysis.names import mentions
 from airtime.loading import edits
 from airtime.model.code import Template
 from airtime.model.definitions import Dag

@@ -1,11 +1,11 @@
 """What the search for traps looked at, and what it could not."""
 
-from airtime.analysis import callables, mentions
+from airtime.analysis.names import callables
 from airtime.analysis.traps.case import Case
 from airtime.analysis.traps.failures import first_run
 from airtime.common import words
 from airtime.model.rows import RunType
-from airtime.scheduler.templates.sandbox import draws_on_files
+from airtime.simulation.templates import includes_a_file
 
 
 def checked(case: Case) -> list[str]:
@@ -58,6 +58,6 @@ def unchecked(case: Case) -> list[str]:
         found += [
             f"any file that a template includes and that is not here ({code.place})"
             for template in code.templates
-            if draws_on_files(mentions.parsed(template.text, code.jinja))
+            if includes_a_file(template.text, code.jinja)
         ]
     return list(dict.fromkeys(found))

@@ -5,19 +5,18 @@ from difflib import get_close_matches
 from functools import cache
 from typing import NamedTuple
 
-import jinja2
 from jinja2 import nodes
 from jinja2.defaults import DEFAULT_NAMESPACE
 
-from airtime.analysis import lines, mentions
+from airtime.analysis.names import lines, mentions
 from airtime.analysis.traps.case import Case, Trap
 from airtime.common.times import whole
 from airtime.loading.catalogue.context import recorded
 from airtime.model.code import Function, Template
 from airtime.model.definitions import Task
 from airtime.model.rows import RunType
-from airtime.scheduler.templates.context import Context, LacksName, RunFacts
-from airtime.scheduler.templates.sandbox import RenderError, render_in
+from airtime.model.run_facts import RunFacts
+from airtime.simulation.templates import FaultKind, TemplateFault, fault_in, parsed
 from airtime.timetables.base import Interval
 from airtime.timetables.simple import Never
 
@@ -27,7 +26,7 @@ BRANCHES = (nodes.If, nodes.CondExpr, nodes.And, nodes.Or, nodes.For)
 class Failure(NamedTuple):
     task: Task
     template: Template
-    error: RenderError
+    error: TemplateFault
 
     @property
     def place(self) -> str:
@@ -46,12 +45,8 @@ def first_run(case: Case) -> RunFacts:
     )
 
 
-def _error_in(case: Case, run: RunFacts, task: Task, template: Template) -> RenderError | None:
-    try:
-        render_in(Context(case.forecast.version, case.now, case.dag, task, run), template.text)
-    except RenderError as error:
-        return error
-    return None
+def _error_in(case: Case, run: RunFacts, task: Task, template: Template) -> TemplateFault | None:
+    return fault_in(template.text, case.forecast.version, case.now, case.dag, task, run)
 
 
 def _failures(case: Case, run: RunFacts) -> Iterator[Failure]:
@@ -68,7 +63,7 @@ def _fails(task: Task, template: Template, when: str) -> str:
 
 
 def _branches(task: Task, template: Template) -> bool:
-    return any(mentions.parsed(template.text, task.code.jinja).find_all(BRANCHES))
+    return any(parsed(template.text, task.code.jinja).find_all(BRANCHES))
 
 
 def broken_templates(case: Case) -> Iterator[Trap]:
@@ -77,17 +72,17 @@ def broken_templates(case: Case) -> Iterator[Trap]:
     near = cache(lambda name: get_close_matches(name, sorted(known), 1, 0.75))
     for failure in _failures(case, run):
         task, template, error = failure
-        if isinstance(error.error, LacksName):
-            continue  # missing_names has it
+        if error.kind is FaultKind.NAME_OF_OTHER_VERSION:
+            continue  # missing_names reports this one
         names = [name for name, _ in mentions.needed(template.text, task.code.jinja)]
         unknown = [
             name for name in names if "." not in name and name not in {*known, *task.code.macros}
         ]
         when, fix = "in the DAG's first run", "Correct the template."
-        if isinstance(error.error, jinja2.TemplateSyntaxError):
+        if error.kind is FaultKind.SYNTAX:
             when = "in every run"
             fix += " Text that is not Jinja goes between {% raw %} and {% endraw %}."
-        elif unknown and isinstance(error.error, jinja2.UndefinedError):
+        elif unknown and error.kind is FaultKind.UNDEFINED_NAME:
             when = when if _branches(task, template) else "in every run"
             guess = near(unknown[0])
             fix = (

@@ -2,13 +2,13 @@
 
 from airtime.model.definitions import Dag, Task
 from airtime.model.rows import TaskInstance
+from airtime.model.run_facts import RunFacts
 from airtime.scheduler.installation import Installation
-from airtime.scheduler.templates.context import DATED, Context, RunFacts
-from airtime.scheduler.templates.old_names import OLD_NAMES
+from airtime.scheduler.templates.context import Context
 from airtime.scheduler.templates.sandbox import RenderError, render_in
 from airtime.scheduler.templates.values import shown
 
-__all__ = ["DATED", "OLD_NAMES", "render", "render_task", "shown"]
+__all__ = ["render", "render_task", "shown"]
 
 
 def render(text: str, airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> str:

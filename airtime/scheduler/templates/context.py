@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 from enum import Enum
 from types import NoneType
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import jinja2
 import pendulum
@@ -12,14 +12,15 @@ from jinja2.sandbox import safe_range
 
 from airtime.common.times import DAY, whole
 from airtime.loading.catalogue.context import lacking, recorded
+from airtime.loading.catalogue.old_names import NEIGHBOURS, OLD_NAMES
 from airtime.loading.unknown import mark_in
 from airtime.model.definitions import Dag, Task
-from airtime.model.rows import Run, RunType, TaskInstance
+from airtime.model.rows import RunType, TaskInstance
+from airtime.model.run_facts import RunFacts
 from airtime.model.states import State
 from airtime.scheduler.templates.macros import macros
-from airtime.scheduler.templates.old_names import NEIGHBOURS, OLD_NAMES
-from airtime.scheduler.templates.values import FORMATS, AirflowObject, Blank, Lazy, shown
-from airtime.timetables.base import Interval, Restriction
+from airtime.scheduler.templates.values import FORMATS, AirflowObject, LazyNone, Placeholder, shown
+from airtime.timetables.base import Restriction
 from airtime.timetables.interval import DataIntervals
 from airtime.versions import Version
 
@@ -34,33 +35,6 @@ class LacksName(jinja2.UndefinedError):
     """The name is one that another version of Airflow has."""
 
 
-class RunFacts(NamedTuple):
-    run_id: str
-    run_type: RunType
-    logical_date: dt.datetime | None
-    interval: Interval | None
-    run_after: dt.datetime
-    start_date: dt.datetime | None
-    end_date: dt.datetime | None = None
-
-    @classmethod
-    def of(cls, run: Run) -> Self:
-        dates = (run.logical_date, run.interval, run.run_after, run.start_date, run.end_date)
-        return cls(run.run_id, run.run_type, *dates)
-
-    def dates(self) -> dict[str, dt.datetime | None]:
-        start, end = self.interval or (None, None)
-        return {
-            "logical_date": self.logical_date,
-            "execution_date": self.logical_date,
-            "run_after": self.run_after,
-            "data_interval_start": start,
-            "data_interval_end": end,
-            "start_date": self.start_date,
-            "end_date": self.end_date,
-        }
-
-
 @dataclass(slots=True)
 class Context:
     """Without a task instance it is that of a DAG's first run, of which less is known."""
@@ -71,7 +45,7 @@ class Context:
     task: Task
     run: RunFacts
     ti: TaskInstance | None = None
-    used_a_blank: bool = False
+    used_a_placeholder: bool = False
     turns: int = 0
 
     def values(self, names: frozenset[str]) -> dict[str, Any]:
@@ -83,7 +57,7 @@ class Context:
             if name in real.names and not undated:
                 found[name] = self._value(name)
             elif name in own:
-                found[name] = self.blank(name) if own[name] is None else own[name]
+                found[name] = self.placeholder(name) if own[name] is None else own[name]
             elif name == "range":
                 found[name] = self.range
             elif undated:
@@ -92,9 +66,9 @@ class Context:
                 found[name] = self._lacked(name)
         return found
 
-    def blank(self, name: str) -> Blank:
-        self.used_a_blank = True
-        return Blank(name)
+    def placeholder(self, name: str) -> Placeholder:
+        self.used_a_placeholder = True
+        return Placeholder(name)
 
     def _undefined(self, why: str, error: type = jinja2.UndefinedError) -> Any:
         return getattr(jinja2, self.task.code.jinja.undefined)(why, exc=error)
@@ -116,14 +90,14 @@ class Context:
             return self._old(name)
         if name in CONSTANTS:
             return CONSTANTS[name]
-        make = getattr(self, f"the_{name}", None)
-        return make() if make else self.blank(name)
+        make = getattr(self, f"value_of_{name}", None)
+        return make() if make else self.placeholder(name)
 
     def _previous_success(self, name: str) -> Any:
         earlier = self.ti.run.owner.runs_before(self.run.logical_date) if self.ti else ()
         run = next((run for run in earlier if run.state is State.SUCCESS), None)
         if run is None:
-            return Lazy(name) if name in recorded(self.version.name).lazy else None
+            return LazyNone(name) if name in recorded(self.version.name).lazy else None
         return shown(RunFacts.of(run).dates()[name.removeprefix("prev_").removesuffix("_success")])
 
     def _old(self, name: str) -> Any:
@@ -150,24 +124,24 @@ class Context:
     def _other_attribute(self, dotted: str) -> Any:
         owner, _, name = dotted.partition(".")
         if dotted in recorded(self.version.name).names:
-            return self.blank(dotted)
+            return self.placeholder(dotted)
         may_be_its_own = owner == "task" or (
             owner == "dag" and name in self.task.code.dag_attributes
         )
         if may_be_its_own and dotted not in lacking(self.version.name):
-            return self.blank(dotted)
+            return self.placeholder(dotted)
         return self._lacked(dotted)
 
-    def the_run_id(self) -> str:
+    def value_of_run_id(self) -> str:
         return self.run.run_id
 
-    def the_macros(self) -> AirflowObject:
-        return macros(self.now, self.blank)
+    def value_of_macros(self) -> AirflowObject:
+        return macros(self.now, self.placeholder)
 
-    def the_var(self) -> dict[str, Blank]:
-        return {kind: self.blank(f"var.{kind}") for kind in ("value", "json")}
+    def value_of_var(self) -> dict[str, Placeholder]:
+        return {kind: self.placeholder(f"var.{kind}") for kind in ("value", "json")}
 
-    def the_dag(self) -> AirflowObject:
+    def value_of_dag(self) -> AirflowObject:
         dag, given = self.dag, self.task.code.dag_attributes
         known = {name: value for name, value in given.items() if type(value) in (str, int, bool)}
         if (start := given.get("start_date")) and isinstance(start, dt.datetime):
@@ -178,12 +152,12 @@ class Context:
         known |= {"dag_id": dag.dag_id, "timezone": zone, "catchup": dag.restriction.catchup}
         return self._object("dag", known)
 
-    def the_task(self) -> AirflowObject:
+    def value_of_task(self) -> AirflowObject:
         task = self.task
         known = {"task_id": task.task_id, "dag_id": self.dag.dag_id, "retries": task.retries}
         return self._object("task", known)
 
-    def the_dag_run(self) -> AirflowObject:
+    def value_of_dag_run(self) -> AirflowObject:
         """Its dates are plain datetimes, without pendulum's methods."""
         run, as_enum = self.run, recorded(self.version.name).run_type_is_an_enum
         known: dict[str, Any] = {name: date and whole(date) for name, date in run.dates().items()}
@@ -192,7 +166,7 @@ class Context:
             "run_id": run.run_id,
             "run_type": DagRunType(run.run_type.value) if as_enum else run.run_type.value,
             "external_trigger": run.run_type is RunType.MANUAL,
-            "conf": self.blank("dag_run.conf") if self._may_be_configured else {},
+            "conf": self.placeholder("dag_run.conf") if self._may_be_configured else {},
         }
         return self._object("dag_run", known)
 
@@ -201,9 +175,9 @@ class Context:
         """Whoever triggers a run may give it a conf, which also adds to its params."""
         return self.ti is None and self.run.run_type is RunType.MANUAL
 
-    def the_params(self) -> dict[str, Any] | Blank:
+    def value_of_params(self) -> dict[str, Any] | Placeholder:
         if self._may_be_configured or mark_in(list(self.task.params)):
-            return self.blank("params")
+            return self.placeholder("params")
         return {
             name: self._data(f"params.{name}", value) for name, value in self.task.params.items()
         }
@@ -216,19 +190,19 @@ class Context:
             return type(value)(self._data(name, item) for item in value)
         if isinstance(value, dt.datetime) and type(value) is not pendulum.DateTime:
             return dt.datetime.combine(value.date(), value.timetz())
-        return value if type(value) in DATA and not mark_in(value) else self.blank(name)
+        return value if type(value) in DATA and not mark_in(value) else self.placeholder(name)
 
     def range(self, *limits: int) -> Any:
         """Loops within loops could take hours, so past a limit their turns are unknown."""
         turns = safe_range(*limits)
         self.turns += len(turns)
-        return turns if self.turns <= MAX_TURNS else self.blank("range")
+        return turns if self.turns <= MAX_TURNS else self.placeholder("range")
 
-    def the_task_instance_key_str(self) -> str:
+    def value_of_task_instance_key_str(self) -> str:
         last = self._value("ds_nodash") if self.run.logical_date else self.run.run_id
         return f"{self.dag.dag_id}__{self.task.task_id}__{last}"
 
-    def the_ti(self) -> AirflowObject:
+    def value_of_ti(self) -> AirflowObject:
         ti, date = self.ti, self.run.logical_date
         plain_date = date and whole(date)
         known = {
@@ -244,16 +218,16 @@ class Context:
         }
         return self._object("ti", known)
 
-    the_task_instance = the_ti
+    value_of_task_instance = value_of_ti
 
     def _xcom_pull(self, task_ids: Any = None, *_: object, **__: object) -> Any:
         """Only a human's answer, or a chosen path, is known."""
         if isinstance(task_ids, list | tuple):
             return [self._xcom_pull(name) for name in task_ids]
         if self.ti is None or task_ids is None:
-            return self.blank(f"XCom of {task_ids}")
+            return self.placeholder(f"XCom of {task_ids}")
         other = self.ti.run.tasks.get(task_ids)
         if other and other.result:
             return other.result.value
         unknown = other and other.state is State.SUCCESS and not other.task.prompt
-        return self.blank(f"XCom of {task_ids}") if unknown else None
+        return self.placeholder(f"XCom of {task_ids}") if unknown else None

@@ -1,4 +1,7 @@
-"""Jinja, set up as Airflow and the DAG set it up. What is done with a blank gives a blank."""
+"""Jinja, set up as Airflow and the DAG set it up.
+
+A call, filter or lookup that is given a placeholder gives that placeholder back.
+"""
 
 import traceback
 from collections.abc import Callable
@@ -14,7 +17,7 @@ from airtime.loading.catalogue.context import recorded
 from airtime.loading.unknown import mark_in
 from airtime.model.code import Jinja
 from airtime.scheduler.templates.context import Context
-from airtime.scheduler.templates.values import FORMATS, Blank
+from airtime.scheduler.templates.values import FORMATS, Placeholder
 
 
 class RenderError(AirtimeError):
@@ -23,37 +26,37 @@ class RenderError(AirtimeError):
         self.cause, self.line, self.error = cause, line, error
 
 
-def _blank_among(values: tuple[Any, ...]) -> Blank | None:
-    """What cannot be worked out with a blank cannot be with an undefined name either."""
-    blanks = [value for value in values if type(value) is Blank]
-    if not blanks:
+def _placeholder_among(values: tuple[Any, ...]) -> Placeholder | None:
+    """The first placeholder. An undefined name beside it still fails, as it would on Airflow."""
+    placeholders = [value for value in values if type(value) is Placeholder]
+    if not placeholders:
         return None
     for value in values:
         if isinstance(value, jinja2.StrictUndefined):
             value._fail_with_undefined_error()
-    return blanks[0]
+    return placeholders[0]
 
 
 class Sandbox(SandboxedEnvironment):
     def call(self, context: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
-        blank = _blank_among((function, *args, *kwargs.values()))
-        return blank or super().call(context, function, *args, **kwargs)
+        placeholder = _placeholder_among((function, *args, *kwargs.values()))
+        return placeholder or super().call(context, function, *args, **kwargs)
 
     def getitem(self, obj: Any, argument: Any) -> Any:
-        unknown = isinstance(argument, Blank) and not isinstance(obj, jinja2.Undefined)
+        unknown = isinstance(argument, Placeholder) and not isinstance(obj, jinja2.Undefined)
         return argument if unknown else super().getitem(obj, argument)
 
 
-def _passing_blanks(real: Callable[..., Any]) -> Callable[..., Any]:
+def _passing_placeholders(real: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(real)
     def apply(*args: Any, **kwargs: Any) -> Any:
-        return _blank_among(args) or real(*args, **kwargs)
+        return _placeholder_among(args) or real(*args, **kwargs)
 
     return apply
 
 
-def _own_filter(name: str, /, *args: Any, **_: Any) -> Blank | None:
-    return _blank_among((Blank(name), *args))
+def _own_filter(name: str, /, *args: Any, **_: Any) -> Placeholder | None:
+    return _placeholder_among((Placeholder(name), *args))
 
 
 @lru_cache(maxsize=64)
@@ -70,7 +73,7 @@ def environment(version: str, setup: Jinja) -> Sandbox:
         filters[name] = lambda when, form=FORMATS[name]: None if when is None else form(when)
     filters.update(
         {
-            name: _passing_blanks(function)
+            name: _passing_placeholders(function)
             for name, function in filters.items()
             if name not in ("default", "d")
         }
@@ -121,7 +124,7 @@ def _would_really_fail(error: Exception, context: Context, text: str) -> bool:
     if isinstance(error, jinja2.TemplateSyntaxError):
         return not mark_in(text)
     return not (
-        context.used_a_blank or mark_in(text) or any(name in text for name in setup.filters)
+        context.used_a_placeholder or mark_in(text) or any(name in text for name in setup.filters)
     )
 
 

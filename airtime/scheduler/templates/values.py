@@ -23,24 +23,24 @@ def shown(when: dt.datetime | None) -> Any:
     )
 
 
-class Blank:
+class Placeholder:
     """Whatever only the real system knows. It renders as its name in angle brackets."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __getattr__(self, name: str) -> "Blank":
+    def __getattr__(self, name: str) -> "Placeholder":
         if name.startswith(JINJA_ASKS_FOR):
             raise AttributeError(name)
-        return Blank(f"{self._name}.{name}")
+        return Placeholder(f"{self._name}.{name}")
 
-    def _same(self, *_: object, **__: object) -> "Blank":
+    def _same(self, *_: object, **__: object) -> "Placeholder":
         return self
 
     __getitem__ = __call__ = __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _same
     __truediv__ = __floordiv__ = __mod__ = __neg__ = __lt__ = __le__ = __gt__ = __ge__ = _same
 
-    def __iter__(self) -> Iterator["Blank"]:
+    def __iter__(self) -> Iterator["Placeholder"]:
         return iter([self])
 
     def __repr__(self) -> str:
@@ -62,7 +62,7 @@ class AirflowObject:
         return f"⟨{self._name}⟩"
 
 
-class Lazy:
+class LazyNone:
     """A lazy proxy for None. It equals None and is false, but filters do not take it for None."""
 
     __hash__ = object.__hash__

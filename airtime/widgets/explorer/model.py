@@ -133,7 +133,7 @@ def _played(
     subject: Subject, version: Version, unpaused: datetime, now: datetime
 ) -> tuple[Simulation, DagRow]:
     sim = subject.deployed(version, min(unpaused, now))
-    dag_id = sim.view(subject.row_in).dag_id
+    dag_id = subject.row_in(sim).dag_id
     if unpaused <= now:
         sim.unpause(dag_id)
     elif not sim.db.dags[dag_id].is_paused:

@@ -47,7 +47,7 @@ class Explorer(Widget):
         self._original = self.subject = subject
         version = subject.newest_version(NEW_YEAR)
         sim = subject.deployed(version, NEW_YEAR)
-        row = sim.view(subject.row_in)
+        row = subject.row_in(sim)
         dag = row.dag
         self._call_number, self._zone = edits.call_number(subject.file, dag), dag.zone
         fixed = None if sim.db.start_date_moves(row) else dag.restriction.earliest

@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime, time, timedelta, tzinfo
 
-from airtime.analysis import mentions
-from airtime.analysis.blockers import Blocker
+from airtime.analysis.names import mentions
+from airtime.analysis.names.replacements import same_value
+from airtime.analysis.upgrade.blockers import Blocker
 from airtime.loading import edits
 from airtime.loading.catalogue import spellings
 from airtime.loading.source import DagFile
 from airtime.model.code import Template
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Use
-from airtime.scheduler.templates.old_names import same_value
 from airtime.timetables.interval import DataIntervals
 from airtime.timetables.ticks import Cron
 from airtime.versions import AIRFLOW_3 as NEW

@@ -1,40 +1,14 @@
-"""The names that Airflow 3 took from templates, and what gives the same value there."""
+"""What to write in place of a name that a version lacks, given the schedule of the DAG."""
 
 from datetime import UTC, datetime
 from itertools import pairwise
 
 from airtime.common.times import DAY, SECOND
+from airtime.loading.catalogue.old_names import NEIGHBOURS, OLD_NAMES
 from airtime.model.definitions import Dag
 from airtime.timetables.interval import DataIntervals
 from airtime.timetables.ticks import Cron, Delta
 
-DAYS = ("ds", "ds_nodash")
-OLD_NAMES: dict[str, str | None] = {  # None where it depends on the schedule
-    "execution_date": "logical_date",
-    "dag_run.execution_date": "logical_date",
-    **{
-        f"{owner}.{name}": "logical_date"
-        for owner in ("ti", "task_instance")
-        for name in ("execution_date", "logical_date")
-    },
-    "dag_run.external_trigger": "(dag_run.run_type == 'manual')",
-    "next_execution_date": "data_interval_end",
-    "next_ds": "(data_interval_end | ds)",
-    "next_ds_nodash": "(data_interval_end | ds_nodash)",
-    "prev_execution_date_success": "prev_data_interval_start_success",
-    "yesterday_ds": "macros.ds_add(ds, -1)",
-    "tomorrow_ds": "macros.ds_add(ds, 1)",
-    "yesterday_ds_nodash": "((logical_date - macros.timedelta(days=1)) | ds_nodash)",
-    "tomorrow_ds_nodash": "((logical_date + macros.timedelta(days=1)) | ds_nodash)",
-    "prev_execution_date": None,
-    "prev_ds": None,
-    "prev_ds_nodash": None,
-}
-NEIGHBOURS = {  # the dates of the runs before and after, by the filter that each has
-    f"{side}_{form or 'execution_date'}": form
-    for side in ("prev", "next")
-    for form in (None, *DAYS)
-}
 INSTEAD = {  # where no expression gives the same value
     "conf": "Tasks can no longer read it from the context. Keep the setting in a Variable.",
     "triggering_dataset_events": "Use triggering_asset_events, whose keys are assets.",

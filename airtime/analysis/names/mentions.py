@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from jinja2 import nodes
 
-from airtime.analysis import callables, lines
+from airtime.analysis.names import callables, lines
+from airtime.analysis.names.replacements import advice, same_value
 from airtime.loading.catalogue.context import lacking
 from airtime.model.code import Function, Jinja, Template
 from airtime.model.definitions import Dag, Task
-from airtime.scheduler.templates.old_names import advice, same_value
-from airtime.scheduler.templates.sandbox import environment
-from airtime.versions import VERSIONS, Version
+from airtime.simulation.templates import parsed
+from airtime.versions import Version
 
 TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
 STRING_OR_NAME = re.compile(r"""(\\?['"]).*?\1|(?<![\w.|])(?<!\| )[\w.]+\b(?!=[^=])""")
@@ -93,15 +93,6 @@ def used(dag: Dag) -> set[str]:
         for name, _ in needed(template.text, task.code.jinja)
         if name.partition(".")[0] not in task.code.macros
     }
-
-
-@lru_cache(maxsize=4096)
-def parsed(text: str, setup: Jinja) -> nodes.Template:
-    """Empty where Jinja cannot read the text, or refuses the DAG's set-up."""
-    try:
-        return environment(VERSIONS[-1].name, setup).parse(text)
-    except Exception:
-        return nodes.Template([])
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from airtime.analysis.lines import nodes
+from airtime.analysis.names.lines import nodes
 from airtime.model.code import Function
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda

@@ -7,10 +7,11 @@ from datetime import datetime
 from itertools import zip_longest
 from typing import NamedTuple
 
-from airtime.analysis import mending, mentions, sensors
-from airtime.analysis.blockers import Blocker, blockers
 from airtime.analysis.forecast import Forecast
+from airtime.analysis.names import mentions
 from airtime.analysis.subject import Subject
+from airtime.analysis.upgrade import mending, sensors
+from airtime.analysis.upgrade.blockers import Blocker, blockers
 from airtime.common import words
 from airtime.loading import edits
 from airtime.loading.catalogue.spellings import FIXES
@@ -33,7 +34,7 @@ class Upgrade(NamedTuple):
     changes: list[str]
     edit: str | None = None  # as a diff; checked by simulating it
     edited: str | None = None  # the whole file after it
-    blockers: list[str] = []  # noqa: RUF012  The changes that stop it loading, or fail a task.
+    blockers: list[str] = []  # noqa: RUF012  The changes that stop it respelt, or fail a task.
 
 
 def upgrade(
@@ -43,39 +44,42 @@ def upgrade(
     if not (dag := subject.find(OLD, now)):
         return Upgrade([f"There is nothing to compare. {_trouble(subject, OLD, now)}"])
 
-    def forecast(of: Subject, version: Version) -> Forecast:
-        same = known and (known.subject, known.version.name) == (of, version.name)
-        return known if known and same else Forecast(of, version, unpaused)
+    def forecast(wanted: Subject, version: Version) -> Forecast:
+        same = known and (known.subject, known.version.name) == (wanted, version.name)
+        return known if known and same else Forecast(wanted, version, unpaused)
 
-    loading, stoppers, by_hand = _made_to_load(subject, dag, now)
+    respelt, fatal, by_hand = _made_to_load(subject, dag, now)
     lost = mentions.lost_names(dag, NEW)
-    stoppers += [_about(each) for each in lost if each.fails and each.certain]
+    fatal += [_about(each) for each in lost if each.fails and each.certain]
     doubts = [_about(each) for each in lost if not (each.fails and each.certain)]
-    if by_hand or not loading.find(NEW, now):
-        return Upgrade(
-            [*stoppers, *doubts, _cannot_compare(loading, by_hand, now)], blockers=stoppers
-        )
+    if by_hand or not respelt.find(NEW, now):
+        return Upgrade([*fatal, *doubts, _cannot_compare(respelt, by_hand, now)], blockers=fatal)
 
-    old, new = forecast(subject, OLD), forecast(loading, NEW)
+    old, new = forecast(subject, OLD), forecast(respelt, NEW)
     sides = (
         sensors.Side(each.subject.loaded(each.version, now).defined, each.after(now, COMPARED))
         for each in (old, new)
     )
-    waits = list(sensors.findings(subject.file, dag, *sides))
-    stoppers += [each.text for each in waits if each.finds_no_run]
+    sensor_findings = list(sensors.findings(subject.file, dag, *sides))
+    fatal += [each.text for each in sensor_findings if each.finds_no_run]
     moves = list(_differences(old, new, now))
-    changes = [*stoppers, *doubts, *moves, *(each.text for each in waits if not each.finds_no_run)]
+    changes = [
+        *fatal,
+        *doubts,
+        *moves,
+        *(each.text for each in sensor_findings if not each.finds_no_run),
+    ]
     if "task_concurrency" in dag.written.default_args:
         changes.append(
             f"{NEW} ignores task_concurrency in default_args. {FIXES['task_concurrency']}"
         )
     if old.is_stuck(now):
         changes.append(f"It has no next run on {OLD}, so there are no dates to keep.")
-        return Upgrade(changes, blockers=stoppers)
+        return Upgrade(changes, blockers=fatal)
     if not changes:
         return Upgrade(["Its scheduled runs keep their dates."])
 
-    file = mending.with_new_names(loading.file, replace(new.dag, timetable=dag.timetable))
+    file = mending.with_new_names(respelt.file, replace(new.dag, timetable=dag.timetable))
     if moves and (call := edits.call_number(subject.file, dag)) is not None:
         file = mending.with_old_dates(file, call, old.dag, new.dag)
     edited = replace(subject, file=file)
@@ -83,10 +87,10 @@ def upgrade(
         changes.append("Its scheduled runs keep their dates, but the rest needs mending by hand.")
     elif _keeps_dates(edited, old, new, now):
         changes += _about_the_edit(edited, new.dag, now)
-        return Upgrade(changes, edits.diff(subject.file, file), file.text, stoppers)
+        return Upgrade(changes, edits.diff(subject.file, file), file.text, fatal)
     else:
         changes.append("airtime found no small edit that keeps all of this as it is.")
-    return Upgrade(changes, blockers=stoppers)
+    return Upgrade(changes, blockers=fatal)
 
 
 def _made_to_load(
@@ -97,8 +101,8 @@ def _made_to_load(
         return subject, [], []
     found = blockers(subject, subject.loaded(OLD, now))
     file, left = mending.respelt(subject.file, found, now, dag.zone)
-    loading, said, places = replace(subject, file=file), [*map(str, found)], _places(left)
-    problem = loading.loaded(NEW, now).problem
+    respelt, said, places = replace(subject, file=file), [*map(str, found)], _places(left)
+    problem = respelt.loaded(NEW, now).problem
     if problem and problem.certain:
         place = problem.place
         if line := re.fullmatch(r"line (\d+)", place):
@@ -108,7 +112,7 @@ def _made_to_load(
             places.append(place)
     if said:
         said[0] = f"It does not load on {NEW}. {said[0]}"
-    return loading, said, places
+    return respelt, said, places
 
 
 def _places(found: list[Blocker]) -> list[str]:

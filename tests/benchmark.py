@@ -150,7 +150,7 @@ def fan_in(tasks, arguments):
 def one_run(shape, airflow, tasks):
     source = shape(tasks, 'schedule="@once"')
     sim = running(airflow, source, START, START + timedelta(days=3), say=lambda _: None)
-    (run,) = sim.installation.db.dags["sales"].runs.values()
+    (run,) = sim.db.dags["sales"].runs.values()
     assert (run.state, len(run.tasks)) == ("success", tasks)
 
 
@@ -159,7 +159,7 @@ def deploy_one_by_one(airflow, files):
     for _ in range(files):
         name = f"sales_{uuid4().hex}"  # a text that was compiled before would be read sooner
         sim.deploy(dag().replace("sales", name), f"{name}.py")
-    assert len(sim.installation.db.dags) == files
+    assert len(sim.db.dags) == files
 
 
 def ten_times(act, size):

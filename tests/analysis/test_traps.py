@@ -203,7 +203,7 @@ def commands(source, version):
     sim.deploy(source)
     sim.unpause("sales")
     sim.run_until("2024-04-03")
-    return [run.tasks["a"].rendered for run in sim.installation.db.dags["sales"].runs.values()]
+    return [run.tasks["a"].rendered for run in sim.db.dags["sales"].runs.values()]
 
 
 @pytest.mark.parametrize(

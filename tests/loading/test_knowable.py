@@ -26,7 +26,7 @@ def loaded(source, airflow="2.11"):
     sim.deploy(source)
     assert list(sim.import_errors.message) == []
     assert str(sim.dags.next_logical_date[0]) == "2024-01-01 00:00:00+00:00"
-    return next(iter(sim.installation.db.dags.values())).dag
+    return next(iter(sim.db.dags.values())).dag
 
 
 def with_argument(argument):

@@ -37,13 +37,13 @@ def look_at_everything(patch):
 
 def rows(sim):
     """Once the lists that each run keeps have been checked against its task instances."""
-    for run in sim.installation.db.all_runs():
+    for run in sim.db.all_runs():
         unfinished = [ti for ti in run.tasks.values() if ti.state not in FINISHED]
         scheduled = [ti for ti in unfinished if ti.state is State.SCHEDULED]
         assert run.agenda.unfinished == len(unfinished)
         assert run.agenda.under_way == sorted(ti.task_id for ti in unfinished if ti.state)
         assert run.agenda.scheduled == sorted(ti.turn() for ti in scheduled)
-    return [table.records(sim.installation) for table in TABLES]
+    return [sim.view(table.records) for table in TABLES]
 
 
 def assert_same_either_way(story):

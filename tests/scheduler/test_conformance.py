@@ -65,7 +65,7 @@ def test_files_load_with_airflows_ids_arrows_and_runs(path, airflow):
     sim = airtime.Simulation(airflow, recording["now"])
     sim.deploy(path)
     found = {}
-    for dag_id, row in sim.installation.db.dags.items():
+    for dag_id, row in sim.db.dags.items():
         dag, first = row.dag, row.next_run
         runs = (
             [first, *islice(dag.timetable.runs(first[0], dag.restriction, sim.now), 2)]
@@ -76,17 +76,13 @@ def test_files_load_with_airflows_ids_arrows_and_runs(path, airflow):
             "arrows": {name: list(task.downstream) for name, task in dag.tasks.items()},
             "runs": [[check.plain(it) for it in (*run.interval, run.run_after)] for run in runs],
         }
-    failed = [
-        it.problem
-        for it in sim.installation.db.parsed.values()
-        if it.problem and it.problem.certain
-    ]
+    failed = [it.problem for it in sim.db.parsed.values() if it.problem and it.problem.certain]
     assert (None if failed else found) == recording["files"][path.name], sim.import_errors.message
 
 
 def test_sql_names_are_airflows_own(airflow):
     real = json.loads((CONFORMANCE / "schema" / f"{airflow}.json").read_bytes())
-    ours = sql.schema(airtime.Simulation(airflow).installation)
+    ours = sql.schema(airtime.Simulation(airflow)._installation)
     assert {"dag", "dag_run", "task_instance"} <= ours.keys()
     assert [
         (t, c) for t, (_, columns) in ours.items() for c in columns if c not in real[t].split()

@@ -28,7 +28,7 @@ def three_runs(version, arguments):
     sim = running(version, source, until="2024-01-03 12:00")
     sim.trigger("sales")
     sim.run_until("2024-01-03 12:10")
-    return sim.installation, list(sim.installation.db.dags["sales"].runs.values())
+    return sim._installation, list(sim.db.dags["sales"].runs.values())
 
 
 def rendered(version, case):
@@ -58,7 +58,7 @@ def test_a_script_beside_the_dag_file_is_rendered(tmp_path):
     (tmp_path / "load.sh").write_text("load {{ ds }}")
     (tmp_path / "s.py").write_text(dag(tasks='BashOperator(task_id="a", bash_command="load.sh")'))
     sim = running("2.11", tmp_path / "s.py")
-    assert [run.tasks["a"].rendered for run in sim.installation.db.dags["sales"].runs.values()] == [
+    assert [run.tasks["a"].rendered for run in sim.db.dags["sales"].runs.values()] == [
         f"load 2024-01-0{day}" for day in (1, 2, 3)
     ]
 

@@ -13,7 +13,7 @@ TABLES = (tables.DAGS, tables.DAG_RUNS, tables.TASK_INSTANCES, tables.HITL_REQUE
 
 
 def state(sim):
-    return sim.now, [table.records(sim.installation) for table in TABLES]
+    return sim.now, [sim.view(table.records) for table in TABLES]
 
 
 def everything(value, seen):
@@ -36,21 +36,21 @@ def test_replay_and_undo_are_exact_and_no_run_is_doubled(story):
     seen = {}
     for sim in play(story):
         assert seen.setdefault(len(sim.steps), state(sim)) == state(sim)
-        runs = sim.installation.db.all_runs()
+        runs = sim.db.all_runs()
         dates = [(run.owner.dag.dag_id, run.logical_date) for run in runs if run.logical_date]
         assert len(dates) == len(set(dates))
     assert state(sim.copy()) == state(sim)
     while len(sim.steps) > 1:
         sim.undo()
         assert state(sim) == seen[len(sim.steps)]
-        assert everything(sim.installation, {}) == everything(sim.copy().installation, {})
+        assert everything(sim._installation, {}) == everything(sim.copy()._installation, {})
 
 
 @settings(max_examples=80)
 @given(STORIES)
 def test_why_always_answers_and_agrees_with_the_rows(story):
     *_, sim = play(story)
-    for dag_id, row in sim.installation.db.dags.items():
+    for dag_id, row in sim.db.dags.items():
         runs = list(row.runs.values())
         assert f"has {len(runs)} run" in str(sim.why(dag_id))
         assert story.airflow in str(sim.timeline(dag_id) + sim.grid(dag_id) + sim.graph(dag_id))

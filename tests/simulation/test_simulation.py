@@ -192,7 +192,7 @@ def test_a_dag_id_falls_back_to_the_other_file_that_defines_it():
     sim = Simulation()
     for name in ("b.py", "a.py"):
         sim.deploy(dag(), name)
-    row = sim.installation.db.dags["sales"]
+    row = sim.db.dags["sales"]
     assert row.dag.file == "b.py"
     sim.remove("b.py")
     assert (row.dag.file, row.listed) == ("a.py", True)

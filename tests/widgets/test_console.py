@@ -266,7 +266,7 @@ def test_a_draft_that_clashes_with_an_edit_is_kept_and_saved_only_on_purpose():
     rename(console, "load", "fetch")
     control(console, "Save").click()
     assert "Not saved" in console.message.value
-    assert (list(sim.installation.db.dags["sales"].dag.tasks), editor.text.value) == (
+    assert (list(sim.db.dags["sales"].dag.tasks), editor.text.value) == (
         ["fetch"],
         draft,
     )

@@ -21,7 +21,7 @@ class Clock(Row):
     def nudge(self, hairs: int = 1) -> None:
         self.now += hairs * HAIR
 
-    def first_reading_from(self, when: datetime) -> datetime:
+    def on_reaching(self, when: datetime) -> datetime:
         """What the clock shows when that time has just come."""
         hair = self.now.microsecond
         if when.microsecond == hair:

@@ -134,6 +134,10 @@ class Run(Row):
     def __str__(self) -> str:
         return self.run_id
 
+    @property
+    def is_deleted(self) -> bool:
+        return self.state is None
+
     def is_early(self, now: datetime) -> bool:
         """No task runs before its logical date."""
         return self.logical_date is not None and self.logical_date > now

@@ -91,7 +91,7 @@ def _lines(
 
 
 def why_skipped(airflow: Installation, row: DagRow, dag: Dag, line: Line) -> Why:
-    """Why a run of the schedule never happened. The timetable is what skipped it."""
+    """Why a run of the schedule never happened. The timetable's `next_run` is what skipped it."""
     if line.date in row.deleted_dates:
         return Why.DELETED
     if dag.restriction.catchup:

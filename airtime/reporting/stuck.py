@@ -85,7 +85,7 @@ def _finished(airflow: Installation, run: Run) -> Iterator[str]:
 def _frozen(airflow: Installation, run: Run) -> str | None:
     """What keeps the scheduler from a run altogether."""
     row = run.owner
-    if not runs.is_the_schedulers(airflow, run):
+    if not runs.is_run_by_the_scheduler(airflow, run):
         if any(run in command.batch for command in airflow.executor.commands):
             return None
         return f"on {airflow.version} the scheduler ignores backfill runs: run the backfill again"

@@ -75,7 +75,7 @@ def trigger(airflow: Installation, row: DagRow, logical_date: datetime | None) -
     except NoAnswer as failure:
         raise Refused(str(failure)) from None
     run = runs.new_run(airflow, row, RunType.MANUAL, logical_date, interval, airflow.now)
-    runs.move(airflow, run, State.QUEUED)
+    runs.set_state(airflow, run, State.QUEUED)
     return run
 
 
@@ -122,7 +122,7 @@ def reset(
         run.version.runs.append(run)
     if chosen and run.state in FINISHED:
         run.examined_at = None
-        runs.move(airflow, run, State.QUEUED)
+        runs.set_state(airflow, run, State.QUEUED)
         if latest:
             tasks.add_missing(airflow, run, row.dag)
             tasks.mark_removed(airflow, run, row.dag)
@@ -149,7 +149,7 @@ def mark_run(airflow: Installation, run: Run, state: State) -> None:
                 _mark(airflow, ti, state)
             elif ti.state not in FINISHED:
                 _mark(airflow, ti, State.SKIPPED)
-    runs.move(airflow, run, state)
+    runs.set_state(airflow, run, state)
     if state is State.RUNNING:
         run.start_date = airflow.now
     run.reason = airflow.log.record(dag.dag_id, Why.RUN_MARKED, run.run_id, state)
@@ -185,7 +185,7 @@ def delete_run(airflow: Installation, run: Run) -> None:
     if run.state is State.RUNNING and not airflow.version.can_delete_a_running_run:
         raise Refused(f"{airflow.version} does not delete a running run. Mark it failed first.")
     row = run.owner
-    runs.move(airflow, run, None)
+    runs.set_state(airflow, run, None)
     del row.runs[run.run_id]
     if run.logical_date:
         row.by_date.remove(run)
@@ -197,7 +197,7 @@ def delete_dag(airflow: Installation, row: DagRow) -> None:
     if any(ti.run.owner is row for ti in airflow.executor.tries):
         raise Refused(f"{row.dag_id} has tasks running. Wait for them, or mark them first.")
     for run in row.runs.values():
-        runs.move(airflow, run, None)
+        runs.set_state(airflow, run, None)
     del airflow.db.dags[row.dag_id]
     airflow.db.holds = [hold for hold in airflow.db.holds if hold.dag_id != row.dag_id]
     airflow.db.open_holds = {

@@ -71,7 +71,7 @@ def _hand_to_scheduler(
         if again:
             actions.reset(airflow, run, run.tasks.values(), latest=True)
         else:
-            runs.move(airflow, run, State.QUEUED)
+            runs.set_state(airflow, run, State.QUEUED)
     if left:
         airflow.log.record(
             row.dag_id, Why.BACKFILL_LEFT, words.count(left, "existing run"), reprocess

@@ -29,7 +29,7 @@ def start_try(
     task = dag.tasks.get(ti.task_id) if dag else None
     if not dag or not task or accidents.worker_refuses(airflow, ti, dag, task, ignore_past):
         if started_by is None:  # a backfill command never hears of it, and waits for ever
-            _turn_away(airflow, ti, task)
+            _cannot_start(airflow, ti, task)
         return
     ti.become(State.RUNNING, now)
     ti.end_date = ti.rendered = None
@@ -55,7 +55,7 @@ def start_try(
         attempt.then = lambda: outcome  # even a try that takes no time ends in the next pass
 
 
-def _turn_away(airflow: Installation, ti: TaskInstance, task: Task | None) -> None:
+def _cannot_start(airflow: Installation, ti: TaskInstance, task: Task | None) -> None:
     if task:
         _fail(airflow, ti, task, "by the time a worker took it, it could no longer run")
     elif airflow.version.worker_waits_for_missing_dag:
@@ -99,7 +99,7 @@ def end_tries(airflow: Installation) -> bool:
         if outcome:
             _apply(airflow, ti, attempt.task, outcome)
             accidents.run_the_mini_scheduler(airflow, ti, attempt.dag)
-        elif ti.run.state:
+        elif not ti.run.is_deleted:
             _kill(airflow, ti)
     end_tries(airflow)  # the end of one may have changed another's row
     return True
@@ -107,7 +107,7 @@ def end_tries(airflow: Installation) -> bool:
 
 def _was_changed(ti: TaskInstance) -> bool:
     """It was marked, cleared or removed, or its run was deleted."""
-    return ti.state is not State.RUNNING or not ti.run.state
+    return ti.state is not State.RUNNING or ti.run.is_deleted
 
 
 def _kill(airflow: Installation, ti: TaskInstance) -> None:
@@ -130,7 +130,7 @@ def restart_cleared(airflow: Installation) -> bool:
 
 
 def end_waits(airflow: Installation) -> bool:
-    """A wait runs out while its DAG is paused too."""
+    """End the waits that have run out, even in a paused DAG."""
     executor = airflow.executor
     if not executor.waits:
         return False

@@ -51,7 +51,8 @@ class Executor(Row):
 
     def waiting(self) -> list[TaskInstance]:
         """Not those that have been marked or cleared since, or whose run was deleted."""
-        return [ti for ti, wait in self.waits.items() if ti.state is wait.state and ti.run.state]
+        waits = self.waits.items()
+        return [ti for ti, wait in waits if ti.state is wait.state and not ti.run.is_deleted]
 
 
 @dataclass(slots=True, eq=False)

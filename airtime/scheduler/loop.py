@@ -34,6 +34,7 @@ def one_pass(airflow: Installation) -> bool:
 
 
 def schedule(airflow: Installation) -> None:
+    """Make passes until nothing changes."""
     while one_pass(airflow):
         pass
 
@@ -57,7 +58,7 @@ def _plans(airflow: Installation) -> list[object]:
 
 def take_step(airflow: Installation, act: Callable[[Installation], object]) -> None:
     """A person does something. Airflow reads its files, and then catches up with it."""
-    airflow.clock.nudge(2)
+    airflow.clock.nudge(hairs=2)  # later than the last step, and than all that came of it
     act(airflow)
     airflow.clock.nudge()
     airflow.agenda.look_at_everything(airflow.now)
@@ -71,11 +72,11 @@ def take_step(airflow: Installation, act: Callable[[Installation], object]) -> N
 def advance(airflow: Installation, to: datetime, on_progress: Callable[[datetime], None]) -> None:
     """Let time pass.
 
-    Say that a run falls due at 06:00:00. The files are last read at 05:59:59, which may move that
-    run. At 06:00:00 the scheduler acts first, so the run is made before a reading can move it.
+    Say that a run falls due at 06:00:00. The files are last read at 05:59:59, which may put that
+    run off. At 06:00:00 the scheduler acts first, so the run is made before the files are read.
     """
     clock = airflow.clock
-    end = clock.first_reading_from(to)
+    end = clock.on_reaching(to)
     airflow.agenda.wake_due(end, paused_too=False)
     while (due := next_instant(airflow, airflow.agenda.dags)) and due <= end:
         if clock.now < due - SECOND:
@@ -96,4 +97,4 @@ def next_instant(airflow: Installation, dags: Iterable[DagRow]) -> datetime | No
         times += airflow.agenda.deadlines(dags)
     now = airflow.now
     earliest = min((when for when in times if when and when > now), default=None)
-    return earliest and airflow.clock.first_reading_from(earliest)
+    return earliest and airflow.clock.on_reaching(earliest)

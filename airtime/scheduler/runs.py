@@ -34,7 +34,7 @@ def create_due_run(airflow: Installation, row: DagRow) -> bool:
     run = existing = row.run_on(due.interval.start)
     if run is None:
         run = new_run(airflow, row, RunType.SCHEDULED, due.interval.start, *due)
-        move(airflow, run, State.QUEUED)
+        set_state(airflow, run, State.QUEUED)
         airflow.log.record(row.dag_id, Why.RUN_CREATED, run.run_id, due.run_after)
     elif run.run_type is RunType.MANUAL and not run.replaced_a_scheduled_run:
         run.replaced_a_scheduled_run = True
@@ -104,22 +104,22 @@ def start_queued_runs(airflow: Installation, row: DagRow) -> bool:
         room = (backfill or row.dag).max_active_runs - running
         starting += islice((run for run in queue if _may_start(airflow, run)), max(room, 0))
     for run in starting:
-        move(airflow, run, State.RUNNING)
+        set_state(airflow, run, State.RUNNING)
         airflow.log.record(row.dag_id, Why.RUN_STARTED, run.run_id)
     return bool(starting)
 
 
 def _may_start(airflow: Installation, run: Run) -> bool:
     must_wait = run.is_early(airflow.now) and not airflow.version.starts_runs_before_their_date
-    return is_the_schedulers(airflow, run) and not must_wait
+    return is_run_by_the_scheduler(airflow, run) and not must_wait
 
 
-def is_the_schedulers(airflow: Installation, run: Run) -> bool:
+def is_run_by_the_scheduler(airflow: Installation, run: Run) -> bool:
     """Where backfill is a command, the scheduler leaves its runs alone for ever."""
     return run.run_type is not RunType.BACKFILL or not airflow.version.backfill_is_a_command
 
 
-def move(airflow: Installation, run: Run, state: State | None) -> None:
+def set_state(airflow: Installation, run: Run, state: State | None) -> None:
     """Change a run's state, and its dates with it. None is for a run that is deleted."""
     row, old, now = run.owner, run.state, airflow.now
     if state is old:
@@ -161,7 +161,7 @@ def examine_running_runs(airflow: Installation, row: DagRow) -> bool:
     if len(due) > 1:
         due.sort(key=lambda run: (run.examined_at is not None, by_date(airflow, run)))
     for run in due:
-        if is_the_schedulers(airflow, run):
+        if is_run_by_the_scheduler(airflow, run):
             _examine(airflow, run)
             tasks_changed |= run.agenda.changed and not run.is_early(now)
     return tasks_changed or airflow.db.run_changes != moves_before
@@ -207,7 +207,7 @@ def update_state(airflow: Installation, run: Run, dag: Dag) -> list[TaskInstance
 
 
 def _judge_by_last_tasks(airflow: Installation, run: Run, dag: Dag) -> None:
-    """Only the tasks with nothing after them decide, so a run with none at all succeeds."""
+    """Only the tasks with nothing after them decide. A run with no tasks succeeds."""
     for name, ti in run.tasks.items():
         if ti.state in BAD and dag.tasks[name].decides_run:
             _end(airflow, run, State.FAILED, Why.RUN_FAILED, name, ti.state)
@@ -219,14 +219,14 @@ def _judge_by_last_tasks(airflow: Installation, run: Run, dag: Dag) -> None:
 def _is_deadlocked(airflow: Installation, run: Run, dag: Dag) -> bool:
     """No unfinished task has its dependencies met, and none waits on anything outside the run.
 
-    Looking for one applies the trigger rules again, even to a task that is already running.
+    This check applies the trigger rules again, even to a task that is already running.
     """
     for name in run.agenda.under_way.copy():
         verdict = tasks.readiness(airflow, run, dag, dag.tasks[name])
-        if verdict is True or (verdict and _waits_outside(run, dag)):
-            return False
-        if verdict:
+        if isinstance(verdict, State) and not _waits_outside(run, dag):
             tasks.rule_out(airflow, run.tasks[name], dag.tasks[name], verdict)
+        elif verdict:
+            return False
     return bool(run.agenda.unfinished) and not _waits_outside(run, dag)
 
 
@@ -241,7 +241,7 @@ def _waits_outside(run: Run, dag: Dag) -> bool:
 
 
 def _end(airflow: Installation, run: Run, state: State, why: Why, *facts: object) -> None:
-    move(airflow, run, state)
+    set_state(airflow, run, state)
     run.reason = airflow.log.record(run.owner.dag_id, why, run.run_id, *facts)
 
 
@@ -264,7 +264,9 @@ def finish_paused_runs(airflow: Installation, row: DagRow) -> bool:
     """A paused DAG schedules nothing, yet a run whose last tasks have finished still ends."""
     if not row.listed and not airflow.version.remembers_unlisted_dags:
         return False
-    begun = (run for run in row.running if run.examined_at and is_the_schedulers(airflow, run))
+    begun = (
+        run for run in row.running if run.examined_at and is_run_by_the_scheduler(airflow, run)
+    )
     due = [run for run in begun if run.agenda.changed]
     for run in due:
         update_state(airflow, run, row.dag)

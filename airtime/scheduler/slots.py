@@ -18,7 +18,7 @@ def hand_out(airflow: Installation) -> bool:
         run
         for row in airflow.agenda.dags
         for run in row.running
-        if run.agenda.scheduled and not row.is_paused and runs.is_the_schedulers(airflow, run)
+        if run.agenda.scheduled and not row.is_paused and runs.is_run_by_the_scheduler(airflow, run)
     ]
     if not waiting:
         return False

@@ -37,7 +37,7 @@ class Rehearsal(ReadOnly):
         def act(airflow: Installation) -> None:
             if latest := succeeded_up_to:
                 run = runs.new_run(airflow, row, RunType.SCHEDULED, latest.interval.start, *latest)
-                runs.move(airflow, run, State.SUCCESS)
+                runs.set_state(airflow, run, State.SUCCESS)
             airflow.set_paused(row, False)
 
         loop.take_step(self._airflow, act)

@@ -117,7 +117,7 @@ def _begin_batch(airflow: Installation, command: Command) -> None:
                 run.start_date = airflow.now
             continue
         run = run or runs.new_run(airflow, row, RunType.BACKFILL, date, *info)
-        runs.move(airflow, run, State.RUNNING)
+        runs.set_state(airflow, run, State.RUNNING)
         run.run_type, run.start_date = RunType.BACKFILL, airflow.now
         if run not in command.batch:
             command.batch.append(run)

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, ClassVar, NamedTuple
 
+from airtime.common.errors import AirtimeError
 from airtime.model.definitions import Dag, Task
 from airtime.model.outcomes import Outcome, Succeeded
 from airtime.model.rows import TaskInstance
@@ -26,6 +27,12 @@ class Context(NamedTuple):
     def script(self) -> Script:
         """What the latest `behave` says of this task."""
         return self.airflow.executor.scripts.get((self.dag.dag_id, self.task.task_id), NO_SCRIPT)
+
+    def argument(self, name: str) -> Any:
+        """One that the operator cannot do without. If it is missing, the try fails."""
+        if name not in self.task.arguments:
+            raise AirtimeError(f"it was given no {name}")
+        return self.task.arguments[name]
 
     def render(self, template: str) -> str:
         return templates.render(template, *self)

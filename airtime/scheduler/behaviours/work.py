@@ -13,9 +13,10 @@ class Work(Behaviour):
         return work(context)
 
 
-def work(context: Context, result: Result | None = None) -> Working:
+def work(context: Context, result: Result | None = None, takes: timedelta = MINUTE) -> Working:
+    """`behave` may change how long it takes, and make its first tries fail."""
     script, try_number = context.script, context.ti.try_number
-    usual = timedelta() if context.task.is_empty else MINUTE
+    usual = timedelta() if context.task.is_empty else takes
     outcome: Outcome = Succeeded(result)
     if try_number <= script.fails:
         outcome = Failed(f"behave() makes try {try_number} fail")

@@ -153,7 +153,7 @@ class Report:
             yield f"{trap.place}: {trap.title}.{effect}"
 
     def _blockers(self) -> Iterator[str]:
-        """What stands in the way of Airflow 3, unless an error on that version is told already."""
+        """What stops the move to Airflow 3, unless an error there is among the findings already."""
         told = self.other_problems or (
             self.version.name == AIRFLOW_3.name and any(self._traps("error"))
         )

@@ -93,15 +93,23 @@ class Simulation(Views):
         if takes is not None and (not isinstance(takes, timedelta) or takes < timedelta()):
             raise AirtimeError(f"takes must be like timedelta(minutes=5), not {takes!r}.")
         paths = follows if follows is None else _texts("follows", follows)
-        how = Script(takes, whole_number("fails", fails, 0), paths)
-        known = self.db.dags[dag_id].dag.tasks if dag_id in self.db.dags else None
-        if known is None or task_id not in known:  # it may yet be deployed
-            name, names = (dag_id, self.db.dags) if known is None else (task_id, known)
-            self.say(f"There is no {name!r} yet, so this has no effect now. {suggest(name, names)}")
+        script = Script(takes, whole_number("fails", fails, 0), paths)
+        self._warn_if_missing(dag_id, task_id)
         asked = call(
             "behave", dag_id, task_id, takes=takes, fails=fails, follows=copy.copy(follows)
         )
-        self._take(asked, lambda airflow: airflow.executor.scripts.update({(dag_id, task_id): how}))
+        task = (dag_id, task_id)
+        self._take(asked, lambda airflow: airflow.executor.scripts.update({task: script}))
+
+    def _warn_if_missing(self, dag_id: str, task_id: str) -> None:
+        """It is no error, since the task may yet be deployed."""
+        if dag_id not in self.db.dags:
+            name, hint = dag_id, suggest(dag_id, self.db.dags)
+        elif task_id not in (tasks := self.db.dags[dag_id].dag.tasks):
+            name, hint = task_id, suggest(task_id, tasks)
+        else:
+            return
+        self.say(f"There is no {name!r} yet, so this has no effect now. {hint}")
 
     # Switches and the clock
 
@@ -254,14 +262,14 @@ class Simulation(Views):
         """Take the step. Say the remarks that are new, and every one on a file that it deploys."""
         airflow, deployed = self._installation, step.call.deployed_file
         parsed_before, known = airflow.db.parsed, remarks.on_timetables(airflow)
-        if not deployed:
-            known += remarks.on_passed_over(airflow)
         self._history.take(step)
         changed = processor.changed_files(parsed_before, airflow.db.parsed)
         known += remarks.on_files(airflow, parsed_before, changed)
         if deployed:
             changed = sorted({*changed, deployed.name})
             known = [remark for remark in known if remark.file != deployed.name]
+        else:  # only a deploy is a reason to say that no file is read
+            known += remarks.on_passed_over(airflow)
         for remark in remarks.all_remarks(airflow, changed):
             if remark not in known:
                 self.say(words.printable(remark.text))

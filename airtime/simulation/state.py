@@ -21,6 +21,8 @@ Result = TypeVar("Result")
 
 
 class ReadOnly(ABC):
+    """What a Simulation and a Rehearsal both offer."""
+
     @property
     @abstractmethod
     def _installation(self) -> Installation: ...

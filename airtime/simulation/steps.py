@@ -18,7 +18,7 @@ from airtime.simulation.calls import Call, call
 from airtime.versions import Version
 
 PATIENCE = 2.0  # seconds between reports of progress
-QUICK_UNDOS = 25
+QUICK_UNDOS = 25  # the latest steps, which are undone without playing the earlier ones again
 
 
 class Step(NamedTuple):
@@ -60,10 +60,10 @@ class History:
         folder = Folder(self.version, self.variables, self._memory)
         airflow = Installation.new(folder, self.start)
         self._checkpoints = deque(maxlen=QUICK_UNDOS)
-        for left, step in enumerate(self.steps, -len(self.steps)):
-            if -left <= QUICK_UNDOS:
+        for number, step in enumerate(self.steps):
+            if number >= len(self.steps) - QUICK_UNDOS:
                 self._checkpoints.append(before := Checkpoint())
-                _play_saving(airflow, step, before)
+                _play_undoably(airflow, step, before)
             else:
                 loop.take_step(airflow, step.act)
         return airflow
@@ -74,7 +74,7 @@ class History:
             airflow = self.installation
             before, self._installation = Checkpoint(), None
             try:
-                _play_saving(airflow, step, before)
+                _play_undoably(airflow, step, before)
             except BaseException:
                 before.restore()
                 self._installation = airflow
@@ -91,7 +91,8 @@ class History:
     def go_back_to(self, length: int) -> None:
         """Past the checkpoints, the steps that are left are played again."""
         with self._lock:
-            airflow, self._installation, count = self._installation, None, len(self.steps[length:])
+            airflow, count = self._installation, len(self.steps[length:])
+            self._installation = None
             del self.steps[length:]
             if airflow and count <= len(self._checkpoints):
                 for _ in range(count):
@@ -99,14 +100,14 @@ class History:
                 self._installation = airflow
 
 
-def _play_saving(airflow: Installation, step: Step, before: Checkpoint) -> None:
+def _play_undoably(airflow: Installation, step: Step, before: Checkpoint) -> None:
     before.save(airflow.folder)
     with airflow.journal.step(before):
         loop.take_step(airflow, step.act)
 
 
 def waiting_until(to: datetime, say: Callable[[str], None]) -> Step:
-    """It tells, every so often, how far a long simulation has come."""
+    """The step for `run_until`. Every so often, it tells how far a long simulation has come."""
 
     def advance(airflow: Installation) -> None:
         last = time.monotonic()

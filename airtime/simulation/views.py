@@ -90,7 +90,7 @@ class Views(ReadOnly):
     ) -> Explanation:
         """Why a run did or did not start `at` a time; or why a `run` or task is as it is; or,
         with neither, what the DAG waits for now."""
-        airflow, row = self._installation, self._only(dag_id)
+        airflow, row = self._installation, self._dag_row(dag_id)
         if run is not None or task_id is not None:
             found = find_run(row, -1 if run is None else run)
             if task_id is not None:
@@ -118,9 +118,9 @@ class Views(ReadOnly):
         first, last = (None if when is None else to_utc(when) for when in (start, end))
         if first and last and first >= last:
             raise AirtimeError(f"The start, {words.stamp(first)}, must be before the end.")
-        row = self._only(dag_id)
+        row = self._dag_row(dag_id)
         try:
-            return self._noted(row, timeline(self._installation, row, first, last))
+            return self._with_notes(row, timeline(self._installation, row, first, last))
         except OverflowError:
             raise AirtimeError(
                 f"The dates of {row.dag_id} lie too near the year 1 or 9999 to be drawn."
@@ -130,22 +130,22 @@ class Views(ReadOnly):
         self, dag_id: str | None = None, run: RunName | None = None, task_id: str | None = None
     ) -> Picture:
         """The newest 25 runs, or the page that has `run`. It and `task_id` are marked."""
-        row = self._only(dag_id)
+        row = self._dag_row(dag_id)
         chosen = None if run is None else find_run(row, run)
-        return self._noted(row, grid(self._installation, row, chosen, task_id))
+        return self._with_notes(row, grid(self._installation, row, chosen, task_id))
 
     def graph(self, dag_id: str | None = None, run: RunName | None = None) -> Picture:
         """The tasks and their arrows, in the newest run or in `run`."""
-        row = self._only(dag_id)
+        row = self._dag_row(dag_id)
         shown = find_run(row, -1 if run is None else run) if row.runs or run else None
-        return self._noted(row, graph(self._installation, row, shown))
+        return self._with_notes(row, graph(self._installation, row, shown))
 
     def gantt(self, dag_id: str | None = None, run: RunName = -1) -> Picture:
         """One run over time: who worked, who waited, and what the run held."""
-        row = self._only(dag_id)
-        return self._noted(row, gantt(self._installation, find_run(row, run)))
+        row = self._dag_row(dag_id)
+        return self._with_notes(row, gantt(self._installation, find_run(row, run)))
 
-    def _only(self, dag_id: str | None) -> DagRow:
+    def _dag_row(self, dag_id: str | None) -> DagRow:
         """A DAG needs no naming if it is the only one, or the only one still listed."""
         rows = list(self.db.dags.values())
         rows = [row for row in rows if row.listed] or rows
@@ -161,7 +161,7 @@ class Views(ReadOnly):
             raise AirtimeError(f"Say which DAG: {words.listing(map(repr, self.db.dags), 'or')}.")
         return rows[0]
 
-    def _noted(self, row: DagRow, picture: Picture) -> Picture:
+    def _with_notes(self, row: DagRow, picture: Picture) -> Picture:
         notes = [*filter(None, [row.no_answer]), *notes_on(self._installation, row)]
         return sum((paragraph(note, MUTED) for note in notes), picture)
 

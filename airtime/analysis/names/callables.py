@@ -107,7 +107,7 @@ def _in_helper(
 
 
 def _path(node: ast.AST, paths: dict[str, str]) -> str | None:
-    """What of the context an expression is, if it is any of it."""
+    """The part of the context that an expression stands for, such as "dag_run.run_id"."""
     match node:
         case ast.Name(id=name):
             return paths.get(name)

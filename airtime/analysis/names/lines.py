@@ -39,7 +39,7 @@ def _code_lines(source: str) -> list[str]:
 
 @lru_cache(maxsize=16)
 def nodes(source: str) -> tuple[ast.AST, ...]:
-    """None at all for syntax that this Python lacks."""
+    """Every node of the file, or none if it has syntax that this Python lacks."""
     try:
         return tuple(ast.walk(ast.parse(source)))
     except SyntaxError:

@@ -101,7 +101,7 @@ def unasked_catchup(case: Case) -> Iterator[Trap]:
 
 
 def either_day(case: Case) -> Iterator[Trap]:
-    """Cron takes a day that matches its day of month or its day of week, but for one like 1#1."""
+    """Cron runs on a day that matches its day of month or its day of week. 1#1 is an exception."""
     if isinstance(cron := case.step, Cron) and len(fields := cron.expression.split()) == 5:
         month, date, weekday = fields[3], fields[2], fields[4]
 

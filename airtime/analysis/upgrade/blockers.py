@@ -33,7 +33,7 @@ class Blocker(NamedTuple):
 
 
 def blockers(subject: Subject, old: Loaded) -> list[Blocker]:
-    """`old` is the file as Airflow 2 reads it, which is to its end."""
+    """`old` is the file on Airflow 2. Airflow 3 would stop reading at the first blocker."""
     defaults = {name for dag in old.defined.values() for name in dag.written.default_args}
     found: dict[tuple[str, int, str], Blocker] = {}
     for use in (*old.uses, *_dag_attributes(subject.file)):
@@ -48,7 +48,10 @@ def blockers(subject: Subject, old: Loaded) -> list[Blocker]:
 
 
 def _dag_attributes(file: DagFile) -> Iterator[Use]:
-    """Those that are read outside any function. A reading misses those that were arguments too."""
+    """The DAG's attributes that are read outside any function.
+
+    Loading the file does not record those that were also given as arguments.
+    """
     calls, names, later = edits.dag_calls(file), set(), set()
     for node in edits.nodes(file):
         if isinstance(node, ast.Assign) and node.value in calls:

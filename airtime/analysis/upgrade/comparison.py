@@ -50,8 +50,10 @@ def upgrade(
 
     respelt, fatal, by_hand = _made_to_load(subject, dag, now)
     lost = mentions.lost_names(dag, NEW)
-    fatal += [_about(each) for each in lost if each.fails and each.certain]
-    doubts = [_about(each) for each in lost if not (each.fails and each.certain)]
+    fatal += [_about_lost_name(mention) for mention in lost if mention.fails and mention.certain]
+    doubts = [
+        _about_lost_name(mention) for mention in lost if not (mention.fails and mention.certain)
+    ]
     if by_hand or not respelt.find(NEW, now):
         return Upgrade([*fatal, *doubts, _cannot_compare(respelt, by_hand, now)], blockers=fatal)
 
@@ -61,13 +63,13 @@ def upgrade(
         for each in (old, new)
     )
     sensor_findings = list(sensors.findings(subject.file, dag, *sides))
-    fatal += [each.text for each in sensor_findings if each.finds_no_run]
+    fatal += [finding.text for finding in sensor_findings if finding.finds_no_run]
     moves = list(_differences(old, new, now))
     changes = [
         *fatal,
         *doubts,
         *moves,
-        *(each.text for each in sensor_findings if not each.finds_no_run),
+        *(finding.text for finding in sensor_findings if not finding.finds_no_run),
     ]
     if "task_concurrency" in dag.written.default_args:
         changes.append(
@@ -96,7 +98,7 @@ def upgrade(
 def _made_to_load(
     subject: Subject, dag: Dag, now: datetime
 ) -> tuple[Subject, list[str], list[str]]:
-    """The subject respelt for Airflow 3, all that stopped it, and the places that still do."""
+    """The subject respelt for Airflow 3, why it did not load, and the places to mend by hand."""
     if subject.find(NEW, now):
         return subject, [], []
     found = blockers(subject, subject.loaded(OLD, now))
@@ -136,7 +138,7 @@ def _trouble(subject: Subject, version: Version, now: datetime) -> str:
 
 
 def _keeps_dates(edited: Subject, old: Forecast, new: Forecast, now: datetime) -> bool:
-    """Also those of the other DAGs that the same line makes."""
+    """Whether the edit keeps the dates of this DAG, and of any other that its line makes."""
     if not edited.find(NEW, now):
         return False
     same = edited.file == new.subject.file
@@ -218,7 +220,7 @@ def _covering(run: RunInfo) -> str:
     )
 
 
-def _about(lost: mentions.Mention) -> str:
+def _about_lost_name(lost: mentions.Mention) -> str:
     if not lost.fails:
         outcome = "so the code goes on without its value"
     else:

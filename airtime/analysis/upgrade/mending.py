@@ -29,7 +29,7 @@ ARGUMENTS = {  # None for one that can simply go
     "use_task_execution_date": "use_task_logical_date",
     **dict.fromkeys(["provide_context", "default_view", "orientation"]),
 }
-OUTRANK_THE_NEW = {"concurrency", "execution_date"}
+OUTRANK_THE_NEW = {"concurrency", "execution_date"}  # Airflow 2 obeys these, if given both
 MODULES = {
     "airflow.operators.dummy": "airflow.operators.empty",
     "airflow.operators.dagrun": "airflow.operators.trigger_dagrun",
@@ -112,7 +112,7 @@ def _new_import(file: DagFile, statement: ast.ImportFrom, gone: set[str]) -> Ite
 
 
 def _home(module: str, name: str) -> str | None:
-    """Many a module only lost the end of its name."""
+    """The module of Airflow 3 that has the name. Often the old one only lost its suffix."""
     short = re.sub(r"_(operator|sensor|hook)$", "", module)
     for home in filter(None, (module, MODULES.get(short, short), HOMES.get(name))):
         uses = Use("", "module", "", home), Use("", "name", home, name)

@@ -77,7 +77,7 @@ def _compare(
 
 
 def _follows_cron(dag: Dag) -> bool:
-    """The dates of any other schedule hang on the runs that it has had."""
+    """The dates of any other schedule depend on the runs that it has had."""
     return isinstance(getattr(dag.timetable, "step", None), Cron)
 
 

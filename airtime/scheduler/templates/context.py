@@ -37,7 +37,10 @@ class LacksName(jinja2.UndefinedError):
 
 @dataclass(slots=True)
 class Context:
-    """Without a task instance it is that of a DAG's first run, of which less is known."""
+    """A name such as `dag` comes from the method `value_of_dag`, if there is one.
+
+    Without a task instance, this is the context of a DAG's first run, of which less is known.
+    """
 
     version: Version
     now: dt.datetime
@@ -49,7 +52,7 @@ class Context:
     turns: int = 0
 
     def values(self, names: frozenset[str]) -> dict[str, Any]:
-        """Those of these names that a template gets. Airflow's own win over the DAG's macros."""
+        """The values that a template gets for these names. Airflow's win over the DAG's macros."""
         real, own = recorded(self.version.name), self.task.code.macros
         found = {}
         for name in names:

@@ -37,7 +37,7 @@ def ds_format(ds: str, input_format: str, output_format: str) -> str:
 
 
 def macros(now: dt.datetime, unknown: Callable[[str], Any]) -> AirflowObject:
-    """Each of those that cost something to make is made when a template asks for it."""
+    """The modules, and `macros.datetime`, are made only when a template asks for them."""
 
     def clock(tz: dt.tzinfo | None = None) -> dt.datetime:
         return whole(now).astimezone(tz) if tz else whole(now).replace(tzinfo=None)

@@ -9,9 +9,8 @@ from recordings import first_differences
 
 from airtime.scheduler.airflow2 import accidents
 
-UNPROVEN = pytest.mark.xfail(reason="its recording passes without it", raises=AssertionError)
 ACCIDENTS = [
-    pytest.param(name, marks=[UNPROVEN] if name == "has_lost_its_retries" else [])
+    name
     for name, function in inspect.getmembers(accidents, inspect.isfunction)
     if function.__module__ == accidents.__name__
 ]

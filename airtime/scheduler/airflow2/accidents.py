@@ -31,7 +31,7 @@ def worker_refuses(
 def has_lost_its_retries(airflow: Installation, task: Task) -> bool:
     """An edit to retries=0 stops the retries that a task instance was granted before.
 
-    Recording: mixed/edit-under-a-backfill
+    Recording: history/edit-takes-retries-away
     """
     return airflow.version.worker_checks_again and not task.retries
 

@@ -16,6 +16,7 @@ from airtime.model.journal import Row
 from airtime.model.states import FINISHED, SCHEDULABLE, State
 
 WIDE = 16  # with more upstream tasks than this, a tally is cheaper than counting them again
+STARTING = {(None, State.SCHEDULED), (State.SCHEDULED, State.RUNNING)}  # no news to other tasks
 Tally = dict[State | None, int]
 
 
@@ -57,8 +58,6 @@ class RunAgenda(Row):
 
     def tally(self, task: Task, count: Callable[[], Tally]) -> Tally:
         """What `count` would give: how many tasks above this one have ended in each state."""
-        if len(task.upstream) <= WIDE:
-            return count()
         if task.task_id not in self._tallies:
             self._tallies[task.task_id] = Counter(count())
         return self._tallies[task.task_id]
@@ -88,7 +87,7 @@ class RunAgenda(Row):
         self, turn: Turn, old: State | None, new: State | None, children: Iterable[str]
     ) -> None:
         task_id, was_finished, is_finished = turn.task_id, old in FINISHED, new in FINISHED
-        self.changed = True
+        self.changed |= (old, new) not in STARTING
         self.unfinished += was_finished - is_finished
         if old and not was_finished:
             del self.under_way[bisect_left(self.under_way, task_id)]

@@ -10,7 +10,7 @@ from airtime.common.times import DAY
 from airtime.model.definitions import Dag, Task
 from airtime.model.reasons import Reason, Why
 from airtime.model.rows import Run, RunType, TaskInstance
-from airtime.model.run_agenda import Tally
+from airtime.model.run_agenda import WIDE, Tally
 from airtime.model.states import BAD, FINISHED, GOOD, State
 from airtime.scheduler.installation import Installation
 
@@ -22,8 +22,10 @@ def trigger_rule(airflow: Installation, run: Run, dag: Dag, task: Task) -> bool 
     """True if it is met, False if it still may be, or else the state that the task gets."""
     if not task.upstream or task.trigger_rule == "always":
         return True
-    count_them = partial(count_finished, run, task.upstream)
-    count = run.agenda.tally(task, count_them) if dag is run.dag_seen else count_them()
+    if len(task.upstream) > WIDE and dag is run.dag_seen:
+        count = run.agenda.tally(task, partial(count_finished, run, task.upstream))
+    else:
+        count = count_finished(run, task.upstream)
     total, success = len(task.upstream), count.get(SUCCESS, 0)
     if success == total and task.trigger_rule == "all_success":
         return True

@@ -5,7 +5,7 @@ those outcomes: see model/outcomes.py.
 """
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
@@ -18,6 +18,8 @@ from airtime.scheduler import behaviours, limits, templates
 from airtime.scheduler.airflow2 import accidents
 from airtime.scheduler.behaviours.protocol import Context
 from airtime.scheduler.installation import Installation, Try
+
+NO_TIME = timedelta()
 
 
 def start_try(
@@ -38,21 +40,20 @@ def start_try(
     context = Context(airflow, ti, dag, task)
     behaviour = behaviours.of(task, context.script)
 
-    def begin() -> Outcome:
+    try:
         ti.rendered = templates.render_task(airflow, ti, dag, task)
-        if ti.resuming:
-            return behaviour.resume(context, ti.resuming.event)
-        return behaviour.start(context)
-
+        outcome = (
+            behaviour.resume(context, ti.resuming.event)
+            if ti.resuming
+            else behaviour.start(context)
+        )
+    except AirtimeError as error:
+        outcome = _failure(error)
+    # Even a try that takes no time holds its slot until the next pass.
+    work = outcome if isinstance(outcome, Working) else Working(NO_TIME, lambda: outcome)
     run_as_it_was = ti.run.verified, ti.run.start_date
-    times_out_at = now + task.execution_timeout if task.execution_timeout else None
-    attempt = Try(airflow.journal, dag, task, started_by, run_as_it_was, times_out_at, now, begin)
-    airflow.executor.tries[ti] = attempt
-    outcome = _outcome_of(begin)
-    if isinstance(outcome, Working):
-        _keep_working(airflow, attempt, outcome)
-    else:
-        attempt.then = lambda: outcome  # even a try that takes no time ends in the next pass
+    until, then = _cut_short(task, now, now + work.takes, work.then)
+    airflow.executor.tries[ti] = Try(dag, task, started_by, run_as_it_was, now, until, then)
 
 
 def _cannot_start(airflow: Installation, ti: TaskInstance, task: Task | None) -> None:
@@ -71,15 +72,21 @@ def _outcome_of(step: Callable[[], Outcome]) -> Outcome:
     try:
         return step()
     except AirtimeError as error:
-        return Failed(str(error).rstrip("."))
+        return _failure(error)
 
 
-def _keep_working(airflow: Installation, attempt: Try, work: Working) -> None:
-    attempt.busy_until, attempt.then = airflow.now + work.takes, work.then
-    limit = attempt.task.execution_timeout
-    if limit and attempt.times_out_at and attempt.busy_until > attempt.times_out_at:
-        attempt.busy_until = attempt.times_out_at
-        attempt.then = lambda: Failed(f"it outran its execution_timeout, {words.length(limit)}")
+def _failure(error: AirtimeError) -> Failed:
+    return Failed(str(error).rstrip("."))
+
+
+def _cut_short(
+    task: Task, began: datetime, until: datetime, then: Callable[[], Outcome]
+) -> tuple[datetime, Callable[[], Outcome]]:
+    """When a stretch of work ends, and what comes next, unless execution_timeout comes first."""
+    if (limit := task.execution_timeout) and until > began + limit:
+        cause = f"it outran its execution_timeout, {words.length(limit)}"
+        return began + limit, lambda: Failed(cause)
+    return until, then
 
 
 def end_tries(airflow: Installation) -> bool:
@@ -88,11 +95,14 @@ def end_tries(airflow: Installation) -> bool:
     due = [ti for ti, attempt in tries.items() if attempt.busy_until <= now or _was_changed(ti)]
     if not due:
         return False
-    for ti in sorted(due, key=lambda ti: ti.state is State.RUNNING):
+    if len(due) > 1:
+        due.sort(key=lambda ti: ti.state is State.RUNNING)
+    for ti in due:
         attempt = tries[ti]
         outcome = None if _was_changed(ti) else _outcome_of(attempt.then)
         if isinstance(outcome, Working):
-            _keep_working(airflow, attempt, outcome)
+            until, then = _cut_short(attempt.task, attempt.began, now + outcome.takes, outcome.then)
+            tries[ti] = attempt._replace(busy_until=until, then=then)
             continue
         del tries[ti]
         accidents.save_the_run_as_it_was(airflow, ti, attempt)
@@ -101,7 +111,8 @@ def end_tries(airflow: Installation) -> bool:
             accidents.run_the_mini_scheduler(airflow, ti, attempt.dag)
         elif not ti.run.is_deleted:
             _kill(airflow, ti)
-    end_tries(airflow)  # the end of one may have changed another's row
+    if tries:
+        end_tries(airflow)  # the end of one may have changed another's row
     return True
 
 
@@ -119,8 +130,6 @@ def _kill(airflow: Installation, ti: TaskInstance) -> None:
 def restart_cleared(airflow: Installation) -> bool:
     """A task that was cleared while it ran starts afresh, once its process has been stopped."""
     cleared = airflow.executor.restarting
-    if not cleared:
-        return False
     for ti in reversed(cleared):
         if ti.state is State.RESTARTING:
             ti.max_tries = ti.try_number + ti.run.owner.dag.tasks.get(ti.task_id, ti.task).retries
@@ -132,8 +141,6 @@ def restart_cleared(airflow: Installation) -> bool:
 def end_waits(airflow: Installation) -> bool:
     """End the waits that have run out, even in a paused DAG."""
     executor = airflow.executor
-    if not executor.waits:
-        return False
     waits = executor.waits = {ti: executor.waits[ti] for ti in executor.waiting()}
     due = [ti for ti, wait in waits.items() if wait.until and wait.until <= airflow.now]
     for ti in due:

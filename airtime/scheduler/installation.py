@@ -26,15 +26,14 @@ class Script(NamedTuple):
     follows: Any = None
 
 
-@dataclass(slots=True, eq=False)
-class Try(Row):
+class Try(NamedTuple):
     """A task's process. It holds a worker slot."""
 
     dag: Dag  # as the worker read it
     task: Task
     started_by: object  # a backfill command, or None for the scheduler
     run_as_it_was: tuple[Dag | None, datetime | None]  # its `verified` and start_date
-    times_out_at: datetime | None
+    began: datetime
     busy_until: datetime
     then: Callable[[], Outcome]
 

@@ -17,7 +17,8 @@ from airtime.scheduler.installation import Installation
 
 def one_pass(airflow: Installation) -> bool:
     """Apply each rule once. Returns whether that changed anything."""
-    changed = executor.end_tries(airflow)
+    processes = airflow.executor
+    changed = bool(processes.tries) and executor.end_tries(airflow)
     if not airflow.outage:
         for row in airflow.agenda.dags:
             if row.is_paused:
@@ -26,11 +27,16 @@ def one_pass(airflow: Installation) -> bool:
                 changed |= runs.create_due_run(airflow, row)
                 changed |= runs.start_queued_runs(airflow, row)
                 changed |= runs.examine_running_runs(airflow, row)
-            runs.close_finished_backfill(row)
+            if row.backfill:
+                runs.close_finished_backfill(row)
         changed |= slots.hand_out(airflow)
-        changed |= executor.end_waits(airflow)
-        changed |= executor.restart_cleared(airflow)
-    return backfill_command.take_turns(airflow) or changed
+        if processes.waits:
+            changed |= executor.end_waits(airflow)
+        if processes.restarting:
+            changed |= executor.restart_cleared(airflow)
+    if processes.commands:
+        changed |= backfill_command.take_turns(airflow)
+    return changed
 
 
 def schedule(airflow: Installation) -> None:

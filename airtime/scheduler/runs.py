@@ -96,10 +96,10 @@ def _run_id(
 
 def start_queued_runs(airflow: Installation, row: DagRow) -> bool:
     """As many as max_active_runs allows. A backfill has a queue and a limit of its own."""
+    if not any(row.queues.values()):
+        return False
     starting: list[Run] = []
     for backfill, queue in row.queues.items():
-        if not queue:
-            continue
         running = sum(run.backfill is backfill for run in row.running)
         room = (backfill or row.dag).max_active_runs - running
         starting += islice((run for run in queue if _may_start(airflow, run)), max(room, 0))
@@ -203,6 +203,8 @@ def update_state(airflow: Installation, run: Run, dag: Dag) -> list[TaskInstance
     ready, ruled_out = tasks.find_ready(airflow, run, dag)
     if not ready and not ruled_out and _is_deadlocked(airflow, run, dag):
         _end(airflow, run, State.FAILED, Why.RUN_DEADLOCKED)
+    elif ready and run.agenda.under_way:
+        run.agenda.changed = True  # the check for a deadlock is still to come
     return ready
 
 

@@ -1,7 +1,7 @@
 """Which scheduled tasks get a worker slot, and which limit holds the others back."""
 
 import heapq
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from airtime.model.reasons import Reason, Why
@@ -55,11 +55,14 @@ def _shares_limit_with(airflow: Installation, run: Run) -> object:
     return run if airflow.version.max_active_tasks_is_per_run else run.owner
 
 
-def _running(airflow: Installation) -> Counter[object]:
-    return Counter([_shares_limit_with(airflow, ti.run) for ti in airflow.executor.tries])
+def _running(airflow: Installation) -> dict[object, int]:
+    running: dict[object, int] = defaultdict(int)
+    for ti in airflow.executor.tries:
+        running[_shares_limit_with(airflow, ti.run)] += 1
+    return running
 
 
-def _in_turn(airflow: Installation, run: Run, running: Counter[object]) -> Iterator[TaskInstance]:
+def _in_turn(airflow: Installation, run: Run, running: dict[object, int]) -> Iterator[TaskInstance]:
     """A run's scheduled tasks, for as long as max_active_tasks leaves room for one."""
     for turn in run.agenda.scheduled.copy():
         if running[_shares_limit_with(airflow, run)] >= run.owner.dag.max_active_tasks:
@@ -67,7 +70,9 @@ def _in_turn(airflow: Installation, run: Run, running: Counter[object]) -> Itera
         yield run.tasks[turn.task_id]
 
 
-def _own_limit(airflow: Installation, ti: TaskInstance, running: Counter[object]) -> Reason | None:
+def _own_limit(
+    airflow: Installation, ti: TaskInstance, running: dict[object, int]
+) -> Reason | None:
     row = ti.run.owner
     if running[_shares_limit_with(airflow, ti.run)] >= row.dag.max_active_tasks:
         return Reason(Why.MAX_ACTIVE_TASKS, (row.dag.max_active_tasks,))

@@ -1,18 +1,11 @@
 """The rules for a run's task instances: which exist, and which may be scheduled."""
 
-from typing import NamedTuple
-
 from airtime.model.definitions import Dag, Task
 from airtime.model.reasons import Why
 from airtime.model.rows import Run, RunType, TaskInstance
 from airtime.model.states import FINISHED, SCHEDULABLE, State
 from airtime.scheduler import dependencies
 from airtime.scheduler.installation import Installation
-
-
-class Findings(NamedTuple):
-    ready: list[TaskInstance]
-    ruled_out: list[TaskInstance]  # they will never run
 
 
 def add_missing(airflow: Installation, run: Run, dag: Dag) -> None:
@@ -61,8 +54,8 @@ def mark_removed(airflow: Installation, run: Run, dag: Dag) -> None:
             airflow.log.record_for(ti, Why.TASK_REMOVED)
 
 
-def find_ready(airflow: Installation, run: Run, dag: Dag) -> Findings:
-    """Which waiting tasks can start, and which never will.
+def find_ready(airflow: Installation, run: Run, dag: Dag) -> tuple[list[TaskInstance], bool]:
+    """Which waiting tasks can start, and whether any was found that never will.
 
     What one finding means for the tasks below it is left to the next pass.
     """
@@ -77,7 +70,7 @@ def find_ready(airflow: Installation, run: Run, dag: Dag) -> Findings:
                 ready.append(ti)
     for ti, state in ruled_out.items():
         rule_out(airflow, ti, dag.tasks[ti.task_id], state)
-    return Findings(ready, list(ruled_out))
+    return ready, bool(ruled_out)
 
 
 def readiness(airflow: Installation, run: Run, dag: Dag, task: Task) -> bool | State:

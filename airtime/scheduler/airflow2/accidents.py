@@ -60,7 +60,8 @@ def run_the_mini_scheduler(airflow: Installation, parent: TaskInstance, dag: Dag
     run = parent.run
     if run.dag_seen is not dag:
         tasks.mark_removed(airflow, run, dag)
-    for ti in tasks.find_ready(airflow, run, dag).ready if run.agenda.unfinished else ():
+    ready, _ = tasks.find_ready(airflow, run, dag)
+    for ti in ready:
         task = dag.tasks[ti.task_id]
         if parent.task_id in task.upstream and not task.is_empty:
             tasks.schedule(airflow, ti, task)

@@ -126,7 +126,8 @@ def _begin_batch(airflow: Installation, command: Command) -> None:
             if ti.state is State.SCHEDULED:
                 ti.become(None, airflow.now)
         tasks.mark_removed(airflow, run, dag)
-        for ti in tasks.find_ready(airflow, run, dag).ready:
+        ready, _ = tasks.find_ready(airflow, run, dag)
+        for ti in ready:
             _schedule(airflow, ti)
         command.to_run |= {ti: None for ti in run.tasks.values() if ti.state is not State.REMOVED}
 

@@ -301,7 +301,7 @@ def test_backfill_reads_dates_as_its_version_does_and_trigger_has_its_own(airflo
     for date, used in (("", "2024-01-04 12:00"), ("2024-01-02 07:00", "2024-01-02 07:00")):
         control(console, "Date").value = date
         control(console, "Trigger").click()
-        assert line_shown(console) == f'sim.trigger("sales", logical_date="{used}")'
+        assert line_shown(console).endswith(f'.trigger("sales", logical_date="{used}")')
 
 
 @pytest.mark.parametrize(

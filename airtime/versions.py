@@ -96,6 +96,29 @@ class Version:
     worker_waits_for_missing_dag: bool = False
     worker_saves_the_run_as_it_was: bool = False  # when its try began
     cleared_try_waits_to_retry: bool = False
+    skips_overwrite_any_state: bool = False  # otherwise a branch spares what has run, or is running
+    tries_end_in_order_of_name: bool = False  # in one instant; otherwise in order of their starts
+
+    # Sensors
+    shows_a_bash_sensors_command: bool = False  # in the column `rendered`
+    sensor_checks_existence: bool = False
+    deferred_sensor_knows_only_allowed_states: bool = False  # ExternalTaskSensor; no timeout either
+    a_group_is_in_a_state_as_a_whole: bool = False
+    deferred_time_delta_times_out: bool = False
+    retries_a_deferral_timeout: bool = False
+    execution_timeout_spans_deferral: bool = False
+    deferred_tasks_count_as_active: bool = False  # for max_active_tis_per_dag
+    time_sensor_fixes_its_day: bool = False  # otherwise it compares the time of day at each poke
+
+    # From one DAG to another
+    asset_runs_have_dates: bool = False  # a logical date and an interval
+    old_updates_need_catchup: bool = False  # those from before the DAG waited for the asset
+    forgets_updates_without_a_condition: bool = False
+    asset_uris_keep_their_user: bool = False
+    has_operator_triggered_runs: bool = False  # their interval is inferred from the present
+    retries_a_trigger_whose_run_exists: bool = False
+    resets_a_run_by_its_id: bool = False  # otherwise by its logical date
+    latest_only_counts_its_own_interval: bool = False
 
     # History
     has_dag_versions: bool = False
@@ -140,6 +163,14 @@ AIRFLOW_2 = Version(
     dag_decorator_needs_brackets=True,
     freezes_dateutil_zones=True,
     cleared_try_waits_to_retry=True,
+    skips_overwrite_any_state=True,
+    shows_a_bash_sensors_command=True,
+    sensor_checks_existence=True,
+    deferred_sensor_knows_only_allowed_states=True,
+    retries_a_deferral_timeout=True,
+    execution_timeout_spans_deferral=True,
+    asset_runs_have_dates=True,
+    retries_a_trigger_whose_run_exists=True,
     backfill_is_a_command=True,
     marking_success_covers_all_tasks=True,
     marking_updates_the_run=True,
@@ -176,6 +207,17 @@ AIRFLOW_3 = Version(
     removed_upstream_passes=True,
     min_one_success_is_strict=True,
     worker_waits_for_missing_dag=True,
+    tries_end_in_order_of_name=True,
+    a_group_is_in_a_state_as_a_whole=True,
+    deferred_time_delta_times_out=True,
+    deferred_tasks_count_as_active=True,
+    time_sensor_fixes_its_day=True,
+    old_updates_need_catchup=True,
+    forgets_updates_without_a_condition=True,
+    asset_uris_keep_their_user=True,
+    has_operator_triggered_runs=True,
+    resets_a_run_by_its_id=True,
+    latest_only_counts_its_own_interval=True,
     has_dag_versions=True,
     remembers_unlisted_dags=True,
     clears_removed_tasks=True,

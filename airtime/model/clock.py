@@ -17,6 +17,7 @@ HAIR = timedelta(microseconds=1)
 class Clock(Row):
     now: datetime
     began: datetime
+    bound_for: datetime | None = None  # while time is being let pass
 
     def nudge(self, hairs: int = 1) -> None:
         self.now += hairs * HAIR

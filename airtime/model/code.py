@@ -1,7 +1,8 @@
 """What the scheduler knows of a task's templates and callables."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, NamedTuple
 
 
@@ -28,6 +29,20 @@ class Function(NamedTuple):
     positional: int = 0  # how many of its parameters are filled before that
     keywords: frozenset[str] = frozenset()  # those that the DAG file gives it
     is_callback: bool = False
+
+
+class NotKnown(Exception):
+    """What a try would do rests on something that only the real system knows. Says so as a clause."""
+
+
+class DateFunction:
+    """An execution_date_fn: the one function of a task's that airtime runs."""
+
+    def dates(
+        self, own: datetime, now: datetime, context: Callable[[frozenset[str]], dict[str, Any]]
+    ) -> tuple[datetime, ...]:
+        """`context` gives the values that a task gets for those names."""
+        raise NotImplementedError
 
 
 class Jinja(NamedTuple):

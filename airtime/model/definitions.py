@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
+from airtime.model.assets import Asset, Condition
 from airtime.model.code import TaskCode
 from airtime.timetables.base import Restriction, Timetable
+
+DEFAULT_POOL = "default_pool"
 
 
 class Note(NamedTuple):
@@ -75,6 +78,10 @@ class Task:
     wait_for_downstream: bool
     priority: int
     max_active_tis_per_dag: int | None
+    pool: str
+    pool_slots: int
+    outlets: tuple[Asset, ...]
+    maps_over_nothing: bool
     is_setup: bool
     decides_run: bool  # a leaf, teardowns aside
     code: TaskCode
@@ -86,6 +93,10 @@ class Task:
     @property
     def is_empty(self) -> bool:
         return "EmptyOperator" in self.classes
+
+    @property
+    def needs_no_worker(self) -> bool:
+        return self.is_empty and not self.outlets
 
     @property
     def is_branch(self) -> bool:
@@ -126,6 +137,7 @@ class Dag:
     details: str
     file: str
     written: Written = field(compare=False)
+    assets: Condition | None = None  # it runs when these are updated
     unknown_tasks: tuple[Note, ...] = ()  # why `tasks` may not be the real ones
     unsimulated: str | None = None  # why its runs are not all known, as a clause
 

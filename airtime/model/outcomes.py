@@ -1,6 +1,6 @@
 """What can come of a try. A behaviour returns one of these, and the executor knows no more."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -20,15 +20,35 @@ class Succeeded(NamedTuple):
     result: Result | None = None
 
 
+class Skipped(NamedTuple):
+    cause: str  # as a clause: "it timed out"
+
+
 class Failed(NamedTuple):
-    cause: str  # as a clause: "it was rejected"
+    cause: str
+    may_retry: bool = True
+
+
+class Watch(NamedTuple):
+    """It looks for something at `first`, and then `every` so often, until a look has an outcome.
+
+    `look` says what a look at a given time would find, in the rows as they are now. It changes
+    nothing, so that the looks that would find nothing can be left out. `changes` gives the times
+    at which the clock alone may change its answer.
+    """
+
+    first: datetime
+    every: timedelta
+    look: Callable[[datetime], "Outcome | None"]
+    changes: Callable[[datetime], Iterable[datetime]]
 
 
 class Working(NamedTuple):
-    """It keeps its worker slot for that long. `then` says what comes next."""
+    """It keeps its worker slot for that long, or with None until its watch has an outcome."""
 
-    takes: timedelta
-    then: Callable[[], "Outcome"]
+    takes: timedelta | None
+    then: Callable[[], "Outcome"] = Succeeded
+    watch: Watch | None = None
 
 
 class Waiting(NamedTuple):
@@ -36,8 +56,9 @@ class Waiting(NamedTuple):
 
     state: State
     why: Why  # for the log
-    until: datetime | None
-    then: Callable[[], "Outcome"]
+    until: datetime | None = None
+    then: Callable[[], "Outcome"] = Succeeded
+    watch: Watch | None = None
 
 
 class Resume(NamedTuple):
@@ -46,4 +67,4 @@ class Resume(NamedTuple):
     event: Any = None
 
 
-Outcome = Succeeded | Failed | Working | Waiting | Resume
+Outcome = Succeeded | Skipped | Failed | Working | Waiting | Resume

@@ -31,6 +31,9 @@ class Why(Enum):
     PAST_DOWNSTREAM = "it has wait_for_downstream, and in the run before, {0}, {1} is {2}"
     RETRY_DELAY = "its next try is at {0}"
     NO_SLOT = "all {0} worker slots are busy (parallelism)"
+    NO_POOL = "there is no pool called {0}"
+    POOL_TOO_SMALL = "it needs {1} slots, and the pool {0} has only {2}"
+    POOL_FULL = "the pool {0} has {1} of its {2} slots free, and it needs {3}"
     MAX_ACTIVE_TASKS = "max_active_tasks allows only {0} at a time"
     MAX_ACTIVE_TIS = "max_active_tis_per_dag allows only {0} at a time"
 
@@ -44,7 +47,13 @@ class Why(Enum):
     AUTO_PAUSED = "Paused the DAG, because its last {0} runs failed."
     PERSON = "{0}"
 
+    # The log: assets
+    ASSET_UPDATED = "{1} in {0} succeeded, which counts as an update of {2}."
+    ASSET_MISSED = "The update of {0} was not queued for this DAG, because it is paused."
+
     # The log: runs
+    RUN_FOR_ASSETS = "Created {0}, for the update of {1}."
+    RUN_TRIGGERED = "Queued {0}: {1} in {2} triggered it."
     RUN_CREATED = "Created {0}: it fell due at {1}."
     DATE_TAKEN = "Created no run for {0}: {1} already has that logical date."
     RUN_STARTED = "Started {0}."
@@ -62,10 +71,14 @@ class Why(Enum):
     TASK_REMOVED = "Marked {1} removed in {0}: the DAG no longer has that task."
     TASK_RULED_OUT = "{1} in {0} is {2}: its trigger rule, {3}, can no longer be met."
     TASK_PASSED_OVER = "{1} in {0} is skipped: {2} did not choose it."
+    TASK_NOT_KNOWN = "What {1} in {0} would do is unknown: {2}. It is played as an ordinary task."
+    TASK_SKIPPED = "{1} in {0} is skipped: {2}."
     TASK_FAILED = "{1} in {0} failed: {2}."
     TASK_RETRIES = "{1} in {0} will be retried: {2}."
     TASK_KILLED = "Stopped {1} in {0}: it became {2} while it was running."
     TASK_MARKED = "{1} in {0} was marked {2} by hand."
+    RESCHEDULED = "{1} in {0} found nothing, and gives up its slot until its next poke."
+    DEFERRED = "{1} in {0} is deferred: the triggerer waits for it, and it gives up its slot."
     ASKED = "{1} in {0} waits for a human, and gives up its worker slot."
     ANSWERED = "{2} answered {1} in {0}: {3}."
     DEFAULTED = "Nobody answered {1} in {0} in time, so it takes its defaults: {2}."

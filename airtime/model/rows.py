@@ -8,7 +8,8 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from airtime.common.times import DAWN
+from airtime.common.times import DAWN, SECOND
+from airtime.model.assets import Asset
 from airtime.model.definitions import Dag, Prompt, Task
 from airtime.model.journal import Row
 from airtime.model.outcomes import Result, Resume
@@ -17,20 +18,71 @@ from airtime.model.run_agenda import RunAgenda, Turn
 from airtime.model.states import FINISHED, State
 from airtime.timetables.base import Interval, RunInfo
 
+HALF_A_SECOND = SECOND / 2  # more than any number of hairs
+
 
 class RunType(StrEnum):
     SCHEDULED = "scheduled"
     MANUAL = "manual"
     BACKFILL = "backfill"
+    OPERATOR_TRIGGERED = "operator_triggered"  # on Airflow 2, such a run is manual
+    ASSET_TRIGGERED = "asset_triggered"
+    DATASET_TRIGGERED = "dataset_triggered"  # Airflow 2's name for the same
+
+    @property
+    def is_of_the_schedule(self) -> bool:
+        """The timetable plans its next run from the latest of these."""
+        return self in OF_THE_SCHEDULE
+
+    @property
+    def is_for_assets(self) -> bool:
+        return self in (RunType.ASSET_TRIGGERED, RunType.DATASET_TRIGGERED)
+
+
+OF_THE_SCHEDULE = frozenset({RunType.SCHEDULED, RunType.BACKFILL})
+WAITS = frozenset({State.SCHEDULED, State.UP_FOR_RESCHEDULE, State.DEFERRED, State.AWAITING_INPUT})
 
 
 class Spell(NamedTuple):
-    """A stretch of a task instance's life that has ended: working, or waiting for a human."""
+    """A stretch of a task instance's life that has ended: running, or in one of the WAITS."""
 
     state: State
     start: datetime
     end: datetime
     then: State | None
+
+
+class Sought(NamedTuple):
+    """What an ExternalTaskSensor looks for. With no tasks and no group, it is the whole run."""
+
+    dag_id: str
+    task_ids: tuple[str, ...]
+    group_id: str | None
+    dates: tuple[datetime, ...]  # logical dates
+    allowed_states: tuple[str, ...]
+    failed_states: tuple[str, ...]
+    skipped_states: tuple[str, ...]
+
+    def __str__(self) -> str:
+        part = " or ".join(self.task_ids) or self.group_id or "the run"
+        return f"{part} of {self.dag_id}"
+
+    def tasks_in(self, dag: Dag) -> tuple[str, ...]:
+        members = (name for name in dag.tasks if name.startswith(f"{self.group_id}."))
+        return tuple(members) if self.group_id else self.task_ids
+
+
+class Pool(NamedTuple):
+    slots: int  # -1 for no limit
+    include_deferred: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class AssetEvent(Row):
+    uri: str
+    timestamp: datetime
+    source: "TaskInstance | None"  # None for an update from outside Airflow
+    started_runs: tuple["Run", ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -75,10 +127,23 @@ class TaskInstance(Row):
     request: Request | None = None
     resuming: Resume | None = None  # its wait is over, and its next worker goes on from there
     result: Result | None = None
+    assumption: str | None = None  # what its latest try had to take on trust, as a clause
+
+    # Of a task that waits for something, in its latest try
+    sought: Sought | None = None
+    waits_until: datetime | None = None  # a time sensor's moment
+    triggered: "Run | None" = None
+    next_look: datetime = DAWN  # a rescheduled task is not scheduled before it
+    gives_up_at: datetime | None = None
+    first_poke: datetime | None = None  # in reschedule mode, the timeout counts from it
+    read_from: Dag | None = None  # what the worker of its last poke read
 
     @property
     def task_id(self) -> str:
         return self.task.task_id
+
+    def key(self) -> tuple[str, str, str]:
+        return self.run.owner.dag_id, self.run.run_id, self.task.task_id
 
     def turn(self) -> Turn:
         task = self.task
@@ -86,12 +151,22 @@ class TaskInstance(Row):
 
     def become(self, state: State | None, now: datetime) -> None:
         old = self.state
-        if old is State.RUNNING or old is State.AWAITING_INPUT:
-            self.spells += (Spell(old, self.since, now, state),)
+        if old is State.RUNNING or (old in WAITS and now - self.since > HALF_A_SECOND):
+            self._add_spell(Spell(old, self.since, now, state))
         self.state, self.since, self.reason = state, now, None
         dag = self.run.dag_seen
         task = dag.tasks.get(self.task.task_id) if dag else None
         self.run.agenda.task_changed(self.turn(), old, state, task.downstream if task else ())
+
+    def _add_spell(self, spell: Spell) -> None:
+        """The pokes of a rescheduled sensor take no time, so its rests join up."""
+        last = self.spells[-1] if self.spells else None
+        if last and last.state is State.UP_FOR_RESCHEDULE is spell.then:
+            self.spells = (*self.spells[:-1], last._replace(then=spell.then))
+        elif last and last.state is last.then is spell.state is State.UP_FOR_RESCHEDULE:
+            self.spells = (*self.spells[:-1], spell._replace(start=last.start))
+        else:
+            self.spells += (spell,)
 
     def resume(self, resume: Resume, now: datetime) -> None:
         self.become(State.SCHEDULED, now)
@@ -130,6 +205,9 @@ class Run(Row):
     tasks: dict[str, TaskInstance] = field(default_factory=dict)
     examined_at: datetime | None = None
     verified: Dag | None = None  # the DAG that it was last given task instances for
+    triggered_by: TaskInstance | None = None  # a TriggerDagRunOperator's
+    consumed: tuple[AssetEvent, ...] = ()
+    chain: tuple[str, ...] = ()  # the latest DAGs whose triggers or updates led to it, in order
 
     def __str__(self) -> str:
         return self.run_id
@@ -159,6 +237,10 @@ class DagRow(Row):
     waits_for_room: bool = False  # at max_active_runs, it is given no next run
     no_answer: str | None = None  # from its timetable
     backfill: Backfill | None = None
+    asset_queue: dict[str, datetime] = field(
+        default_factory=dict
+    )  # when each URI was first updated
+    awaited_since: dict[Asset, datetime] = field(default_factory=dict)
     deleted_dates: set[datetime | None] = field(default_factory=set)
     runs: dict[str, Run] = field(default_factory=dict)  # in order of creation
     by_date: list[Run] = field(default_factory=list)  # those with a logical date
@@ -192,7 +274,7 @@ class DagRow(Row):
 
     def last_automated(self) -> Interval | None:
         for run in reversed(self.by_date):
-            if run.run_type is not RunType.MANUAL:
+            if run.run_type in OF_THE_SCHEDULE:
                 return run.interval
         return None
 

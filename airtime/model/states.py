@@ -14,6 +14,7 @@ class State(StrEnum):
     RESTARTING = "restarting"
     UP_FOR_RETRY = "up_for_retry"
     UP_FOR_RESCHEDULE = "up_for_reschedule"
+    DEFERRED = "deferred"
     AWAITING_INPUT = "awaiting_input"
     UPSTREAM_FAILED = "upstream_failed"
     SKIPPED = "skipped"

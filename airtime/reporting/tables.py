@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from airtime.common.times import whole
 from airtime.model.rows import DagRow
+from airtime.reporting.pools import pool_uses
 from airtime.scheduler.installation import Installation
 
 if TYPE_CHECKING:
     import pandas as pd
 
-DATE_ENDINGS = ("_date", "_start", "_end", "_after", "_at", "time", "deadline")
+DATE_ENDINGS = ("_date", "_start", "_end", "_after", "_at", "time", "timestamp", "deadline")
 COUNTS = ("version", "try_number")
 
 
@@ -112,6 +113,33 @@ HITL_REQUESTS = Table(
         "params_input": lambda ti: dict(ti.request.params_input),
         "responded_by": lambda ti: ti.request.responded_by,
         "responded_at": lambda ti: ti.request.responded_at,
+    },
+)
+ASSET_EVENTS = Table(
+    lambda airflow: iter(airflow.db.asset_events),
+    {
+        "asset": lambda event: event.uri,
+        "timestamp": lambda event: event.timestamp,
+        "source_dag_id": lambda event: event.source and event.source.run.owner.dag_id,
+        "source_run_id": lambda event: event.source and event.source.run.run_id,
+        "source_task_id": lambda event: event.source and event.source.task_id,
+        "started_runs": lambda event: sorted(
+            f"{run.owner.dag_id} {run}" for run in event.started_runs if not run.is_deleted
+        ),
+    },
+)
+ASSET_QUEUE = Table(
+    lambda airflow: ((row, uri) for row in airflow.db.dags.values() for uri in row.asset_queue),
+    {"dag_id": lambda pair: pair[0].dag_id, "asset": lambda pair: pair[1]},
+)
+POOLS = Table(
+    lambda airflow: iter(pool_uses(airflow)),
+    {
+        "pool": lambda use: use.name,
+        "slots": lambda use: use.pool.slots,
+        "include_deferred": lambda use: use.pool.include_deferred,
+        "occupied_slots": lambda use: sum(ti.task.pool_slots for ti in use.holders),
+        "scheduled_slots": lambda use: sum(ti.task.pool_slots for ti in use.waiting),
     },
 )
 IMPORT_ERRORS = Table(

@@ -18,7 +18,7 @@ from airtime.scheduler.airflow2 import accidents
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import NoAnswer
 
-AT_WORK = {State.RUNNING, State.AWAITING_INPUT, State.UP_FOR_RESCHEDULE}
+AT_WORK = {State.RUNNING, State.AWAITING_INPUT, State.DEFERRED, State.UP_FOR_RESCHEDULE}
 
 
 def find_dag(airflow: Installation, dag_id: object) -> DagRow:
@@ -109,7 +109,7 @@ def reset(
     for ti in chosen:
         if ti.state not in FINISHED and ti.archived_try != ti.try_number:
             ti.end_date = airflow.now
-        ti.archived_try = ti.try_number
+        ti.archived_try, ti.first_poke = ti.try_number, None
         if ti.state is State.RUNNING:
             ti.become(State.RESTARTING, airflow.now)
             continue

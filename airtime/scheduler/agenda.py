@@ -86,7 +86,7 @@ class Agenda(Row):
         self._resting.update({row: end for row, end in ends.items() if end > now})
 
     def _idle_until(self, row: DagRow, now: datetime) -> datetime:
-        if row.running or any(row.queues.values()) or row.waits_for_room:
+        if row.running or any(row.queues.values()) or row.waits_for_room or row.asset_queue:
             return now
         if not row.listed:
             return NEVER

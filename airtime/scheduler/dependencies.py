@@ -14,7 +14,6 @@ from airtime.model.run_agenda import WIDE, Tally
 from airtime.model.states import BAD, FINISHED, GOOD, State
 from airtime.scheduler.installation import Installation
 
-MISSING_DAG_DELAY = timedelta(seconds=60)
 SUCCESS, SKIPPED, UPSTREAM_FAILED = State.SUCCESS, State.SKIPPED, State.UPSTREAM_FAILED
 
 
@@ -118,7 +117,7 @@ def waits_for_past(run: Run, dag: Dag, task: Task) -> Reason | None:
 def next_try_at(ti: TaskInstance, task: Task) -> datetime | None:
     """With backoff, the delay grows, plus a share that Airflow takes from a hash of the try."""
     if ti.state is State.UP_FOR_RESCHEDULE:
-        return ti.since + MISSING_DAG_DELAY
+        return ti.next_look
     if ti.state is not State.UP_FOR_RETRY:
         return None
     delay = task.retry_delay

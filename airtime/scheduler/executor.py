@@ -9,17 +9,31 @@ from datetime import datetime, timedelta
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
+from airtime.common.times import NEVER
+from airtime.model.code import NotKnown
 from airtime.model.definitions import Task
-from airtime.model.outcomes import Failed, Outcome, Result, Resume, Succeeded, Waiting, Working
+from airtime.model.outcomes import (
+    Failed,
+    Outcome,
+    Result,
+    Resume,
+    Skipped,
+    Succeeded,
+    Waiting,
+    Watch,
+    Working,
+)
 from airtime.model.reasons import Why
 from airtime.model.rows import TaskInstance
 from airtime.model.states import State
-from airtime.scheduler import behaviours, limits, templates
+from airtime.scheduler import assets, behaviours, limits, templates
 from airtime.scheduler.airflow2 import accidents
-from airtime.scheduler.behaviours.protocol import Context
+from airtime.scheduler.behaviours.protocol import NO_TIME, Context
+from airtime.scheduler.behaviours.work import work
 from airtime.scheduler.installation import Installation, Try
 
-NO_TIME = timedelta()
+HAS_RUN = (State.RUNNING, State.SUCCESS, State.FAILED)
+MISSING_DAG_DELAY = timedelta(seconds=60)
 
 
 def start_try(
@@ -36,57 +50,63 @@ def start_try(
     ti.become(State.RUNNING, now)
     ti.end_date = ti.rendered = None
     if not ti.resuming:
-        ti.start_date, ti.result = now, None
+        ti.start_date, ti.result, ti.assumption = now, None, None
     context = Context(airflow, ti, dag, task)
-    behaviour = behaviours.of(task, context.script)
-
-    try:
-        ti.rendered = templates.render_task(airflow, ti, dag, task)
-        outcome = (
-            behaviour.resume(context, ti.resuming.event)
-            if ti.resuming
-            else behaviour.start(context)
-        )
-    except AirtimeError as error:
-        outcome = _failure(error)
+    outcome = _outcome_of(_begin, context)
     # Even a try that takes no time holds its slot until the next pass.
-    work = outcome if isinstance(outcome, Working) else Working(NO_TIME, lambda: outcome)
+    working = outcome if isinstance(outcome, Working) else Working(NO_TIME, lambda: outcome)
     run_as_it_was = ti.run.verified, ti.run.start_date
-    until, then = _cut_short(task, now, now + work.takes, work.then)
-    airflow.executor.tries[ti] = Try(dag, task, started_by, run_as_it_was, now, until, then)
+    stretch = _stretch(airflow, ti, task, now, working)
+    airflow.executor.tries[ti] = Try(dag, task, started_by, run_as_it_was, now, *stretch)
+
+
+def _begin(context: Context) -> Outcome:
+    """A task whose outcome only the real system knows is played as ordinary work."""
+    ti, behaviour = context.ti, behaviours.of(context.task, context.script)
+    ti.rendered = templates.render_task(*context)
+    try:
+        if ti.resuming:
+            return behaviour.resume(context, ti.resuming.event)
+        return behaviour.start(context)
+    except NotKnown as unknown:
+        ti.assumption = str(unknown)
+        context.airflow.log.record_for(ti, Why.TASK_NOT_KNOWN, ti.assumption)
+        return work(context)
 
 
 def _cannot_start(airflow: Installation, ti: TaskInstance, task: Task | None) -> None:
     if task:
-        _fail(airflow, ti, task, "by the time a worker took it, it could no longer run")
+        _fail(airflow, ti, task, Failed("by the time a worker took it, it could no longer run"))
     elif airflow.version.worker_waits_for_missing_dag:
         ti.become(State.UP_FOR_RESCHEDULE, airflow.now)
-        ti.resuming = None
+        ti.resuming, ti.next_look = None, airflow.now + MISSING_DAG_DELAY
     else:
         ti.decide(State.FAILED, airflow.now)
         airflow.log.record_for(ti, Why.TASK_FAILED, "its worker could not find it in the DAG file")
 
 
-def _outcome_of(step: Callable[[], Outcome]) -> Outcome:
-    """An error, such as one in a template, fails the try."""
+def _outcome_of(step: Callable[..., Outcome], *args: object) -> Outcome:
+    """An error, such as one in a template, fails the try. A limit of airtime's stops the step."""
     try:
-        return step()
+        return step(*args)
+    except limits.TooMuch:
+        raise
     except AirtimeError as error:
-        return _failure(error)
+        return Failed(str(error).rstrip("."))
 
 
-def _failure(error: AirtimeError) -> Failed:
-    return Failed(str(error).rstrip("."))
-
-
-def _cut_short(
-    task: Task, began: datetime, until: datetime, then: Callable[[], Outcome]
-) -> tuple[datetime, Callable[[], Outcome]]:
+def _stretch(
+    airflow: Installation, ti: TaskInstance, task: Task, began: datetime, working: Working
+) -> tuple[datetime, Callable[[], Outcome], Watch | None]:
     """When a stretch of work ends, and what comes next, unless execution_timeout comes first."""
+    takes, then, watch = working
+    until = NEVER if takes is None else airflow.now + takes
+    if watch:
+        ti.next_look, airflow.executor.has_watches = watch.first, True
     if (limit := task.execution_timeout) and until > began + limit:
         cause = f"it outran its execution_timeout, {words.length(limit)}"
-        return began + limit, lambda: Failed(cause)
-    return until, then
+        return began + limit, lambda: Failed(cause), watch
+    return until, then, watch
 
 
 def end_tries(airflow: Installation) -> bool:
@@ -96,24 +116,35 @@ def end_tries(airflow: Installation) -> bool:
     if not due:
         return False
     if len(due) > 1:
-        due.sort(key=lambda ti: ti.state is State.RUNNING)
+        by_name = airflow.version.tries_end_in_order_of_name
+        due.sort(key=lambda ti: (ti.state is State.RUNNING, by_name and ti.key()))
     for ti in due:
-        attempt = tries[ti]
-        outcome = None if _was_changed(ti) else _outcome_of(attempt.then)
-        if isinstance(outcome, Working):
-            until, then = _cut_short(attempt.task, attempt.began, now + outcome.takes, outcome.then)
-            tries[ti] = attempt._replace(busy_until=until, then=then)
+        if not _was_changed(ti):
+            conclude(airflow, ti, _outcome_of(tries[ti].then))
             continue
-        del tries[ti]
-        accidents.save_the_run_as_it_was(airflow, ti, attempt)
-        if outcome:
-            _apply(airflow, ti, attempt.task, outcome)
-            accidents.run_the_mini_scheduler(airflow, ti, attempt.dag)
-        elif not ti.run.is_deleted:
+        accidents.save_the_run_as_it_was(airflow, ti, tries.pop(ti))
+        if not ti.run.is_deleted:
             _kill(airflow, ti)
     if tries:
         end_tries(airflow)  # the end of one may have changed another's row
     return True
+
+
+def conclude(airflow: Installation, ti: TaskInstance, outcome: Outcome) -> None:
+    """A stretch of work or a wait has come to this."""
+    tries = airflow.executor.tries
+    if not (attempt := tries.get(ti)):
+        _apply(airflow, ti, ti.task, outcome)
+    elif isinstance(outcome, Working):
+        until, then, watch = _stretch(airflow, ti, attempt.task, attempt.began, outcome)
+        tries[ti] = attempt._replace(busy_until=until, then=then, watch=watch)
+    else:
+        del tries[ti]
+        ti.read_from = attempt.dag
+        accidents.save_the_run_as_it_was(airflow, ti, attempt)
+        _apply(airflow, ti, attempt.task, outcome)
+        if ti.state is not State.DEFERRED:
+            accidents.run_the_mini_scheduler(airflow, ti, attempt.dag)
 
 
 def _was_changed(ti: TaskInstance) -> bool:
@@ -144,52 +175,73 @@ def end_waits(airflow: Installation) -> bool:
     waits = executor.waits = {ti: executor.waits[ti] for ti in executor.waiting()}
     due = [ti for ti, wait in waits.items() if wait.until and wait.until <= airflow.now]
     for ti in due:
-        _apply(airflow, ti, ti.task, _outcome_of(waits[ti].then))
+        conclude(airflow, ti, _outcome_of(waits[ti].then))
     return bool(due)
 
 
 def deadlines(airflow: Installation) -> list[datetime | None]:
     executor = airflow.executor
     waits = () if airflow.outage else executor.waits.values()
-    return [attempt.busy_until for attempt in executor.tries.values()] + [w.until for w in waits]
+    ends: list[datetime | None] = [attempt.busy_until for attempt in executor.tries.values()]
+    return ends + [wait.until for wait in waits]
 
 
 def _apply(airflow: Installation, ti: TaskInstance, task: Task, outcome: Outcome) -> None:
     ti.resuming = None
-    match outcome:
-        case Succeeded(result):
-            _succeed(airflow, ti, result)
-        case Failed(cause):
-            _fail(airflow, ti, task, cause)
-        case Waiting(state, why=why):
-            ti.become(state, airflow.now)
-            airflow.executor.waits[ti] = outcome
-            airflow.log.record_for(ti, why)
-        case Resume():
-            ti.resume(outcome, airflow.now)
+    if isinstance(outcome, Succeeded):
+        _succeed(airflow, ti, task, outcome.result)
+    elif isinstance(outcome, Skipped):
+        ti.decide(State.SKIPPED, airflow.now)
+        airflow.log.record_for(ti, Why.TASK_SKIPPED, outcome.cause)
+    elif isinstance(outcome, Failed):
+        _fail(airflow, ti, task, outcome)
+    elif isinstance(outcome, Waiting):
+        _wait(airflow, ti, outcome)
+    elif isinstance(outcome, Resume):
+        ti.resume(outcome, airflow.now)
 
 
-def _succeed(airflow: Installation, ti: TaskInstance, result: Result | None) -> None:
-    """The children that it left out are skipped at once, unless they have already run."""
+def _wait(airflow: Installation, ti: TaskInstance, wait: Waiting) -> None:
+    """Of a sensor's many rests in reschedule mode, the log has the first."""
+    is_a_rest = wait.state is State.UP_FOR_RESCHEDULE
+    ti.become(wait.state, airflow.now)
+    airflow.executor.waits[ti] = wait
+    if not (is_a_rest and ti.first_poke):
+        airflow.log.record_for(ti, wait.why)
+    if is_a_rest:
+        ti.first_poke, ti.end_date = ti.first_poke or airflow.now, airflow.now
+    if wait.watch:
+        ti.next_look, airflow.executor.has_watches = wait.watch.first, True
+
+
+def _succeed(airflow: Installation, ti: TaskInstance, task: Task, result: Result | None) -> None:
+    """Its outlets count as updated, and the tasks that it left out are skipped at once."""
     now = airflow.now
     ti.become(State.SUCCESS, now)
     ti.end_date, ti.result = now, result
+    for asset in task.outlets:
+        if uri := airflow.db.uri_of(asset):
+            assets.update(airflow, uri, ti)
     if not result:
         return
     ti.run.agenda.has_choices = True
+    spared = () if airflow.version.skips_overwrite_any_state else HAS_RUN
     for name in sorted(result.skipped):
         child = ti.run.tasks.get(name)
-        if child and child.state not in (State.RUNNING, State.SUCCESS, State.FAILED):
+        if child and child.state not in spared:
             child.become(State.SKIPPED, now)
             child.start_date = child.end_date = now
             airflow.log.record_for(child, Why.TASK_PASSED_OVER, ti.task_id)
 
 
-def _fail(airflow: Installation, ti: TaskInstance, task: Task, cause: str) -> None:
-    will_retry = ti.try_number <= ti.max_tries and not accidents.has_lost_its_retries(airflow, task)
+def _fail(airflow: Installation, ti: TaskInstance, task: Task, failure: Failed) -> None:
+    has_retries = ti.try_number <= ti.max_tries and not accidents.has_lost_its_retries(
+        airflow, task
+    )
+    will_retry = has_retries and failure.may_retry
     if will_retry:
         airflow.db.retries_made += 1
         limits.check_retries(airflow, ti)
     ti.become(State.UP_FOR_RETRY if will_retry else State.FAILED, airflow.now)
     ti.end_date, ti.archived_try = airflow.now, ti.try_number
-    airflow.log.record_for(ti, Why.TASK_RETRIES if will_retry else Why.TASK_FAILED, cause)
+    airflow.log.record_for(ti, Why.TASK_RETRIES if will_retry else Why.TASK_FAILED, failure.cause)

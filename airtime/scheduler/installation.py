@@ -11,7 +11,7 @@ from airtime.model.database import Database
 from airtime.model.definitions import Dag, Task
 from airtime.model.journal import Journal, Row
 from airtime.model.log import Log
-from airtime.model.outcomes import Outcome, Waiting
+from airtime.model.outcomes import Outcome, Waiting, Watch
 from airtime.model.reasons import Why
 from airtime.model.rows import DagRow, TaskInstance
 from airtime.scheduler.agenda import Agenda
@@ -24,6 +24,9 @@ class Script(NamedTuple):
     takes: timedelta | None = None
     fails: int = 0
     follows: Any = None
+    skips: bool = False
+    returns: bool = True
+    ready_at: datetime | None = None
 
 
 class Try(NamedTuple):
@@ -36,6 +39,7 @@ class Try(NamedTuple):
     began: datetime
     busy_until: datetime
     then: Callable[[], Outcome]
+    watch: Watch | None
 
 
 @dataclass(slots=True, eq=False)
@@ -47,6 +51,7 @@ class Executor(Row):
     restarting: list[TaskInstance] = field(default_factory=list)  # cleared while they ran
     commands: list[Any] = field(default_factory=list)  # Airflow 2's backfills
     scripts: dict[tuple[str, str], Script] = field(default_factory=dict)  # by DAG and task
+    has_watches: bool = False  # or ever had; a simulation without them need not ask
 
     def waiting(self) -> list[TaskInstance]:
         """Not those that have been marked or cleared since, or whose run was deleted."""

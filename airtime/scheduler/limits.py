@@ -5,7 +5,8 @@ from itertools import takewhile
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
-from airtime.model.rows import DagRow, TaskInstance
+from airtime.common.times import whole
+from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import Restriction, sample
 
@@ -13,11 +14,17 @@ MAX_RUNS = 100_000
 MAX_TASK_INSTANCES = 1_000_000
 MAX_RETRIES = 100_000
 MAX_TRIES_OF_ONE_TASK = 5_000
+LAPS = 3  # a DAG that has led to itself so often is in a loop
+LOOP_SAMPLE = 200  # runs, over which the pace of loops is timed
+
+
+class TooMuch(AirtimeError):
+    """The step is refused. Airflow itself would go on."""
 
 
 def check_counts(airflow: Installation) -> None:
     if airflow.db.runs_made > MAX_RUNS or airflow.db.tasks_made > MAX_TASK_INSTANCES:
-        raise AirtimeError(
+        raise TooMuch(
             f"A simulation holds up to {MAX_RUNS:,} runs and {MAX_TASK_INSTANCES:,} task "
             "instances, and this would be more. Take a shorter time."
         )
@@ -26,11 +33,33 @@ def check_counts(airflow: Installation) -> None:
 def check_retries(airflow: Installation, ti: TaskInstance) -> None:
     """With no retry_delay, a task that always fails would retry without the clock ever moving."""
     if airflow.db.retries_made > MAX_RETRIES or ti.try_number >= MAX_TRIES_OF_ONE_TASK:
-        raise AirtimeError(
+        raise TooMuch(
             f"A simulation holds up to {MAX_TRIES_OF_ONE_TASK:,} tries of one task instance and "
             f"{MAX_RETRIES:,} retries in all, and this would be more: {ti.task_id} in "
             f"{ti.run.owner.dag_id} has failed try {ti.try_number:,}, with "
             f"retries={ti.task.retries:,}. Give it fewer retries, or take a shorter time."
+        )
+
+
+def check_chain(airflow: Installation, cause: Run, effect: Run) -> None:
+    """One run has led to another. Refuse a loop that would pass the limit in the time asked for."""
+    db, dag_id = airflow.db, effect.owner.dag_id
+    chain = effect.chain = (*cause.chain, cause.owner.dag_id)[-LAPS * len(db.dags) :]
+    if chain.count(dag_id) < LAPS:
+        return
+    db.runs_in_loops += 1
+    if db.runs_in_loops % LOOP_SAMPLE == 1:
+        db.loops_timed_from = airflow.now
+    if db.runs_in_loops % LOOP_SAMPLE or not db.loops_timed_from:
+        return
+    took = whole(airflow.now) - whole(db.loops_timed_from)
+    left = (airflow.clock.bound_for or airflow.now) - airflow.now
+    if not took or left / took * LOOP_SAMPLE > MAX_RUNS - max(db.runs_made, db.runs_in_loops):
+        lap = chain[len(chain) - 1 - chain[::-1].index(dag_id) :]
+        raise TooMuch(
+            f"These DAGs start each other without end: {' → '.join([*lap, dag_id])}. Airflow would "
+            f"go on for ever, but a simulation holds up to {MAX_RUNS:,} runs. Break the loop"
+            f"{', or take a shorter time' if took else ''}."
         )
 
 
@@ -54,7 +83,7 @@ def check_range(airflow: Installation, row: DagRow, limits: Restriction, until: 
             lambda run: run.run_after <= until, timetable.runs(None, limits, airflow.now)
         )
         if (count := sample(owed, until)[1]) > room:
-            raise AirtimeError(
+            raise TooMuch(
                 f"That would be about {words.roughly(count)} runs: {row.dag_id} runs "
                 f"{timetable.describe()}, from {words.stamp(limits.earliest)} to "
                 f"{words.stamp(until)}. Airflow would try to make them all, but a simulation "

@@ -8,9 +8,9 @@ to the next instant at which something falls due.
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from airtime.common.times import SECOND
+from airtime.common.times import NEVER, SECOND
 from airtime.model.rows import DagRow
-from airtime.scheduler import executor, limits, processor, runs, slots
+from airtime.scheduler import assets, executor, limits, processor, runs, slots, watches
 from airtime.scheduler.airflow2 import backfill_command
 from airtime.scheduler.installation import Installation
 
@@ -24,7 +24,8 @@ def one_pass(airflow: Installation) -> bool:
             if row.is_paused:
                 changed |= runs.finish_paused_runs(airflow, row)
             elif row.listed:
-                changed |= runs.create_due_run(airflow, row)
+                for_assets = bool(row.asset_queue) and assets.create_due_run(airflow, row)
+                changed |= for_assets or runs.create_due_run(airflow, row)
                 changed |= runs.start_queued_runs(airflow, row)
                 changed |= runs.examine_running_runs(airflow, row)
             if row.backfill:
@@ -40,8 +41,8 @@ def one_pass(airflow: Installation) -> bool:
 
 
 def schedule(airflow: Installation) -> None:
-    """Make passes until nothing changes."""
-    while one_pass(airflow):
+    """Make passes until nothing changes. Then the sensors look, and so on."""
+    while one_pass(airflow) or (airflow.executor.has_watches and watches.take_looks(airflow)):
         pass
 
 
@@ -82,18 +83,27 @@ def advance(airflow: Installation, to: datetime, on_progress: Callable[[datetime
     run off. At 06:00:00 the scheduler acts first, so the run is made before the files are read.
     """
     clock = airflow.clock
-    end = clock.on_reaching(to)
-    airflow.agenda.wake_due(end, paused_too=False)
-    while (due := next_instant(airflow, airflow.agenda.dags)) and due <= end:
+    clock.bound_for = to
+    airflow.agenda.wake_due(clock.on_reaching(to), paused_too=False)
+    while (due := next_instant(airflow, airflow.agenda.dags)) and due <= clock.on_reaching(to):
         if clock.now < due - SECOND:
-            clock.now = due - SECOND
+            _jump(airflow, due - SECOND)
             if processor.parse(airflow):
                 settle(airflow)
                 continue
-        clock.now = due
+            if airflow.executor.has_watches:
+                schedule(airflow)
+        _jump(airflow, clock.on_reaching(due))
         settle(airflow)
         on_progress(due)
-    clock.now = end
+    _jump(airflow, clock.on_reaching(to))
+    clock.bound_for = None
+
+
+def _jump(airflow: Installation, to: datetime) -> None:
+    airflow.clock.now = to
+    if airflow.executor.has_watches:
+        watches.catch_up(airflow)
 
 
 def next_instant(airflow: Installation, dags: Iterable[DagRow]) -> datetime | None:
@@ -101,6 +111,8 @@ def next_instant(airflow: Installation, dags: Iterable[DagRow]) -> datetime | No
     times = executor.deadlines(airflow) + backfill_command.deadlines(airflow)
     if not airflow.outage:
         times += airflow.agenda.deadlines(dags)
+    if airflow.executor.has_watches:
+        times += watches.deadlines(airflow)
     now = airflow.now
-    earliest = min((when for when in times if when and when > now), default=None)
+    earliest = min((when for when in times if when and now < when < NEVER), default=None)
     return earliest and airflow.clock.on_reaching(earliest)

@@ -76,6 +76,7 @@ def _store_files(airflow: Installation) -> None:
                 _store_edit(airflow, airflow.db.dags[dag_id], files[max(files)])
             else:
                 _store_new(airflow, files[max(files)])
+            _store_assets(airflow, airflow.db.dags[dag_id])
     for dag_id in sorted(dag_ids):
         if (row := airflow.db.dags.get(dag_id)) and row.listed != bool(
             airflow.db.definitions[dag_id]
@@ -112,6 +113,17 @@ def _store_new(airflow: Installation, dag: Dag) -> None:
     airflow.db.holds.append(Hold(airflow.journal, Why.UNLISTED, dag.dag_id, DAWN, airflow.now))
     airflow.set_paused(row, dag.starts_paused)
     airflow.log.record(dag.dag_id, Why.NEW_DAG, dag.file, "paused" if row.is_paused else "unpaused")
+
+
+def _store_assets(airflow: Installation, row: DagRow) -> None:
+    """Airflow learns of an asset from any DAG that updates it or waits for it."""
+    awaited = list(row.dag.assets.assets()) if row.dag.assets else []
+    for asset in (*awaited, *(asset for task in row.dag.tasks.values() for asset in task.outlets)):
+        if asset.uri and asset.name:
+            airflow.db.assets.setdefault(asset.uri, asset.name)
+    row.awaited_since = {asset: row.awaited_since.get(asset, airflow.now) for asset in awaited}
+    if not awaited and airflow.version.forgets_updates_without_a_condition:
+        row.asset_queue.clear()
 
 
 def _store_edit(airflow: Installation, row: DagRow, dag: Dag) -> None:

@@ -36,7 +36,7 @@ def create_due_run(airflow: Installation, row: DagRow) -> bool:
         run = new_run(airflow, row, RunType.SCHEDULED, due.interval.start, *due)
         set_state(airflow, run, State.QUEUED)
         airflow.log.record(row.dag_id, Why.RUN_CREATED, run.run_id, due.run_after)
-    elif run.run_type is RunType.MANUAL and not run.replaced_a_scheduled_run:
+    elif not run.run_type.is_of_the_schedule and not run.replaced_a_scheduled_run:
         run.replaced_a_scheduled_run = True
         airflow.log.record(row.dag_id, Why.DATE_TAKEN, due.interval.start, run.run_id)
     last = run.interval if airflow.version.plans_from_the_run_it_finds else due.interval
@@ -51,13 +51,15 @@ def new_run(
     logical_date: datetime | None,
     interval: Interval | None,
     run_after: datetime,
+    run_id: str | None = None,
 ) -> Run:
     """Add a run, with its task instances. It has no state yet."""
+    named_by = run_after if airflow.version.names_runs_by_run_after else logical_date or run_after
     run = Run(
         airflow.journal,
         owner=row,
         number=airflow.db.runs_made + 1,
-        run_id=_run_id(airflow, row, run_type, logical_date, run_after),
+        run_id=run_id or free_id(airflow, row, run_type, named_by, bool(logical_date)),
         run_type=run_type,
         logical_date=logical_date,
         interval=interval,
@@ -75,16 +77,11 @@ def new_run(
     return run
 
 
-def _run_id(
-    airflow: Installation,
-    row: DagRow,
-    run_type: RunType,
-    logical_date: datetime | None,
-    run_after: datetime,
+def free_id(
+    airflow: Installation, row: DagRow, run_type: RunType, date: datetime, has_logical_date: bool
 ) -> str:
-    date = run_after if airflow.version.names_runs_by_run_after else logical_date or run_after
     run_id = f"{run_type}__{whole(date).isoformat()}"
-    if logical_date is None:  # Airflow adds eight random characters
+    if not has_logical_date:  # Airflow adds eight random characters
         run_id += "_" + hashlib.sha256(b"%d" % airflow.db.runs_made).hexdigest()[:8]
     if run_id in row.runs:  # a second run in one second shows its fraction
         return f"{run_type}__{date.replace(microsecond=airflow.now.microsecond).isoformat()}"
@@ -177,7 +174,10 @@ def _examine(airflow: Installation, run: Run) -> None:
         run.agenda.wake_at = run.logical_date
     else:
         tasks.follow_edits(airflow, run)
-        for ti in update_state(airflow, run, dag):
+        ready = update_state(airflow, run, dag)
+        if ready and run.agenda.under_way:
+            run.agenda.changed = True  # the check for a deadlock is still to come
+        for ti in ready:
             tasks.schedule(airflow, ti, dag.tasks[ti.task_id])
     if run.state is not State.RUNNING:
         accidents.rewind_the_schedule(airflow, run)
@@ -203,8 +203,6 @@ def update_state(airflow: Installation, run: Run, dag: Dag) -> list[TaskInstance
     ready, ruled_out = tasks.find_ready(airflow, run, dag)
     if not ready and not ruled_out and _is_deadlocked(airflow, run, dag):
         _end(airflow, run, State.FAILED, Why.RUN_DEADLOCKED)
-    elif ready and run.agenda.under_way:
-        run.agenda.changed = True  # the check for a deadlock is still to come
     return ready
 
 
@@ -234,7 +232,7 @@ def _is_deadlocked(airflow: Installation, run: Run, dag: Dag) -> bool:
 
 def _waits_outside(run: Run, dag: Dag) -> bool:
     return any(
-        ti.state is State.AWAITING_INPUT
+        ti.state in (State.AWAITING_INPUT, State.DEFERRED)
         or dag.tasks[name].depends_on_past
         or dag.tasks[name].max_active_tis_per_dag is not None
         for name, ti in run.tasks.items()

@@ -77,7 +77,16 @@ def readiness(airflow: Installation, run: Run, dag: Dag, task: Task) -> bool | S
     """True if the tasks above let it start, False if they still may, or the state that it gets."""
     if dependencies.passed_over_by(run, task):
         return State.SKIPPED
-    return dependencies.trigger_rule(airflow, run, dag, task)
+    verdict = dependencies.trigger_rule(airflow, run, dag, task)
+    return State.SKIPPED if verdict is True and task.maps_over_nothing else verdict
+
+
+def could_start(airflow: Installation, ti: TaskInstance) -> bool:
+    """Whether other tasks, in this run and the one before, allow it."""
+    run, dag = ti.run, ti.run.owner.dag
+    task = dag.tasks[ti.task_id]
+    is_ready = readiness(airflow, run, dag, task) is True
+    return is_ready and not dependencies.waits_for_past(run, dag, task)
 
 
 def _its_time_has_come(airflow: Installation, ti: TaskInstance, dag: Dag) -> bool:
@@ -88,7 +97,8 @@ def _its_time_has_come(airflow: Installation, ti: TaskInstance, dag: Dag) -> boo
         agenda.watch_other_runs()
         return False
     if ti.state and (due := dependencies.next_try_at(ti, task)) and due > airflow.now:
-        agenda.wake_by(due)
+        if ti.state is State.UP_FOR_RETRY or ti not in airflow.executor.waits:
+            agenda.wake_by(due)  # a sensor's next poke is left to watches.py
         return False
     return True
 
@@ -97,6 +107,8 @@ def rule_out(airflow: Installation, ti: TaskInstance, task: Task, state: State) 
     ti.decide(state, airflow.now)
     if parent := dependencies.passed_over_by(ti.run, task):
         airflow.log.record_for(ti, Why.TASK_PASSED_OVER, parent)
+    elif task.maps_over_nothing and state is State.SKIPPED:
+        airflow.log.record_for(ti, Why.TASK_SKIPPED, "it is mapped over an empty list")
     else:
         airflow.log.record_for(ti, Why.TASK_RULED_OUT, state, task.trigger_rule)
 
@@ -104,7 +116,7 @@ def rule_out(airflow: Installation, ti: TaskInstance, task: Task, state: State) 
 def schedule(airflow: Installation, ti: TaskInstance, task: Task) -> None:
     """try_number rises here. An EmptyOperator succeeds on the spot, without a worker."""
     ti.try_number += ti.state is not State.UP_FOR_RESCHEDULE
-    if task.is_empty:
+    if task.needs_no_worker:
         ti.become(State.SUCCESS, airflow.now)
         ti.start_date = ti.end_date = airflow.now
     else:

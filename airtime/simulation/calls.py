@@ -8,7 +8,7 @@ from typing import NamedTuple
 from airtime.common import words
 from airtime.loading.source import DagFile
 
-DEFAULT_OPTIONS = (("reprocess", "none"), ("user", "admin"))
+DEFAULT_OPTIONS = (("reprocess", "none"), ("user", "admin"), ("returns", True))
 
 
 class Call(NamedTuple):
@@ -25,7 +25,7 @@ class Call(NamedTuple):
         options = [
             f"{name}={spelt(value)}"
             for name, value in self.options.items()
-            if value and (name, value) not in DEFAULT_OPTIONS
+            if (value or name == "returns") and (name, value) not in DEFAULT_OPTIONS
         ]
         return f"{sim_name}.{self.method}({', '.join([*map(spelt, self.args), *options])})"
 

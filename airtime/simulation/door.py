@@ -8,13 +8,13 @@ from typing import Any
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError, Refused, one_of, suggest, whole_number
-from airtime.common.times import When, to_utc
+from airtime.common.times import When, to_utc, whole
 from airtime.loading.folder import Memory
 from airtime.loading.source import AnySource, DagFile, as_file, file_name
 from airtime.model.reasons import Why
-from airtime.model.rows import Run
+from airtime.model.rows import Pool, Run
 from airtime.model.states import State
-from airtime.scheduler import actions, backfill, processor
+from airtime.scheduler import actions, assets, backfill, processor
 from airtime.scheduler.actions import find_dag
 from airtime.scheduler.behaviours import human
 from airtime.scheduler.installation import Installation, Script
@@ -84,22 +84,43 @@ class Simulation(Views):
         takes: timedelta | None = None,
         fails: int = 0,
         follows: str | Sequence[str] | None = None,
+        skips: bool = False,
+        returns: bool = True,
+        ready_at: When | None = None,
     ) -> None:
         """Say what a task's code would do, in the tries that start from now on.
 
-        Each takes `takes` (or 60 seconds), and in each run the first `fails` tries fail.
-        A branch task `follows` the task ids given, which may be templates.
+        Each takes `takes` (or 60 seconds), and in each run the first `fails` tries fail. With
+        `skips`, the others skip themselves. A branch task `follows` the task ids given, which may
+        be templates. A short circuit `returns` true or false. A sensor that looks outside Airflow
+        finds what it wants from `ready_at` on, even in a try that has begun.
         """
         if takes is not None and (not isinstance(takes, timedelta) or takes < timedelta()):
             raise AirtimeError(f"takes must be like timedelta(minutes=5), not {takes!r}.")
         paths = follows if follows is None else _texts("follows", follows)
-        script = Script(takes, whole_number("fails", fails, 0), paths)
+        ready = None if ready_at is None else whole(to_utc(ready_at))
+        switches = _truth("skips", skips), _truth("returns", returns)
+        script = Script(takes, whole_number("fails", fails, 0), paths, *switches, ready)
         self._warn_if_missing(dag_id, task_id)
-        asked = call(
-            "behave", dag_id, task_id, takes=takes, fails=fails, follows=copy.copy(follows)
-        )
+        options = script._replace(follows=copy.copy(follows))._asdict()
+        asked = call("behave", dag_id, task_id, **options)
         task = (dag_id, task_id)
         self._take(asked, lambda airflow: airflow.executor.scripts.update({task: script}))
+
+    def set_pool(self, pool: str, slots: int, include_deferred: bool = False) -> None:
+        """Create a pool, or change one. With -1 slots it has no limit."""
+        if not isinstance(pool, str) or not pool.strip():
+            raise AirtimeError(f"A pool's name is text, such as 'database', not {pool!r}.")
+        new = Pool(whole_number("slots", slots, -1), _truth("include_deferred", include_deferred))
+        asked = call("set_pool", pool, slots, include_deferred=include_deferred)
+        self._take(asked, lambda airflow: airflow.db.pools.update({pool: new}))
+
+    def update_asset(self, asset: str) -> None:
+        """Tell Airflow from outside that an asset has been updated. Give its URI, or its name."""
+        (name,) = _texts("asset", [asset])
+        self._take(
+            call("update_asset", name), lambda airflow: assets.update_from_outside(airflow, name)
+        )
 
     def _warn_if_missing(self, dag_id: str, task_id: str) -> None:
         """It is no error, since the task may yet be deployed."""
@@ -285,3 +306,9 @@ def _texts(what: str, value: Any) -> list[str]:
     if not all(isinstance(item, str) for item in items):
         raise AirtimeError(f"{what} must be text, or a list of texts, not {value!r}.")
     return items
+
+
+def _truth(what: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise AirtimeError(f"{what} must be True or False, not {value!r}.")
+    return value

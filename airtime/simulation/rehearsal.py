@@ -64,6 +64,8 @@ def _with_instant_tasks(loaded: Loaded) -> list[Dag]:
                 classes=("EmptyOperator",),
                 upstream=(),
                 downstream=(),
+                outlets=(),
+                maps_over_nothing=False,
                 depends_on_past=False,
                 decides_run=True,
             )

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from airtime.loading.folder import might_hold_dags
-from airtime.loading.freezing.caveats import BRANCH
+from airtime.loading.freezing.caveats import UNTOLD, untold
 from airtime.loading.source import DagFile
 from airtime.model.loaded import Loaded, Problem
 from airtime.model.rows import DagRow
@@ -93,14 +93,15 @@ def _quote_line(file: DagFile, problem: Problem) -> str:
 def notes_on(airflow: Installation, row: DagRow) -> list[str]:
     """What is not simulated in one DAG.
 
-    The note that branches are not simulated is left out if `behave` has told every branch task
-    what to follow.
+    The note that some task's code is not run is left out once `behave` has spoken of each such task.
     """
     told = {
         task_id
         for (dag_id, task_id), script in airflow.executor.scripts.items()
-        if dag_id == row.dag_id and script.follows
+        if dag_id == row.dag_id and task_id in row.dag.tasks
+        if script.follows or not row.dag.tasks[task_id].is_branch
     }
-    untold = {name for name, task in row.dag.tasks.items() if task.is_branch} - told
+    needed = {untold(task.classes) for name, task in row.dag.tasks.items() if name not in told}
+    needless = set(UNTOLD.values()) - needed
     notes = (*airflow.db.parsed.get(row.dag.file, Loaded()).notes, *row.dag.unknown_tasks)
-    return [f"Note, {note}" for note in notes if untold or note.text != BRANCH]
+    return [f"Note, {note}" for note in notes if note.text not in needless]

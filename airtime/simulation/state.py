@@ -10,6 +10,7 @@ from airtime.loading.source import DagFile
 from airtime.model.database import Database
 from airtime.model.log import Entry
 from airtime.model.rows import DagRow, TaskInstance
+from airtime.model.states import State
 from airtime.scheduler import loop
 from airtime.scheduler.actions import need_file
 from airtime.scheduler.installation import Installation, Script
@@ -39,7 +40,8 @@ class ReadOnly(ABC):
     @property
     def awaiting_input(self) -> list[TaskInstance]:
         """The task instances that wait for a human."""
-        return self._installation.executor.waiting()
+        waiting = self._installation.executor.waiting()
+        return [ti for ti in waiting if ti.state is State.AWAITING_INPUT]
 
     @property
     def began(self) -> datetime:

@@ -69,6 +69,19 @@ class Views(ReadOnly):
         return tables.HITL_REQUESTS.frame(self._installation)
 
     @property
+    def pools(self) -> "DataFrame":
+        return tables.POOLS.frame(self._installation)
+
+    @property
+    def asset_events(self) -> "DataFrame":
+        return tables.ASSET_EVENTS.frame(self._installation)
+
+    @property
+    def asset_queue(self) -> "DataFrame":
+        """The updates that a DAG has been told of, and that no run has consumed yet."""
+        return tables.ASSET_QUEUE.frame(self._installation)
+
+    @property
     def import_errors(self) -> "DataFrame":
         return tables.IMPORT_ERRORS.frame(self._installation)
 

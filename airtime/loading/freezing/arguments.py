@@ -18,6 +18,7 @@ from airtime.loading.standins.placing import (
 from airtime.loading.unknown import Unknown, mark_in
 
 FOR_EVER = 5000 * 365 * 86400  # seconds: past any simulation, and still on the calendar
+DATA_MODULES = ("builtins", "datetime", "dateutil", "pendulum")
 READ_ELSEWHERE = {"dag", "task_dict", "default_args"}  # attributes that Airflow's classes have too
 
 
@@ -85,5 +86,5 @@ def as_data(value: Any) -> Any:
         return {as_data(name): as_data(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
         return (tuple if isinstance(value, tuple) else list)(map(as_data, value))
-    is_data = type(value).__module__.partition(".")[0] in ("builtins", "datetime", "pendulum")
+    is_data = type(value).__module__.partition(".")[0] in DATA_MODULES
     return value if is_data and not callable(value) else str.__str__(Unknown(type(value).__name__))

@@ -11,26 +11,46 @@ class Caveat(NamedTuple):
         return f"{self.clause[0].upper()}{self.clause[1:]}: {self.consequence}."
 
 
-BY_CLASS = {
-    "BaseSensorOperator": Caveat(
-        "a sensor's waiting is not simulated", "it counts as an ordinary task"
+ORDINARY = "it counts as an ordinary task"
+SUBDAG = Caveat("a SubDAG is not simulated", "it counts as one ordinary task")
+OWN_CODE = Caveat("a subclass's own execute or poke is not run", ORDINARY)
+UNKNOWN_ASSETS = Caveat(
+    "an asset that is an alias, has watchers or comes from a stand-in is not simulated",
+    "the runs that it would start are missing",
+)
+BY_SENSOR_ARGUMENT = {
+    "exponential_backoff": Caveat(
+        "a sensor's exponential_backoff is not simulated", "it pokes at an even pace"
     ),
-    "ShortCircuitOperator": Caveat("a short circuit's code is not run", "it skips nothing"),
-    "LatestOnlyOperator": Caveat("LatestOnlyOperator is not simulated", "it skips nothing"),
-    "TriggerDagRunOperator": Caveat(
-        "triggering another DAG is not simulated", "that DAG gets no run"
+    "start_from_trigger": Caveat(
+        "start_from_trigger is not simulated", "the sensor takes a slot before it defers"
     ),
-    "SubDagOperator": Caveat("a SubDAG is not simulated", "it counts as one ordinary task"),
 }
-POOLS = Caveat("pools are not simulated", "a pool never makes a task wait")
-OUTLETS = Caveat("assets are not simulated", "outlets trigger no other DAG")
-BRANCH = "A branch's code is not run: every path runs, unless behave(follows=...) picks one."
+UNTOLD = {  # by the class whose code is not run. Each note holds until `behave` speaks of the task.
+    "BaseBranchOperator": (
+        "A branch's code is not run: every path runs, unless behave(follows=...) picks one."
+    ),
+    "ShortCircuitOperator": (
+        "A short circuit's code is not run: it skips nothing, unless behave(returns=False) says so."
+    ),
+    "BaseSensorOperator": (
+        "A sensor's code is not run: it finds what it looks for at once, unless "
+        "behave(ready_at=...) says when."
+    ),
+}
+SIMULATED_WHOLE = {  # airtime does what Airflow's own code for these does
+    *("ExternalTaskSensor", "TriggerDagRunOperator", "LatestOnlyOperator", "WaitSensor"),
+    *("TimeDeltaSensor", "DateTimeSensor", "TimeSensor", "TimeSensorAsync"),
+}
 IGNORED_ARGUMENTS = (
-    *("allowed_run_types", "deadline", "fail_fast", "fail_stop", "pool_slots"),
+    *("allowed_run_types", "deadline", "fail_fast", "fail_stop"),
     *("max_active_tis_per_dagrun", "retry_policy", "sla", "wait_for_past_depends_before_skipping"),
 )
-BY_ARGUMENT = {
-    "pool": str(POOLS),
-    "outlets": str(OUTLETS),
-    **{name: f"{name} is not simulated." for name in IGNORED_ARGUMENTS},
-}
+BY_ARGUMENT = {name: f"{name} is not simulated." for name in IGNORED_ARGUMENTS}
+
+
+def untold(classes: tuple[str, ...]) -> str | None:
+    """The note for a task whose outcome is for its own code to decide."""
+    if not SIMULATED_WHOLE.isdisjoint(classes):
+        return None
+    return next((UNTOLD[name] for name in classes if name in UNTOLD), None)

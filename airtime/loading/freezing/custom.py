@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
+from airtime.loading.freezing.functions import call_in_sandbox
 from airtime.loading.parse import Parse, current
-from airtime.loading.sandbox.guard import reading
 from airtime.loading.sandbox.loops import Endless
 from airtime.loading.standins import timetables as airflow
 from airtime.loading.standins.timetables import DataInterval, TimeRestriction, inward, outward
@@ -84,24 +84,13 @@ class Custom(Timetable):
     def _call(self, method: str, ask: Callable[[], T], now: datetime) -> T:
         if method in self.endless:
             raise NoAnswer(self.endless[method])
-        with reading(
-            Parse(self.version, now, variables=self.variables, has_stand_ins=True)
-        ) as parse:
-            try:
-                answer = ask()
-                for fork in parse.forks:
-                    raise Undecidable.from_mark("The next run", fork.stand_in)
-            except Undecidable as unknown:
-                if isinstance(unknown, Endless):
-                    self.endless[method] = str(unknown)
-                raise NoAnswer(str(unknown)) from None
-            except (Exception, SystemExit) as error:
-                place = parse.place_of(error)
-                raise NoAnswer(
-                    f"{self.name}.{method} raised {type(error).__name__}"
-                    f"{f' at {place}' if place else ''}: {error}."
-                ) from None
-        return answer
+        parse = Parse(self.version, now, variables=self.variables)
+        try:
+            return call_in_sandbox(f"{self.name}.{method}", "The next run", ask, parse)
+        except (Undecidable, AirtimeError) as failure:
+            if isinstance(failure, Endless):
+                self.endless[method] = str(failure)
+            raise NoAnswer(str(failure)) from None
 
     def is_steady(self, now: datetime, until: datetime) -> bool:
         return False

@@ -4,7 +4,7 @@ from typing import Any
 
 from airtime.common.errors import AirtimeError
 from airtime.loading.freezing.arguments import Arguments, Invalid
-from airtime.loading.freezing.schedules import timetable_of, waits_for_assets, zone_of
+from airtime.loading.freezing.schedules import assets_of, timetable_of, zone_of
 from airtime.loading.freezing.tasks import tasks_of
 from airtime.loading.parse import current
 from airtime.loading.standins import timetables as airflow
@@ -56,6 +56,7 @@ def _freeze(dag: DAG) -> Dag:
         if isinstance(each, dict)
         for name, value in each.items()
     }
+    assets, unsimulated = assets_of(dag)
     active_tasks = given.take("max_active_tasks", settings.max_active_tasks_per_dag, int)
     return Dag(
         dag_id=given.take("dag_id"),
@@ -74,7 +75,8 @@ def _freeze(dag: DAG) -> Dag:
         file=parse.file,
         written=Written(dag._airtime.place, frozenset(vars(dag)), dag.default_args),
         unknown_tasks=tuple(map(_unknown_tasks, dag._airtime.doubted_by)),
-        unsimulated="assets are not simulated" if waits_for_assets(dag) else None,
+        assets=assets,
+        unsimulated=unsimulated,
     )
 
 

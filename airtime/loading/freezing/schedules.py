@@ -4,20 +4,23 @@ from datetime import tzinfo
 from typing import Any
 
 from airtime.common.errors import AirtimeError
+from airtime.loading.freezing import caveats
 from airtime.loading.freezing.arguments import Arguments
 from airtime.loading.freezing.custom import Custom
 from airtime.loading.parse import current
+from airtime.loading.standins import assets
 from airtime.loading.standins import timetables as airflow
 from airtime.loading.standins.dag import DAG
 from airtime.loading.standins.placing import as_date
-from airtime.loading.unknown import Undecidable, known, mark_in
+from airtime.loading.unknown import Undecidable, known
+from airtime.model.assets import Condition
 from airtime.timetables import simple
 from airtime.timetables.base import Timetable
 from airtime.timetables.interval import DataIntervals
 from airtime.timetables.ticks import Delta
 from airtime.timetables.trigger import Triggers
 
-ON_ASSETS = (list, tuple, set, airflow.Asset)
+ON_ASSETS = (list, tuple, set, assets.BaseAsset)
 
 
 def zone_of(dag: DAG) -> tzinfo:
@@ -36,13 +39,8 @@ def timetable_of(given: Arguments, zone: tzinfo, has_start_date: bool, catchup: 
     names = [name for name in ("schedule", "schedule_interval", "timetable") if name in given.left]
     if len(names) > 1:
         raise AirtimeError(f"Give either {names[0]} or {names[1]}, not both.")
-    schedule = airflow.time_part(given.left.pop(names[0])) if names else version.default_schedule
+    schedule = assets.time_part(given.left.pop(names[0])) if names else version.default_schedule
     if isinstance(schedule, ON_ASSETS):
-        if not isinstance(schedule, airflow.Asset) and any(
-            type(each) is str and not mark_in(each) for each in schedule
-        ):
-            raise AirtimeError("A schedule that is a list can hold only assets, and no strings.")
-        current().note(airflow.ASSETS, given.place)
         timetable: Timetable = simple.Never("only when its assets are updated")
     else:
         timetable = _as_timetable(known("The schedule", schedule), zone, given.place)
@@ -75,5 +73,14 @@ def _as_timetable(schedule: Any, zone: tzinfo, place: str) -> Timetable:
     return Triggers(step, version)
 
 
-def waits_for_assets(dag: DAG) -> bool:
-    return isinstance(vars(dag).get("schedule"), (*ON_ASSETS, airflow.AssetOrTime))
+def assets_of(dag: DAG) -> tuple[Condition | None, str | None]:
+    """The assets that it waits for, or else why they are not known."""
+    schedule = vars(dag).get("schedule", vars(dag).get("timetable"))
+    if isinstance(schedule, assets.AssetOrTimeSchedule):
+        schedule = schedule.assets
+    elif not isinstance(schedule, ON_ASSETS):
+        return None, None
+    if condition := assets.condition_of(schedule):
+        return condition, None
+    current().note(str(caveats.UNKNOWN_ASSETS), dag._airtime.place)
+    return None, caveats.UNKNOWN_ASSETS.clause

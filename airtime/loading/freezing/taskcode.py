@@ -14,7 +14,7 @@ from airtime.loading.catalogue import spellings
 from airtime.loading.catalogue.context import recorded
 from airtime.loading.parse import FILE_KEY, current
 from airtime.loading.source import MAX_BYTES
-from airtime.loading.standins.timetables import time_part
+from airtime.loading.standins.assets import time_part
 from airtime.loading.unknown import mark_in
 from airtime.model.code import Function, Jinja, TaskCode, Template
 

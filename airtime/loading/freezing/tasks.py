@@ -8,14 +8,17 @@ from airtime.common.errors import AirtimeError, one_of
 from airtime.loading.catalogue import spellings, trigger_rules
 from airtime.loading.freezing import caveats
 from airtime.loading.freezing.arguments import Arguments, Invalid, as_data
+from airtime.loading.freezing.functions import UsersDateFunction
 from airtime.loading.freezing.priorities import priorities
 from airtime.loading.freezing.taskcode import code_of
 from airtime.loading.parse import current
+from airtime.loading.standins.assets import BaseAsset, condition_of
 from airtime.loading.standins.dag import DAG
 from airtime.loading.standins.operators import BaseOperator
 from airtime.loading.standins.params import as_field, params_from
 from airtime.loading.unknown import mark_in
-from airtime.model.definitions import Task
+from airtime.model.assets import Asset
+from airtime.model.definitions import DEFAULT_POOL, Task
 
 SET_BY_AIRFLOW = {  # attributes of every operator that are not its arguments
     *("upstream_task_ids", "downstream_task_ids"),
@@ -54,11 +57,12 @@ def _task(
     waits = bool(given.take("wait_for_downstream"))
     backoff = given.take("retry_exponential_backoff", 0, int | float)
     params = params_from(dag.params, given.left.pop("params", None))
-    caveat = _caveat(operator, given)
+    classes, outlets = _classes(operator), _outlets(given)
+    caveat = _caveat(operator, given, classes)
     return Task(
         task_id=given.take("task_id"),
         operator=type(operator).__name__,
-        classes=operator._airtime_kind.classes,
+        classes=classes,
         arguments=arguments,
         upstream=tuple(sorted(given.take("upstream_task_ids"))),
         downstream=tuple(sorted(given.take("downstream_task_ids"))),
@@ -79,6 +83,10 @@ def _task(
         wait_for_downstream=waits,
         priority=priority,
         max_active_tis_per_dag=given.take("max_active_tis_per_dag", given.take("task_concurrency")),
+        pool=str(given.take("pool") or DEFAULT_POOL),
+        pool_slots=given.take("pool_slots", 1, int),
+        outlets=outlets,
+        maps_over_nothing=operator._airtime.maps_over_nothing,
         is_setup=operator.is_setup,
         decides_run=_counts_for_the_run(operator) and not any(map(_counts_for_the_run, children)),
         code=code_of(operator, dag),
@@ -93,20 +101,45 @@ def _own_arguments(given: Arguments) -> dict[str, Any]:
     """Those that this operator adds to what every operator has."""
     common = spellings.arguments_of(["BaseOperator"]) | SET_BY_AIRFLOW
     own = {name: value for name, value in given.left.items() if name not in common}
-    return dict(as_data(own))
+    arguments = dict(as_data(own))
+    if callable(function := own.get("execution_date_fn")) and not mark_in(function):
+        arguments["execution_date_fn"] = UsersDateFunction.wrap(function)
+    return arguments
 
 
-def _caveat(operator: BaseOperator, given: Arguments) -> caveats.Caveat | None:
-    """Why the task's outcome is not known. One that comes from its class is noted too."""
+def _classes(operator: BaseOperator) -> tuple[str, ...]:
+    """A subclass with code of its own need not do what Airflow's class does."""
     classes = operator._airtime_kind.classes
-    for name in classes:
-        if caveat := caveats.BY_CLASS.get(name):
-            current().note(str(caveat), given.place)
-            return caveat
-    if "BaseBranchOperator" in classes:
-        current().note(caveats.BRANCH, given.place)
-    pool = given.left.get("pool")
-    return caveats.POOLS if mark_in(pool) or pool not in (None, "default_pool") else None
+    if caveats.SIMULATED_WHOLE.isdisjoint(classes):
+        return classes
+    if hasattr(type(operator), "execute"):
+        return ()
+    return ("BaseSensorOperator",) if hasattr(type(operator), "poke") else classes
+
+
+def _outlets(given: Arguments) -> tuple[Asset, ...]:
+    """Those that are not assets, such as lineage's own classes, start nothing."""
+    outlets = given.left.pop("outlets", None)
+    listed = outlets if isinstance(outlets, list | tuple | set) else [outlets]
+    if any(mark_in(each) or (isinstance(each, BaseAsset) and not each._airtime) for each in listed):
+        current().note(str(caveats.UNKNOWN_ASSETS), given.place)
+    return tuple(asset for asset in map(condition_of, listed) if isinstance(asset, Asset))
+
+
+def _caveat(
+    operator: BaseOperator, given: Arguments, classes: tuple[str, ...]
+) -> caveats.Caveat | None:
+    """Why the task's outcome is not known. It is noted too."""
+    found = [caveat for name, caveat in caveats.BY_SENSOR_ARGUMENT.items() if given.left.get(name)]
+    if "SubDagOperator" in classes:
+        found = [caveats.SUBDAG]
+    elif operator._airtime_kind.classes and not classes:
+        found = [caveats.OWN_CODE]
+    elif mark_in(given.left.get("pool")):
+        found.append(caveats.Caveat("its pool comes from a stand-in", "default_pool is assumed"))
+    for note in filter(None, [*found, caveats.untold(classes)]):
+        current().note(str(note), given.place)
+    return next(iter(found), None)
 
 
 def _stored_names(operator: BaseOperator) -> frozenset[str] | None:

@@ -9,7 +9,12 @@ from typing import Any
 from airtime.loading.catalogue import validation
 from airtime.loading.parse import current
 from airtime.loading.standins.groups import TaskGroup
-from airtime.loading.standins.operators import MAPPING, PythonOperator, task_flavour
+from airtime.loading.standins.operators import (
+    MAPPING,
+    PythonOperator,
+    has_an_empty_list,
+    task_flavour,
+)
 from airtime.loading.standins.placing import (
     prefix_of,
     surroundings,
@@ -57,7 +62,10 @@ class Decorated:
         if lists and self.make is _make_group:
             names = inspect.signature(self.function).parameters.keys() - self.fixed.keys()
             return self(**dict.fromkeys(names, lists[0]))
-        return replace(self, is_mapped=True)(*lists, **mapped)
+        made = replace(self, is_mapped=True)(*lists, **mapped)
+        if self.make is not _make_group:
+            made.operator._airtime.maps_over_nothing = has_an_empty_list(*lists, *mapped.values())
+        return made
 
     expand_kwargs = expand
 

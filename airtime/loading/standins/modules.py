@@ -9,6 +9,7 @@ from airtime.loading.catalogue import spellings, trigger_rules
 from airtime.loading.parse import current
 from airtime.loading.sandbox import clock, lookups
 from airtime.loading.standins import (
+    assets,
     dag,
     decorators,
     groups,
@@ -19,9 +20,20 @@ from airtime.loading.standins import (
     timetables,
 )
 from airtime.loading.standins.packages import OPERATOR_ENDINGS, Imported
+from airtime.model.states import State
 
 WEEK = "MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY"
+
+
+class States:
+    """Airflow's State, TaskInstanceState and DagRunState. It has sets of states too."""
+
+    def __getattr__(self, name: str) -> Any:
+        return State[name] if name in State.__members__ else Imported(f"State.{name}")
+
+
 OFFERED = {
+    assets: "Asset AssetAlias AssetAll AssetAny AssetOrTimeSchedule Dataset asset",
     clock: "days_ago",
     dag: "DAG dag",
     groups: "TaskGroup",
@@ -31,7 +43,7 @@ OFFERED = {
     operators: "BaseOperator BashOperator EmptyOperator PythonOperator",
     hitl: "HITLOperator ApprovalOperator HITLBranchOperator HITLEntryOperator",
     lookups: "Variable",
-    timetables: "AirflowPlugin Asset asset DagRunInfo DataInterval TimeRestriction Timetable "
+    timetables: "AirflowPlugin DagRunInfo DataInterval TimeRestriction Timetable "
     "CronDataIntervalTimetable CronTriggerTimetable DeltaDataIntervalTimetable OnceTimetable "
     "DeltaTriggerTimetable EventsTimetable MultipleCronTriggerTimetable NullTimetable",
 }
@@ -42,12 +54,13 @@ def stand_ins() -> dict[str, Any]:
     """By name alone: the catalogue of names says which module offers which."""
     found = {name: getattr(home, name) for home, names in OFFERED.items() for name in names.split()}
     return found | {
-        **dict.fromkeys(("Dataset", "DatasetAlias", "AssetAlias"), timetables.Asset),
-        **dict.fromkeys(("DatasetAll", "DatasetAny", "AssetAll", "AssetAny"), timetables.Asset),
+        "DatasetAlias": assets.AssetAlias,
+        "DatasetAll": assets.AssetAll,
+        "DatasetAny": assets.AssetAny,
+        "DatasetOrTimeSchedule": assets.AssetOrTimeSchedule,
+        **dict.fromkeys(("State", "TaskInstanceState", "DagRunState"), States()),
         "DummyOperator": operators.EmptyOperator,
         "XComArg": lambda operator, key=None: operator.output,
-        "AssetOrTimeSchedule": timetables.asset_or_time,
-        "DatasetOrTimeSchedule": timetables.asset_or_time,
         "TriggerRule": StrEnum("TriggerRule", [rule.upper() for rule in trigger_rules.ALL]),
         "WeightRule": StrEnum("WeightRule", "DOWNSTREAM UPSTREAM ABSOLUTE"),
         "WeekDay": IntEnum("WeekDay", WEEK),

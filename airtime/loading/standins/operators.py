@@ -24,7 +24,7 @@ from airtime.loading.unknown import Unknown, mark_in
 
 BRANCHES = {"BaseBranchOperator", "BranchPythonOperator", "BranchPythonVirtualenvOperator"}
 BRANCHES |= {"BranchExternalPythonOperator"}
-MAPPING = "Task mapping is not simulated: a mapped task counts as one."
+MAPPING = "Task mapping is not simulated: a mapped task has one row for all its copies."
 TEARDOWN = "Setup and teardown keep their arrows, but clearing and marking treat them as any task."
 
 
@@ -40,7 +40,7 @@ class TakesDefaults(ABCMeta):
         dag, group = surroundings(given.get("dag"), given.get("task_group"))
         defaults = (dag.default_args if dag else {}) | (group.default_args if group else {})
         defaults |= with_parsed_dates(given.get("default_args"))
-        takes = ["BaseOperator", airflow_class or "BaseOperator"]
+        takes = ["BaseOperator", airflow_class or "BaseOperator", *cls._airtime_kind.classes]
         wanted = _own_arguments(cls) | spellings.arguments_of(takes)
         taken = {name: value for name, value in defaults.items() if name in wanted or mark_in(name)}
         operator = super().__call__(*args, **taken | given)
@@ -119,6 +119,7 @@ class BaseOperator(Node, metaclass=TakesDefaults):
             current().note(MAPPING)
             task = like(cls.__name__, cls._airtime_kind.classes)(**fixed, **mapped)
             cross_downstream(list(_outputs(lists)), task)
+            task._airtime.maps_over_nothing = has_an_empty_list(*lists, *mapped.values())
             return task
 
         return SimpleNamespace(expand=expand, expand_kwargs=expand)
@@ -190,6 +191,10 @@ class Output(Node):
 
     def __exit__(self, *_: object) -> None:
         self.operator.__exit__()
+
+
+def has_an_empty_list(*values: Any) -> bool:
+    return any(type(value) in (list, tuple, dict) and not value for value in values)
 
 
 def _outputs(value: Any) -> Iterator[Output]:

@@ -43,6 +43,7 @@ class GroupRecord:
 class TaskRecord:
     place: str
     prompt: Prompt | None = None
+    maps_over_nothing: bool = False  # an empty list, written in the file
     ids_before_block: frozenset[str] = frozenset()  # the DAG's tasks when `with task:` began
 
 

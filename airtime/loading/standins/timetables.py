@@ -17,7 +17,6 @@ from airtime.timetables.ticks import Cron, Delta, Length, Step
 from airtime.timetables.trigger import ManyTriggers, Triggers
 
 NO_TIME = timedelta()
-ASSETS = "Assets are not simulated: runs that an asset would trigger are missing."
 
 
 class DataInterval(NamedTuple):
@@ -184,49 +183,6 @@ class NullTimetable(BuiltIn):
 class OnceTimetable(BuiltIn):
     def __init__(self) -> None:
         self.inner = simple.Once(current().version)
-
-
-class Asset:
-    """Also Dataset, and any condition on several."""
-
-    def __init__(self, *_: object, **__: object) -> None:
-        pass
-
-    def __or__(self, other: object) -> Self:
-        return self
-
-    __and__ = __or__
-    ref = classmethod(lambda cls, **_: cls())
-
-
-class AssetDecorator:
-    """@asset and @asset.multi."""
-
-    def __call__(self, **_: object) -> Any:
-        current().note("Assets are not simulated: the DAG that @asset makes is missing.")
-        return lambda function: Asset()
-
-    multi = __call__
-
-
-asset = AssetDecorator()
-
-
-class AssetOrTime(Timetable):
-    """A timetable whose DAG also runs when its assets are updated."""
-
-    def __init__(self, timetable: Timetable) -> None:
-        self.timetable = timetable
-
-
-def asset_or_time(*, timetable: Timetable, **_: object) -> AssetOrTime:
-    current().note(ASSETS)
-    return AssetOrTime(timetable)
-
-
-def time_part(schedule: Any) -> Any:
-    """The schedule, without any assets that it waits for as well."""
-    return schedule.timetable if isinstance(schedule, AssetOrTime) else schedule
 
 
 class AirflowPlugin:

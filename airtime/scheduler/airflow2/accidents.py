@@ -4,7 +4,7 @@ Each names a recording in tests/conformance/ that needs it. On another version e
 """
 
 from airtime.model.definitions import Dag, Task
-from airtime.model.rows import Run, RunType, TaskInstance
+from airtime.model.rows import Run, TaskInstance
 from airtime.model.states import State
 from airtime.scheduler import dependencies, processor, tasks
 from airtime.scheduler.installation import Installation, Try
@@ -63,7 +63,7 @@ def run_the_mini_scheduler(airflow: Installation, parent: TaskInstance, dag: Dag
     ready, _ = tasks.find_ready(airflow, run, dag)
     for ti in ready:
         task = dag.tasks[ti.task_id]
-        if parent.task_id in task.upstream and not task.is_empty:
+        if parent.task_id in task.upstream and not task.needs_no_worker:
             tasks.schedule(airflow, ti, task)
 
 
@@ -83,7 +83,7 @@ def rewind_the_schedule(airflow: Installation, ended: Run) -> None:
 
     Recording: history/delete-runs
     """
-    if airflow.version.rewinds_when_a_run_ends and ended.run_type is not RunType.MANUAL:
+    if airflow.version.rewinds_when_a_run_ends and ended.run_type.is_of_the_schedule:
         processor.plan_if_room(airflow, ended.owner, ended.interval)
 
 

@@ -149,7 +149,7 @@ def _send(airflow: Installation, command: Command) -> None:
     if stuck and stuck == len(command.to_run) and not command.sent:
         command.failed, command.to_run = True, {}
     for ti in sorted(command.sent, key=lambda ti: -ti.task.priority):
-        if not command.sent[ti] and slots.free_slots(airflow, command) > 0:
+        if not command.sent[ti] and slots.has_room(airflow, command, ti):
             command.sent[ti] = True
             executor.start_try(
                 airflow, ti, command, ignore_past=ti.run.logical_date == command.start
@@ -171,7 +171,7 @@ def _consider(airflow: Installation, command: Command, ti: TaskInstance) -> bool
             command.wake_at = min(due, command.wake_at or due)
             return True
         elif met and _may_start(airflow, command, ti):
-            ti.try_number += ti.state is not State.SCHEDULED
+            ti.try_number += ti.state not in (State.SCHEDULED, State.UP_FOR_RESCHEDULE)
             ti.become(State.QUEUED, airflow.now)
             command.sent[ti] = False
         else:

@@ -1,7 +1,7 @@
 """A branch: its code would choose a path, so `behave(follows=...)` says which."""
 
 from airtime.common.errors import AirtimeError
-from airtime.model.outcomes import Outcome, Result
+from airtime.model.outcomes import Outcome, Result, Succeeded
 from airtime.scheduler.behaviours.protocol import Behaviour, Context
 from airtime.scheduler.behaviours.work import work
 
@@ -14,7 +14,10 @@ class Branch(Behaviour):
         if context.script.follows is None:
             return work(context)
         paths = [context.render(path).strip() for path in context.script.follows]
-        return work(context, follow(context, [path for path in paths if path]))
+        working = work(context)
+        if not isinstance(working.then(), Succeeded):
+            return working
+        return working._replace(then=lambda: Succeeded(follow(context, list(filter(None, paths)))))
 
 
 def follow(context: Context, paths: list[str]) -> Result:

@@ -13,6 +13,7 @@ from airtime.model.states import FINISHED, State
 from airtime.scheduler import templates
 from airtime.scheduler.behaviours.branch import follow
 from airtime.scheduler.behaviours.protocol import Behaviour, Context
+from airtime.scheduler.behaviours.short_circuit import tasks_to_skip
 from airtime.scheduler.installation import Installation
 
 
@@ -51,15 +52,12 @@ class Approval(Choice):
 
     def act_on(self, context: Context, chosen: list[str], answer: dict[str, Any]) -> Outcome:
         """Reject is a success. It skips the task's children, and trigger rules do the rest."""
-        dag, task = context.dag, context.task
         if chosen != ["Reject"]:
             return Succeeded(Result(answer))
-        if task.arguments.get("fail_on_reject"):
+        if context.task.arguments.get("fail_on_reject"):
             return Failed("it was rejected, and it has fail_on_reject")
-        skips_all = task.arguments.get("ignore_downstream_trigger_rules")
-        below = dag.below(task.task_id) if skips_all else task.downstream
-        skipped = frozenset(name for name in below if not dag.tasks[name].is_teardown)
-        return Succeeded(Result(answer, skipped=skipped))
+        skips_all = bool(context.task.arguments.get("ignore_downstream_trigger_rules"))
+        return Succeeded(Result(answer, skipped=tasks_to_skip(context, skips_all)))
 
 
 class HumanBranch(Choice):

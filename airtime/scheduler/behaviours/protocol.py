@@ -1,9 +1,14 @@
 """A behaviour is given a try's context, and returns what comes of the try."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, ClassVar, NamedTuple
 
+import pendulum
+
 from airtime.common.errors import AirtimeError
+from airtime.common.times import utc, whole
+from airtime.loading.unknown import mark_in
+from airtime.model.code import NotKnown
 from airtime.model.definitions import Dag, Task
 from airtime.model.outcomes import Outcome, Succeeded
 from airtime.model.rows import TaskInstance
@@ -11,6 +16,7 @@ from airtime.scheduler import templates
 from airtime.scheduler.installation import Installation, Script
 
 NO_SCRIPT = Script()
+NO_TIME = timedelta()
 
 
 class Context(NamedTuple):
@@ -28,11 +34,48 @@ class Context(NamedTuple):
         """What the latest `behave` says of this task."""
         return self.airflow.executor.scripts.get((self.dag.dag_id, self.task.task_id), NO_SCRIPT)
 
+    def option(self, name: str, default: Any = None) -> Any:
+        """One of the operator's arguments."""
+        value = self.task.arguments.get(name)
+        if mark_in(value):
+            raise self.not_known(name)
+        return default if value is None else value
+
     def argument(self, name: str) -> Any:
         """One that the operator cannot do without. If it is missing, the try fails."""
-        if name not in self.task.arguments:
+        if (value := self.option(name)) is None:
             raise AirtimeError(f"it was given no {name}")
-        return self.task.arguments[name]
+        return value
+
+    def not_known(self, name: str) -> NotKnown:
+        return NotKnown(f"airtime cannot work out what its {name} does")
+
+    def assume_unless_told(self, assumption: str) -> None:
+        if self.script is NO_SCRIPT:
+            self.ti.assumption = assumption
+
+    def text(self, template: str) -> str:
+        """Rendered, where the outcome depends on it."""
+        text = self.render(template)
+        if "⟨" in text or "{{" in text:
+            raise NotKnown(f"only the real system knows what {template} gives")
+        return text
+
+    def date(self, value: Any) -> datetime:
+        """From a datetime or a template. A template shows the run's own dates without their hair."""
+        zone = self.airflow.version.settings.default_timezone
+        if isinstance(value, datetime):
+            return utc(value.replace(tzinfo=value.tzinfo or zone))
+        text = self.text(str(value))
+        try:
+            parsed = pendulum.parse(text, tz=str(zone), strict=False)
+        except (ValueError, OverflowError):
+            parsed = None
+        if not isinstance(parsed, datetime):
+            raise AirtimeError(f"{text!r} is not a date")
+        run, date = self.ti.run, utc(parsed)
+        own = filter(None, [run.logical_date, *(run.interval or ()), run.run_after])
+        return next((exact for exact in own if whole(exact) == date and ":" in text), date)
 
     def render(self, template: str) -> str:
         return templates.render(template, *self)
@@ -47,5 +90,5 @@ class Behaviour:
         raise NotImplementedError
 
     def resume(self, context: Context, event: Any) -> Outcome:
-        """After a wait without a slot, on a new worker."""
-        return Succeeded()
+        """After a wait without a slot, on a new worker. The event may be the outcome itself."""
+        return event if isinstance(event, Outcome) else Succeeded()

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from airtime.model.outcomes import Failed, Outcome, Result, Succeeded, Working
-from airtime.scheduler.behaviours.protocol import Behaviour, Context
+from airtime.model.outcomes import Failed, Outcome, Result, Skipped, Succeeded, Working
+from airtime.scheduler.behaviours.protocol import NO_TIME, Behaviour, Context
 
 MINUTE = timedelta(seconds=60)
 
@@ -15,9 +15,13 @@ class Work(Behaviour):
 
 def work(context: Context, result: Result | None = None, takes: timedelta = MINUTE) -> Working:
     """`behave` may change how long it takes, and make its first tries fail."""
+    usual, told = NO_TIME if context.task.is_empty else takes, context.script.takes
+    outcome = scripted(context, result)
+    return Working(usual if told is None else told, lambda: outcome)
+
+
+def scripted(context: Context, result: Result | None = None) -> Outcome:
     script, try_number = context.script, context.ti.try_number
-    usual = timedelta() if context.task.is_empty else takes
-    outcome: Outcome = Succeeded(result)
     if try_number <= script.fails:
-        outcome = Failed(f"behave() makes try {try_number} fail")
-    return Working(usual if script.takes is None else script.takes, lambda: outcome)
+        return Failed(f"behave() makes try {try_number} fail")
+    return Skipped("behave() makes it skip itself") if script.skips else Succeeded(result)

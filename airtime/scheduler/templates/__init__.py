@@ -1,5 +1,9 @@
 """Jinja templates, rendered in a sandbox with the names that Airflow gives a task."""
 
+from typing import Any
+
+from jinja2 import Undefined
+
 from airtime.model.definitions import Dag, Task
 from airtime.model.rows import TaskInstance
 from airtime.model.run_facts import RunFacts
@@ -8,7 +12,7 @@ from airtime.scheduler.templates.context import Context
 from airtime.scheduler.templates.sandbox import RenderError, render_in
 from airtime.scheduler.templates.values import shown
 
-__all__ = ["render", "render_task", "shown"]
+__all__ = ["context_values", "render", "render_task", "shown"]
 
 
 def render(text: str, airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> str:
@@ -16,6 +20,15 @@ def render(text: str, airflow: Installation, ti: TaskInstance, dag: Dag, task: T
         return text
     run = RunFacts.of(ti.run)
     return render_in(Context(airflow.version, airflow.now, dag, task, run, ti), text)
+
+
+def context_values(
+    names: frozenset[str], airflow: Installation, ti: TaskInstance, dag: Dag, task: Task
+) -> dict[str, Any]:
+    """What a task's function gets for those of these names that its context has."""
+    context = Context(airflow.version, airflow.now, dag, task, RunFacts.of(ti.run), ti)
+    found = context.values(names).items()
+    return {name: value for name, value in found if not isinstance(value, Undefined)}
 
 
 def render_task(airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> str | None:
@@ -35,4 +48,5 @@ def render_task(airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -
             raise RenderError(cause, error.line) from None
         if template.argument == "bash_command":
             command = text
-    return command
+    is_shown = airflow.version.shows_a_bash_sensors_command or "BashSensor" not in task.classes
+    return command if is_shown else None

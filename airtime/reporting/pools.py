@@ -1,0 +1,30 @@
+"""Who holds each pool's slots, and who waits for them."""
+
+from typing import NamedTuple
+
+from airtime.model.rows import Pool, TaskInstance
+from airtime.scheduler import slots
+from airtime.scheduler.installation import Installation
+
+
+class PoolUse(NamedTuple):
+    name: str
+    pool: Pool
+    holders: list[TaskInstance]
+    waiting: list[TaskInstance]  # scheduled, in their turn
+
+
+def pool_uses(airflow: Installation) -> list[PoolUse]:
+    runs = (run for row in airflow.db.dags.values() for run in row.running)
+    scheduled = [run.tasks[turn.task_id] for run in runs for turn in run.agenda.scheduled]
+    scheduled.sort(key=TaskInstance.turn)
+    holders = slots.holders(airflow)
+    return [
+        PoolUse(
+            name,
+            pool,
+            [ti for ti in holders if ti.task.pool == name],
+            [ti for ti in scheduled if ti.task.pool == name],
+        )
+        for name, pool in airflow.db.pools.items()
+    ]

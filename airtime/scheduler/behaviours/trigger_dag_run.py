@@ -1,0 +1,101 @@
+"""TriggerDagRunOperator: it makes a run of another DAG, and may wait for that run to end."""
+
+from datetime import datetime
+
+from airtime.common import words
+from airtime.common.times import utc, whole
+from airtime.model.outcomes import Failed, Outcome, Skipped, Succeeded, Watch, Working
+from airtime.model.reasons import Why
+from airtime.model.rows import DagRow, Run, RunType
+from airtime.model.states import State
+from airtime.scheduler import actions, limits, runs
+from airtime.scheduler.behaviours import sensor
+from airtime.scheduler.behaviours.protocol import NO_TIME, Behaviour, Context
+from airtime.timetables.base import NoAnswer
+
+
+class TriggerDagRun(Behaviour):
+    operators = ("TriggerDagRunOperator",)
+
+    def start(self, context: Context) -> Outcome:
+        if "run_after" in context.task.arguments:
+            raise context.not_known("run_after")
+        dag_id = context.text(context.argument("trigger_dag_id"))
+        run_id = context.option("trigger_run_id")
+        run_id = context.text(str(run_id)) if run_id else None
+        given = context.option("logical_date") or context.option("execution_date")
+        date = context.date(given) if given else None
+        return Working(NO_TIME, lambda: _trigger(context, dag_id, run_id, date))
+
+
+def _trigger(context: Context, dag_id: str, run_id: str | None, date: datetime | None) -> Outcome:
+    airflow, version = context.airflow, context.airflow.version
+    row = airflow.db.dags.get(dag_id)
+    if not row or not row.listed:
+        return Failed(f"there is no DAG {dag_id!r} to trigger")
+    if row.is_paused and context.option("fail_when_dag_is_paused"):
+        return Failed(f"{dag_id} is paused, and it has fail_when_dag_is_paused")
+    airflow.clock.nudge()  # so that no two runs get one date from the clock
+    asks_for_no_date = context.task.arguments.get("logical_date", "the present") is None
+    if not date and (version.manual_runs_need_a_date or not asks_for_no_date):
+        date = airflow.now
+    first = row.dag.written.default_args.get("start_date")
+    if (
+        date
+        and isinstance(first, datetime)
+        and date < utc(first.replace(tzinfo=first.tzinfo or row.dag.zone))
+    ):
+        return Failed(f"{words.stamp(date)} is before the start_date in {dag_id}'s default_args")
+    if not run_id and date and not date.microsecond:
+        run_id = f"manual__{date.isoformat()}"
+    run = row.runs.get(run_id or "") or (row.run_on(date) if date else None)
+    if not run:
+        try:
+            run = _new_run(context, row, run_id, date)
+        except NoAnswer as failure:
+            return Failed(str(failure).rstrip("."))
+    elif not context.option("reset_dag_run"):
+        cause = f"{dag_id} already has that run, {run}"
+        if context.option("skip_when_already_exists"):
+            return Skipped(f"{cause}, and it has skip_when_already_exists")
+        return Failed(cause, may_retry=version.retries_a_trigger_whose_run_exists)
+    elif version.resets_a_run_by_its_id and run_id and run.run_id != run_id:
+        return Failed(f"{run} has that logical date, and reset_dag_run clears only {run_id}")
+    else:
+        actions.reset(airflow, run, actions.clearable(airflow, run))
+    context.ti.triggered, run.triggered_by = run, context.ti
+    airflow.log.record(
+        dag_id, Why.RUN_TRIGGERED, run.run_id, context.task.task_id, context.dag.dag_id
+    )
+    limits.check_chain(airflow, context.ti.run, run)
+    return _wait_for(context, run) if context.option("wait_for_completion") else Succeeded()
+
+
+def _new_run(context: Context, row: DagRow, run_id: str | None, date: datetime | None) -> Run:
+    airflow = context.airflow
+    has_own_type = airflow.version.has_operator_triggered_runs
+    kind = RunType.OPERATOR_TRIGGERED if has_own_type else RunType.MANUAL
+    infer = row.dag.timetable.manual_interval
+    interval = infer(airflow.now if has_own_type else date) if date else None
+    run_id = run_id or runs.free_id(airflow, row, RunType.MANUAL, date or airflow.now, bool(date))
+    run = runs.new_run(airflow, row, kind, date, interval, airflow.now, run_id)
+    runs.set_state(airflow, run, State.QUEUED)
+    return run
+
+
+def _wait_for(context: Context, run: Run) -> Outcome:
+    """It sleeps before its first look, unless it is deferred."""
+    allowed = context.option("allowed_states") or [State.SUCCESS]
+    failed, every = context.option("failed_states", [State.FAILED]), sensor.poke_interval(context)
+
+    def look(_: datetime) -> Outcome | None:
+        if run.is_deleted and not sensor.is_deferrable(context):
+            return Failed(f"the run that it triggered, {run}, was deleted")
+        if run.state in failed:
+            return Failed(f"the run that it triggered, {run}, ended as {run.state}")
+        return Succeeded() if run.state in allowed else None
+
+    target = sensor.Target(look)
+    if sensor.is_deferrable(context):
+        return sensor.defer(context, target, every)
+    return Working(None, watch=Watch(whole(context.now) + every, every, *target))

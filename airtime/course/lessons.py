@@ -11,4 +11,8 @@ LESSONS = (
     "07_human_in_the_loop",
     "08_custom_timetables",
     "09_your_own_dag",
+    "10_skips_and_branches",
+    "11_sensors",
+    "12_stuck_tasks",
+    "13_assets",
 )

@@ -1,0 +1,5 @@
+"""The exercises of lesson 13."""
+
+from airtime.exercises.catalogue import Lesson
+
+LESSON = Lesson("13_assets")

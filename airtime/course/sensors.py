@@ -1,0 +1,5 @@
+"""The exercises of lesson 11."""
+
+from airtime.exercises.catalogue import Lesson
+
+LESSON = Lesson("11_sensors")

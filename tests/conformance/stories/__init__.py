@@ -1,0 +1,1 @@
+"""Random scenarios, one module for each kind."""

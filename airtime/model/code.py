@@ -32,7 +32,7 @@ class Function(NamedTuple):
 
 
 class NotKnown(Exception):
-    """What a try would do rests on something that only the real system knows. Says so as a clause."""
+    """What a try would do rests on what only the real system knows. The message is a clause."""
 
 
 class DateFunction:

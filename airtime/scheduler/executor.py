@@ -91,6 +91,8 @@ def _outcome_of(step: Callable[..., Outcome], *args: object) -> Outcome:
         return step(*args)
     except limits.TooMuch:
         raise
+    except OverflowError:
+        return Failed("it asks for a date that is not on the calendar")
     except AirtimeError as error:
         return Failed(str(error).rstrip("."))
 

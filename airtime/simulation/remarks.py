@@ -93,7 +93,7 @@ def _quote_line(file: DagFile, problem: Problem) -> str:
 def notes_on(airflow: Installation, row: DagRow) -> list[str]:
     """What is not simulated in one DAG.
 
-    The note that some task's code is not run is left out once `behave` has spoken of each such task.
+    The note that a task's code is not run is left out once `behave` has spoken of each such task.
     """
     told = {
         task_id

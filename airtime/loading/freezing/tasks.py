@@ -6,6 +6,7 @@ from typing import Any
 
 from airtime.common.errors import AirtimeError, one_of
 from airtime.loading.catalogue import spellings, trigger_rules
+from airtime.loading.catalogue.sensors import check_sensor
 from airtime.loading.freezing import caveats
 from airtime.loading.freezing.arguments import Arguments, Invalid, as_data
 from airtime.loading.freezing.functions import UsersDateFunction
@@ -58,6 +59,8 @@ def _task(
     backoff = given.take("retry_exponential_backoff", 0, int | float)
     params = params_from(dag.params, given.left.pop("params", None))
     classes, outlets = _classes(operator), _outlets(given)
+    if type(operator).__name__ == operator._airtime_kind.airflow_class:
+        check_sensor(classes, arguments)
     caveat = _caveat(operator, given, classes)
     return Task(
         task_id=given.take("task_id"),

@@ -26,16 +26,16 @@ class ExternalTask(Behaviour):
         sought = context.ti.sought = _sought(context, is_plain)
         failed = sensor.softened(context, Failed(f"{sought} is in one of its failed_states"))
         checks = airflow.version.sensor_checks_existence and context.option("check_existence")
-        started = whole(context.now)
+        started, reschedules = whole(context.now), context.option("mode") == "reschedule"
 
         def look(when: datetime) -> Outcome | None:
-            is_first = when == started or context.option("mode") == "reschedule"
+            is_first = when == started or reschedules
             if checks and is_first and not is_deferred and (missing := _missing(airflow, sought)):
                 return Failed(f"it has check_existence, and there is no {missing}")
-            least = 1 if is_deferred else 0.000001  # the triggerer rounds a share of the tasks down
-            if count(airflow, sought, sought.failed_states) >= least:
+            rounded = int if is_deferred else float  # the triggerer rounds a share of tasks down
+            if rounded(count(airflow, sought, sought.failed_states)):
                 return failed
-            if count(airflow, sought, sought.skipped_states) >= least:
+            if rounded(count(airflow, sought, sought.skipped_states)):
                 return Skipped(f"{sought} is in one of its skipped_states")
             is_there = count(airflow, sought, sought.allowed_states) == len(sought.dates)
             return Succeeded() if is_there else None

@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple
 
 from airtime.common import words
 from airtime.common.times import SECOND, whole
+from airtime.model.code import NotKnown
 from airtime.model.outcomes import (
     Failed,
     Outcome,
@@ -45,10 +46,10 @@ class Sensor(Behaviour):
 
     def start(self, context: Context) -> Outcome:
         context.assume_unless_told("a sensor's code is not run")
-        at_start = scripted(context)
+        at_start, reschedules = scripted(context), _reschedules(context)
 
         def look(when: datetime) -> Outcome | None:
-            outcome = scripted(context) if _reschedules(context) else at_start
+            outcome = scripted(context) if reschedules else at_start
             is_ready = (context.script.ready_at or when) <= when
             return outcome if is_ready or isinstance(outcome, Failed) else None
 
@@ -73,6 +74,8 @@ def is_deferrable(context: Context) -> bool:
 def seconds(length: float | timedelta) -> timedelta:
     """A wait is rounded up to whole seconds."""
     number = length.total_seconds() if isinstance(length, timedelta) else length
+    if not isinstance(number, int | float) or not number >= 0:
+        raise NotKnown(f"airtime cannot read {length!r} as a length of time")
     return timedelta(seconds=math.ceil(min(number, LONGEST)))
 
 

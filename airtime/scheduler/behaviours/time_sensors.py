@@ -69,7 +69,7 @@ class Wait(Behaviour):
 
     def start(self, context: Context) -> Outcome:
         length = context.argument("time_to_wait")
-        length = sensor.seconds(length if isinstance(length, timedelta) else float(length) * 60)
+        length = sensor.seconds(length if isinstance(length, timedelta) else length * 60)
         target = _until(context, context.now + length)
         return (
             sensor.defer(context, target, SECOND)

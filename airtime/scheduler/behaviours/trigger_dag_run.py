@@ -13,6 +13,11 @@ from airtime.scheduler.behaviours import sensor
 from airtime.scheduler.behaviours.protocol import NO_TIME, Behaviour, Context
 from airtime.timetables.base import NoAnswer
 
+DECIDING = (
+    *("reset_dag_run", "skip_when_already_exists", "fail_when_dag_is_paused"),
+    *("wait_for_completion", "deferrable", "allowed_states", "failed_states"),
+)
+
 
 class TriggerDagRun(Behaviour):
     operators = ("TriggerDagRunOperator",)
@@ -25,6 +30,9 @@ class TriggerDagRun(Behaviour):
         run_id = context.text(str(run_id)) if run_id else None
         given = context.option("logical_date") or context.option("execution_date")
         date = context.date(given) if given else None
+        for name in DECIDING:
+            context.option(name)  # so that one that is not known shows before any run is made
+        sensor.poke_interval(context)
         return Working(NO_TIME, lambda: _trigger(context, dag_id, run_id, date))
 
 

@@ -13,6 +13,7 @@ from airtime.reporting import stuck
 from airtime.reporting.ledger import Fate, Line
 from airtime.scheduler.installation import Installation
 from airtime.timetables.interval import DataIntervals
+from airtime.timetables.simple import Never
 from airtime.timetables.trigger import ManyTriggers, Triggers
 
 LATE = {
@@ -36,7 +37,11 @@ MISSED = {
 def likeness(line: Line) -> tuple[object, ...]:
     """Lines with the same likeness can be folded into one row."""
     run = line.run
-    return line.fate, line.why, run and (run.state, run.run_type, not run.tasks)
+    return (
+        line.fate,
+        line.why,
+        run and (run.state, run.run_type, not run.triggered_by, not run.tasks),
+    )
 
 
 def total(lines: Sequence[Line], noun: str) -> str:
@@ -64,6 +69,8 @@ def note(
     remarks = [LATE[line.why]] if line.why and run.state is State.SUCCESS else []
     if run.run_type is not RunType.SCHEDULED:
         remarks = [run.run_type.value]
+    if run.triggered_by:
+        remarks = [f"by {run.triggered_by.run.owner.dag_id}" if single else "triggered by a task"]
     if run.state is State.SUCCESS and stuck.ran_nothing(run):
         remarks = ["ran no task"]
     elif run.state is not State.SUCCESS:
@@ -90,6 +97,11 @@ def summary(airflow: Installation, row: DagRow, lines: Sequence[Line]) -> str:
         rule = f"Runs start as scheduled{', and cover no interval' * instant}"
     else:
         rule = f"It runs {timetable.describe()}"
+    if row.dag.assets:
+        on_update = f"on an update of {row.dag.assets}"
+        rule = (
+            f"It runs {on_update}" if isinstance(timetable, Never) else f"{rule}, and {on_update}"
+        )
     fates = Counter(line.fate for line in lines)
     parts = [f"{words.count(fates[Fate.RAN], 'run')} so far"]
     for fate, what in ((Fate.MISSED, "left out"), (Fate.OWED, "waiting")):

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from functools import partial
 
 from airtime.common import words
-from airtime.common.times import SECOND
+from airtime.common.times import SECOND, whole
 from airtime.model.reasons import Why
-from airtime.model.rows import Run, Spell, TaskInstance
+from airtime.model.rows import WAITS, Run, Spell, TaskInstance
 from airtime.model.states import BAD, State
 from airtime.pictures import states, timeline
 from airtime.pictures.axis import Axis, Marker
@@ -15,6 +16,7 @@ from airtime.pictures.shapes import (
     BLUE,
     GREEN,
     GREY,
+    MUTED,
     ORANGE,
     PAPER,
     PURPLE,
@@ -36,6 +38,17 @@ from airtime.scheduler.installation import Installation
 
 LEFT, RIGHT, TOP, ROW, BAR = 160, 560, 22, 24, 14
 Lane = tuple[str, list[Shape], str]  # its label, its shapes around y = 0, and its note
+POKING, RESTING, DEFERRED, NO_SLOT = WAYS_TO_WAIT = (
+    "poking, in a slot",
+    "resting between pokes",
+    "deferred",
+    "waiting for a slot",
+)
+WAY_OF_STATE = {
+    State.UP_FOR_RESCHEDULE: RESTING,
+    State.DEFERRED: DEFERRED,
+    State.SCHEDULED: NO_SLOT,
+}
 
 
 def gantt(airflow: Installation, run: Run) -> Picture:
@@ -47,11 +60,13 @@ def gantt(airflow: Installation, run: Run) -> Picture:
     lanes = [_task_lane(airflow, ti, axis) for ti in run.tasks.values()]
     divider = TOP + 2 + ROW * len(lanes)
     has_requests = any(ti.task.prompt for ti in run.tasks.values())
-    lanes += _shared_lanes(airflow, run, axis) if has_requests else ()
+    ways = {_way(ti, spell) for ti in run.tasks.values() for spell in _spells(airflow, ti)}
+    shows_slots = has_requests or bool(ways & {POKING, RESTING, DEFERRED})
+    lanes += _shared_lanes(airflow, run, axis) if shows_slots else ()
     bottom = TOP + ROW * len(lanes) + 4
     held = [band for band in timeline.bands(airflow, row, axis, bottom) if band.width > 20]
     back: list[Shape] = [*held, *axis.grid(TOP, bottom)]
-    back += [Path(((0, divider), (WIDTH, divider)), RULE)] * has_requests
+    back += [Path(((0, divider), (WIDTH, divider)), RULE)] * shows_slots
     back += axis.markers([Marker(airflow.now, "now", ORANGE, dashed=False)], TOP, bottom)
     layers = [(0.0, back)]
     for number, (label, shapes, note) in enumerate(lanes):
@@ -65,12 +80,15 @@ def gantt(airflow: Installation, run: Run) -> Picture:
     return (
         title
         + Picture(tuple(layers), bottom + 22, alt)
-        + _key(has_requests, {band.fill for band in held})
+        + _key(has_requests, ways, {band.fill for band in held})
     )
 
 
 def _spells(airflow: Installation, ti: TaskInstance) -> list[Spell]:
-    going = ti.state in (State.RUNNING, State.AWAITING_INPUT)
+    going = ti.state is State.RUNNING or (
+        ti.state in WAITS and whole(ti.since) < whole(airflow.now)
+    )
+    going |= ti.state is State.AWAITING_INPUT
     return [
         *ti.spells,
         *([Spell(ti.state, ti.since, airflow.now, ti.state)] if ti.state and going else []),
@@ -83,6 +101,29 @@ def _bar(left: float, right: float, y: float, ink: Ink, waiting: bool = False) -
         return [hatching(*place, ink), Box(*place, edge=ink, radius=2)]
     struck = [hatching(*place, PAPER)] if ink is RED else []  # red and green print alike
     return [Box(*place, ink, radius=2), *struck]
+
+
+def _way(ti: TaskInstance, spell: Spell) -> str | None:
+    """Which of the WAYS_TO_WAIT this is, if any."""
+    if spell.state is not State.RUNNING:
+        return WAY_OF_STATE.get(spell.state)
+    pokes = "BaseSensorOperator" in ti.task.classes or ti.task.arguments.get("wait_for_completion")
+    return POKING if pokes and whole(spell.end) > whole(spell.start) else None
+
+
+def _wait_bar(way: str, left: float, right: float, y: float) -> list[Shape]:
+    """Only a bar that holds a slot is filled. The shapes differ, and not just the colours."""
+    width = max(3, right - left)
+    place = (left, y - BAR / 2, width, BAR)
+    if way == POKING:
+        ticks = (upright(left + x, y - 4, y + 4, GREEN, 1.5) for x in range(5, int(width), 6))
+        return [Box(*place, GREEN, GREEN, 0.3, radius=2), *ticks]
+    if way == RESTING:
+        ink = states.ink(State.UP_FOR_RESCHEDULE)
+        return [Dot(left + x, y, 2.5, ink, ink) for x in range(2, int(width), 8)]
+    if way == DEFERRED:
+        return [Box(left, y - 2, width, 4, states.ink(State.DEFERRED))]
+    return [Box(*place, edge=MUTED, dashed=True, radius=2)]
 
 
 def _deadline(x: float, y: float) -> list[Shape]:
@@ -98,13 +139,25 @@ def _task_lane(airflow: Installation, ti: TaskInstance, axis: Axis) -> Lane:
         waiting = spell.state is State.AWAITING_INPUT
         failed = spell.then in BAD or spell.then is State.UP_FOR_RETRY
         ink = PURPLE if waiting else RED if failed else GREEN
-        shapes += _bar(axis.x(spell.start), axis.x(spell.end), 0, ink, waiting)
+        left, right = axis.x(spell.start), axis.x(spell.end)
+        if way := _way(ti, spell):
+            shapes += _wait_bar(way, left, right, 0)
+            shapes += _bar(right - 4, right, 0, RED) if failed else ()
+        else:
+            shapes += _bar(left, right, 0, ink, waiting)
     if request := ti.request:
         if request.deadline:
             shapes += _deadline(axis.x(request.deadline), 0)
         if request.responded_at and not request.answered_late:
             shapes.append(Dot(axis.x(request.responded_at), 0, 5.5, BLUE, PAPER))
-    return ti.task_id, shapes, ": ".join(filter(None, [states.name(ti.state), _cause(ti)]))
+    remark = _cause(ti) or _time_waited(airflow, ti)
+    return ti.task_id, shapes, ": ".join(filter(None, [states.name(ti.state), remark]))
+
+
+def _time_waited(airflow: Installation, ti: TaskInstance) -> str:
+    waits = (spell for spell in _spells(airflow, ti) if _way(ti, spell))
+    total = sum((whole(spell.end) - whole(spell.start) for spell in waits), timedelta())
+    return f"waited {words.length(total)}" if total else ""
 
 
 def _cause(ti: TaskInstance) -> str:
@@ -162,7 +215,7 @@ def _merged_bars(spells: list[Spell], axis: Axis, ink: Ink) -> list[Shape]:
     return [shape for left, right in places for shape in _bar(left, right, 0, ink)]
 
 
-def _key(has_requests: bool, bands: set[Ink | None]) -> Picture:
+def _key(has_requests: bool, ways: set[str | None], bands: set[Ink | None]) -> Picture:
     keys = {
         "working": lambda x, y: _bar(x, x + 22, y, GREEN),
         "a failed try": lambda x, y: _bar(x, x + 22, y, RED),
@@ -172,6 +225,16 @@ def _key(has_requests: bool, bands: set[Ink | None]) -> Picture:
         "answer": lambda x, y: [Dot(x + 15, y, 5.5, BLUE, PAPER)],
         "deadline": lambda x, y: _deadline(x + 12, y),
     }
+
+    def sample(way: str, x: float, y: float) -> list[Shape]:
+        return _wait_bar(way, x, x + 22, y)
+
+    waits = [(way, partial(sample, way)) for way in WAYS_TO_WAIT if way in ways]
     return legend(
-        [*keys.items(), *(human.items() if has_requests else ()), *timeline.band_keys(bands)]
+        [
+            *keys.items(),
+            *waits,
+            *(human.items() if has_requests else ()),
+            *timeline.band_keys(bands),
+        ]
     )

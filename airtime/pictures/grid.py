@@ -30,7 +30,13 @@ from airtime.scheduler.runs import by_date
 
 COLUMNS = 25  # as in Airflow 2
 ROW = 22
-SIGNS = {RunType.MANUAL: "M", RunType.BACKFILL: "B"}
+SIGNS = {
+    RunType.MANUAL: "M",
+    RunType.BACKFILL: "B",
+    RunType.OPERATOR_TRIGGERED: "T",
+    RunType.ASSET_TRIGGERED: "A",
+    RunType.DATASET_TRIGGERED: "D",
+}
 
 
 def in_order(airflow: Installation, row: DagRow) -> list[Run]:
@@ -165,7 +171,7 @@ def _sentence(airflow: Installation, row: DagRow, runs: list[Run]) -> str:
     for kind, sign in SIGNS.items():
         if count := sum(run.run_type is kind for run in runs):
             parts.append(f"{count} {kind}{f' ({sign})' * (len(runs) < 15)}")
-    asking = {ti.run for ti in airflow.executor.waiting()}
+    asking = {ti.run for ti in airflow.executor.waiting() if ti.state is State.AWAITING_INPUT}
     if count := sum(run.owner is row for run in asking):
         parts.append(f"approval required in {count}")
     if row.is_paused or not row.listed:

@@ -14,6 +14,7 @@ LOOKS: dict[State | None, tuple[Ink | None, str]] = {
     State.QUEUED: (GREY, "…"),
     State.SCHEDULED: (Ink("#d2b48c"), "○"),
     State.AWAITING_INPUT: (Ink("#b48ae8"), "?"),
+    State.DEFERRED: (Ink("#9370db"), "z"),
     State.UP_FOR_RETRY: (Ink("#ffd700"), "↻"),
     State.UP_FOR_RESCHEDULE: (Ink("#40e0d0"), "↷"),
     State.RESTARTING: (Ink("#ee82ee"), "↺"),
@@ -49,7 +50,7 @@ def cell(
         tip=tip,
         pick=pick,
     )
-    dark = state in (State.SUCCESS, State.FAILED)
+    dark = state in (State.SUCCESS, State.FAILED, State.DEFERRED)
     return [box, Text(x + size / 2, y, sign, WHITE if dark else BLACK, "middle", size * 0.7, True)]
 
 

@@ -38,7 +38,7 @@ def test_unknown_imports_are_inert_and_unknown_operators_are_tasks(airflow):
     sim = running(airflow, dag(tasks=tasks, top=THIRD_PARTY))
     assert sim.dags.task_ids[0] == ["copy", "mine", "wait"]
     assert set(sim.task_instances.state) == {"success"}
-    assert "sensor's waiting is not simulated" in str(sim.timeline())
+    assert "sensor's code is not run" in str(sim.timeline())
 
 
 def test_an_installed_package_is_not_called(tmp_path):
@@ -145,8 +145,8 @@ def test_this_machines_environment_is_not_read(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "tasks", "named"),
     [
-        ("schedule=[Dataset('a')]", LOAD, "Assets"),
-        ("schedule=None", LOAD.replace("bash_command", 'pool="db", bash_command'), "Pools"),
+        ("schedule=[Dataset(Variable.get('uri'))]", LOAD, "An asset that"),
+        ("schedule=None", LOAD.replace("bash_", 'pool=Variable.get("p"), bash_'), "Its pool"),
         (
             "schedule=None",
             'BashOperator.partial(task_id="m").expand(bash_command=["a"])',

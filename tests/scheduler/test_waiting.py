@@ -1,4 +1,4 @@
-"""What the recordings of waiting cannot show: limits, unknowns, and that shortcuts change nothing."""
+"""What recordings of waiting cannot show: limits, unknowns, and that shortcuts change nothing."""
 
 import tomllib
 from datetime import timedelta

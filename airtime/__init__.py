@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from airtime.exercises.classroom import class_report
     from airtime.widgets.challenge import challenge
     from airtime.widgets.console.widget import console
+    from airtime.widgets.explorer.pool import explore_pool
+    from airtime.widgets.explorer.sensor import explore_sensor
     from airtime.widgets.explorer.widget import explore
     from airtime.widgets.progress import progress
     from airtime.widgets.question import ask, practice
@@ -26,6 +28,8 @@ __all__ = [
     "console",
     "explain",
     "explore",
+    "explore_pool",
+    "explore_sensor",
     "practice",
     "progress",
 ]
@@ -36,6 +40,8 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "console": "widgets.console.widget",
     "explain": "analysis.explaining",
     "explore": "widgets.explorer.widget",
+    "explore_pool": "widgets.explorer.pool",
+    "explore_sensor": "widgets.explorer.sensor",
     "practice": "widgets.question",
     "progress": "widgets.progress",
 }

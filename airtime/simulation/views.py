@@ -1,18 +1,22 @@
 """The ways to look at a simulation: tables, answers in words, and pictures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from airtime.common import words
-from airtime.common.errors import AirtimeError
+from airtime.common.errors import AirtimeError, one_of
 from airtime.common.times import When, to_utc
 from airtime.loading.source import DagFile
 from airtime.model.rows import DagRow, Run
+from airtime.pictures.across import across
 from airtime.pictures.gantt import gantt
 from airtime.pictures.graph import graph
 from airtime.pictures.grid import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
+from airtime.pictures.slots import slots
 from airtime.pictures.timeline import timeline
 from airtime.reporting import sql, stuck, tables, why
 from airtime.reporting.explanation import Explanation
@@ -128,16 +132,28 @@ class Views(ReadOnly):
         self, dag_id: str | None = None, start: When | None = None, end: When | None = None
     ) -> Picture:
         """The interval diagram. `start` and `end` zoom in."""
-        first, last = (None if when is None else to_utc(when) for when in (start, end))
-        if first and last and first >= last:
-            raise AirtimeError(f"The start, {words.stamp(first)}, must be before the end.")
         row = self._dag_row(dag_id)
-        try:
-            return self._with_notes(row, timeline(self._installation, row, first, last))
-        except OverflowError:
-            raise AirtimeError(
-                f"The dates of {row.dag_id} lie too near the year 1 or 9999 to be drawn."
-            ) from None
+        with _drawable(row.dag_id):
+            return self._with_notes(row, timeline(self._installation, row, *_window(start, end)))
+
+    def across(self, *dag_ids: str, start: When | None = None, end: When | None = None) -> Picture:
+        """Several DAGs on one time axis, by default all. Arrows lead from each sensor to the date
+        that it looks for, and from each asset update or trigger to the run that it starts."""
+        rows = [self._dag_row(dag_id) for dag_id in dag_ids or self.db.dags or [None]]
+        rows = list(dict.fromkeys(rows))
+        with _drawable("these DAGs"):
+            picture = across(self._installation, rows, *_window(start, end))
+        notes = (note for row in rows for note in notes_on(self._installation, row))
+        return sum((paragraph(note, MUTED) for note in dict.fromkeys(notes)), picture)
+
+    def slots(
+        self, pool: str = "default_pool", start: When | None = None, end: When | None = None
+    ) -> Picture:
+        """A pool's slots over time: who holds each, and who waits."""
+        named = (task.pool for row in self.db.dags.values() for task in row.dag.tasks.values())
+        name = one_of("pool", pool, list(dict.fromkeys([*self.db.pools, *named])))
+        with _drawable(name):
+            return slots(self._installation, name, *_window(start, end))
 
     def grid(
         self, dag_id: str | None = None, run: RunName | None = None, task_id: str | None = None
@@ -177,6 +193,23 @@ class Views(ReadOnly):
     def _with_notes(self, row: DagRow, picture: Picture) -> Picture:
         notes = [*filter(None, [row.no_answer]), *notes_on(self._installation, row)]
         return sum((paragraph(note, MUTED) for note in notes), picture)
+
+
+def _window(start: When | None, end: When | None) -> tuple[datetime | None, datetime | None]:
+    first, last = (None if when is None else to_utc(when) for when in (start, end))
+    if first and last and first >= last:
+        raise AirtimeError(f"The start, {words.stamp(first)}, must be before the end.")
+    return first, last
+
+
+@contextmanager
+def _drawable(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OverflowError:
+        raise AirtimeError(
+            f"The dates of {name} lie too near the year 1 or 9999 to be drawn."
+        ) from None
 
 
 def _explained(

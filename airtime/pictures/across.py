@@ -1,0 +1,260 @@
+"""Several DAGs on one time axis, a lane each, with arrows for what ties them together."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from math import hypot
+from typing import NamedTuple
+
+from airtime.common import words
+from airtime.model.rows import DagRow, Run
+from airtime.pictures import links, states, timeline
+from airtime.pictures.axis import SMALL, Axis, Marker
+from airtime.pictures.links import OUTSIDE, Kind, Link
+from airtime.pictures.packing import pack
+from airtime.pictures.picture import Key, Picture, heading, legend, paragraph
+from airtime.pictures.shapes import (
+    BLUE,
+    GREEN,
+    GREY,
+    MUTED,
+    ORANGE,
+    PAPER,
+    PURPLE,
+    RED,
+    TEXT,
+    WIDTH,
+    Box,
+    Dot,
+    Path,
+    Point,
+    Shape,
+    Text,
+    fit,
+    measure,
+)
+from airtime.scheduler.installation import Installation
+
+LEFT, RIGHT = 134, WIDTH - 16
+RAIL, DATES, GAP, SQUARE = 16, 16, 14, 13  # heights: a row of runs, their dates, between lanes
+RAILS = 3  # in a lane, at most
+LATEST_RUNS, MAX_ARROWS, MAX_SENTENCES = 6, 60, 5
+INKS = {
+    Kind.HIT: GREEN,
+    Kind.UNMET: ORANGE,
+    Kind.MISSED: RED,
+    Kind.UPDATE: PURPLE,
+    Kind.TRIGGER: TEXT,
+}
+
+
+class Lane(NamedTuple):
+    """The dates are written along its top, and its runs lie on the rails below them."""
+
+    top: float
+    rails: int
+    rail_of: Mapping[Run, int]
+
+    @property
+    def height(self) -> float:
+        return DATES + RAIL * self.rails + 3
+
+    def y(self, run: Run | None) -> float:
+        rail = self.rail_of.get(run, 0) if run else 0
+        return self.top + DATES + RAIL * (rail % self.rails + 0.5)
+
+
+def across(
+    airflow: Installation, rows: Sequence[DagRow], start: datetime | None, end: datetime | None
+) -> Picture:
+    last = end or max(airflow.now, start or airflow.now)
+    first = start or _recent(airflow, rows, last)
+    runs = runs_between(airflow, rows, first, last)
+    found = links_among(airflow, rows, runs)
+    times = [first, last, *(when for run in runs for when in _extent(run, last))]
+    times += [when for link in found[-MAX_ARROWS:] for when in (link.leaves, link.arrives)]
+    axis = axis_over(start or min(times), end or max(times))
+    told = links.sentences(airflow, found)
+    told = told or ["No sensor, asset update or trigger ties these runs together."]
+    if len(told) > MAX_SENTENCES:
+        told[MAX_SENTENCES:] = ["There are more. Name fewer DAGs to read about them."]
+    if len(found) > MAX_ARROWS:
+        told.append(f"Only the latest {MAX_ARROWS} of {len(found):,} arrows are drawn.")
+    total = sum(len(row.runs) for row in rows)
+    summary = f"{words.count(total, 'run')} of {words.count(len(rows), 'DAG')}."
+    if len(runs) < total:
+        summary = f"{len(runs):,} of the {summary} Give start= and end= to see others."
+    return (
+        heading(str(airflow.version), summary)
+        + paragraph("\n".join(told))
+        + now_label(axis, airflow.now)
+        + chart(airflow, rows, runs, found, axis)
+        + timeline.foot(axis, UTC)
+        + legend([*keys({link.kind for link in found}), *states.keys(run.state for run in runs)])
+    )
+
+
+def axis_over(first: datetime, last: datetime) -> Axis:
+    margin = max((last - first) / 25, timedelta(minutes=2))
+    return Axis(first - margin, last + margin, LEFT, RIGHT)
+
+
+def now_marker(now: datetime) -> Marker:
+    return Marker(now, "now", ORANGE, dashed=False)
+
+
+def now_label(axis: Axis, now: datetime) -> Picture:
+    return Picture.of([*axis.marker_labels([now_marker(now)], 20)], 20, "")
+
+
+def _recent(airflow: Installation, rows: Sequence[DagRow], last: datetime) -> datetime:
+    """Far enough back to show the latest few runs of every DAG."""
+    made = ([run.created_at for run in row.runs.values() if run.created_at <= last] for row in rows)
+    firsts = [times[-LATEST_RUNS:][0] for times in made if times]
+    updates = [event.timestamp for event in airflow.db.asset_events[-LATEST_RUNS:]]
+    return min([last, *firsts, *updates])
+
+
+def _extent(run: Run, now: datetime) -> tuple[datetime, datetime]:
+    times = (run.logical_date or run.created_at, run.created_at, run.end_date or now)
+    return min(times), max(times)
+
+
+def runs_between(
+    airflow: Installation, rows: Sequence[DagRow], first: datetime, last: datetime
+) -> list[Run]:
+    extents = {run: _extent(run, airflow.now) for row in rows for run in row.runs.values()}
+    shown = [run for run, (start, end) in extents.items() if start <= last and end >= first]
+    return sorted(shown, key=extents.__getitem__)
+
+
+def links_among(airflow: Installation, rows: Sequence[DagRow], runs: Sequence[Run]) -> list[Link]:
+    hidden = airflow.db.dags.keys() - {row.dag_id for row in rows}
+    return [link for link in links.links(airflow, runs) if not hidden & {link.origin, link.dag_id}]
+
+
+def chart(
+    airflow: Installation,
+    rows: Sequence[DagRow],
+    runs: Sequence[Run],
+    found: Sequence[Link],
+    axis: Axis,
+    rails: int | None = None,
+) -> Picture:
+    """With `rails`, every lane has that many, so that nothing jumps when a slider moves."""
+    found = found[-MAX_ARROWS:]
+    updates = [event for event in airflow.db.asset_events if event.timestamp in axis]
+    notes = {OUTSIDE: "asset updates"} if any(not event.source for event in updates) else {}
+    notes |= {
+        row.dag_id: "paused" if row.is_paused else row.dag.timetable.describe() for row in rows
+    }
+    notes |= {link.dag_id: "no such DAG" for link in found if link.dag_id not in notes}
+    lanes: dict[str, Lane] = {}
+    shapes: list[Shape] = []
+    top = 0.0
+    for name, note in notes.items():
+        own = [run for run in runs if run.owner.dag_id == name]
+        lane = lanes[name] = _lane(own, axis, airflow.now, top, rails)
+        shapes += _backdrop(lane, name, note, axis)
+        top += lane.height + GAP
+    bottom = top - GAP
+    shapes += axis.marker_lines([now_marker(airflow.now)], 0, bottom)
+    for name, lane in lanes.items():
+        shapes += _runs(lane, axis, airflow.now)
+        shapes += _dates(lane, [link for link in found if link.dag_id == name], axis)
+    for link in found:
+        if link.origin in lanes and link.leaves in axis:
+            shapes += _link(link, lanes[link.origin], lanes[link.dag_id], axis)
+    places = (
+        (round(axis.x(event.timestamp)), lanes[name].y(event.source.run if event.source else None))
+        for event in updates
+        if (name := event.source.run.owner.dag_id if event.source else OUTSIDE) in lanes
+    )
+    shapes += [_diamond(x, y + 7) for x, y in dict.fromkeys(places)]
+    return Picture.of(shapes, bottom + 3, "")
+
+
+def _lane(runs: Sequence[Run], axis: Axis, now: datetime, top: float, rails: int | None) -> Lane:
+    room = (axis.end - axis.start) * (SQUARE + 8) / (axis.right - axis.left)
+    packed = pack((start, end + room) for start, end in (_extent(run, now) for run in runs))
+    needed = min(RAILS, max(packed, default=0) + 1)
+    return Lane(top, rails or needed, dict(zip(runs, packed, strict=True)))
+
+
+def _backdrop(lane: Lane, name: str, note: str, axis: Axis) -> Iterator[Shape]:
+    yield Box(0, lane.top, WIDTH, lane.height, GREY, opacity=0.1, radius=4, tip=f"{name}: {note}")
+    yield from axis.rules(lane.top, lane.top + lane.height, UTC)
+    yield Text(6, lane.top + 11, fit(name, LEFT - 8, bold=True), bold=True)
+    yield Text(6, lane.top + 26, fit(note, LEFT - 4, 10.5), MUTED, size=10.5)
+
+
+def _runs(lane: Lane, axis: Axis, now: datetime) -> Iterator[Shape]:
+    """A dot at the logical date, and a bar from the start to the end. One a pixel is enough."""
+    drawn = {(round(axis.x(run.created_at)), run.state): run for run in lane.rail_of}
+    is_crowded = len(drawn) > 60
+    for run in drawn.values():
+        y, ink = lane.y(run), states.ink(run.state)
+        began = axis.x(run.first_start or run.created_at)
+        width = max(axis.x(run.end_date or now) - began, 2 if is_crowded else SQUARE + 3)
+        dated = axis.x(run.logical_date or run.created_at)
+        tip = f"{run.run_id}: {run.state}"
+        yield Path(((dated, y), (began, y)), GREY)
+        yield Box(began, y - SQUARE / 2, width, SQUARE, ink, ink, 0.35, radius=3, tip=tip)
+        if not is_crowded:
+            yield from states.cell(run.state, began + width - SQUARE, y, SQUARE, tip)
+        if run.logical_date and run.logical_date in axis:
+            yield Dot(dated, y, 2 if is_crowded else 4, BLUE, BLUE if is_crowded else PAPER)
+
+
+def _dates(lane: Lane, incoming: Sequence[Link], axis: Axis) -> Iterator[Shape]:
+    """As many as there is room for, and first those that a sensor looks for."""
+    wanted = [(link.arrives, RED) for link in incoming if link.kind is Kind.MISSED]
+    wanted += [(link.arrives, BLUE) for link in incoming if link.is_a_sensor and link.target]
+    wanted += [(run.logical_date, BLUE) for run in lane.rail_of if run.logical_date]
+    taken: list[tuple[float, float]] = []
+    for date, ink in wanted:
+        if date not in axis:
+            continue
+        label = words.day(date) if axis.is_long else words.clock(date)
+        x, width = axis.x(date), measure(label, SMALL) + 4
+        for left in (x - width / 2, x - width + 3, x - 3)[:: 1 if ink is BLUE else -1]:
+            if all(left >= end or left + width <= start for start, end in taken):
+                taken.append((left, left + width))
+                yield Text(left + 2, lane.top + 8, label, ink, size=SMALL)
+                break
+
+
+def _link(link: Link, origin: Lane, lane: Lane, axis: Axis) -> Iterator[Shape]:
+    start = axis.x(link.leaves), origin.y(link.source.run if link.source else None)
+    end = axis.x(link.arrives), lane.y(link.target)
+    edge = SQUARE / 2 if end[1] > start[1] else -SQUARE / 2
+    yield from _arrow(link.kind, (start[0], start[1] + edge), (end[0], end[1] - edge))
+    if link.kind is Kind.MISSED and link.arrives in axis:
+        yield Dot(*end, 4.5, PAPER, RED)
+
+
+def _arrow(kind: Kind, start: Point, end: Point) -> list[Shape]:
+    (x, y), ink = end, INKS[kind]
+    length = hypot(x - start[0], y - start[1]) or 1
+    along, down = (x - start[0]) / length, (y - start[1]) / length
+    neck_x, neck_y = x - 8 * along, y - 8 * down
+    wings = [(neck_x + side * down, neck_y - side * along) for side in (-3.5, 3.5)]
+    is_dashed = kind in (Kind.MISSED, Kind.UNMET)
+    return [Path((start, (neck_x, neck_y)), ink, 1.6, is_dashed), Path((end, *wings), fill=ink)]
+
+
+def _diamond(x: float, y: float) -> Shape:
+    return Path(((x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5)), PAPER, fill=PURPLE)
+
+
+def keys(kinds: set[Kind]) -> list[Key]:
+    def sample(kind: Kind, x: float, y: float) -> list[Shape]:
+        if kind is Kind.MISSED:
+            return [*_arrow(kind, (x, y), (x + 15, y)), Dot(x + 19, y, 4, PAPER, RED)]
+        return [*_arrow(kind, (x, y), (x + 22, y)), *[_diamond(x + 3, y)] * (kind is Kind.UPDATE)]
+
+    return [
+        ("logical date", lambda x, y: [Dot(x + 16, y, 4, BLUE, PAPER)]),
+        ("run", lambda x, y: [Box(x, y - 6, 22, 12, GREY, GREY, 0.35, radius=3)]),
+        *((kind.value, partial(sample, kind)) for kind in Kind if kind in kinds),
+    ]

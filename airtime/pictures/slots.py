@@ -1,0 +1,193 @@
+"""A pool over time: a row for each slot, and below them the tasks that wait without one."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from airtime.common import words
+from airtime.common.times import SECOND, whole
+from airtime.model.rows import WAITS, Pool, TaskInstance
+from airtime.model.states import State
+from airtime.pictures import across, states, timeline
+from airtime.pictures.axis import SMALL, Axis
+from airtime.pictures.packing import pack
+from airtime.pictures.picture import Picture, heading, legend, paragraph
+from airtime.pictures.shapes import (
+    GREY,
+    MUTED,
+    RED,
+    TEXT,
+    WIDTH,
+    Box,
+    Shape,
+    Text,
+    fit,
+    measure,
+)
+from airtime.reporting.pools import PoolUse, pool_uses
+from airtime.scheduler.installation import Installation
+
+ROW, BAR = 20, 16
+MAX_ROWS, SPARE_ROWS = 10, 6  # of each part; and up to how many slots the unused are drawn
+LATEST_TASKS, NAMED = 24, 3
+
+
+class Stay(NamedTuple):
+    """A time that a task instance spent in one state."""
+
+    start: datetime
+    end: datetime
+    state: State
+    ti: TaskInstance
+    then: State | None
+
+
+def slots(
+    airflow: Installation, name: str, start: datetime | None, end: datetime | None
+) -> Picture:
+    every = stays(airflow, name)
+    last = end or max([stay.end for stay in every] or [airflow.now])
+    last = max(last, start or last)
+    began = {stay.ti: stay.start for stay in reversed(every) if stay.start <= last}
+    first = start or min(sorted(began.values())[-LATEST_TASKS:], default=last)
+    shown = [stay for stay in every if stay.end > first and stay.start <= last]
+    axis = across.axis_over(first, last)
+    picture = summary(airflow, name, shown) + chart(airflow, name, shown, axis)
+    if len(shown) < len(every):
+        picture += paragraph("There is more: give start= and end= to see other times.", MUTED)
+    return picture
+
+
+def stays(airflow: Installation, name: str) -> list[Stay]:
+    """Of the pool's tasks, in order of start. What is over within a second is left out."""
+    found = []
+    for ti in airflow.db.all_tasks():
+        if ti.task.pool != name:
+            continue
+        for state, start, end, then in ti.spells:
+            if whole(start) < whole(end):
+                found.append(Stay(whole(start), whole(end), state, ti, then))
+        if ti.state and (ti.state is State.RUNNING or ti.state in WAITS):
+            found.append(Stay(whole(ti.since), whole(airflow.now), ti.state, ti, None))
+    return sorted(found, key=lambda stay: stay.start)
+
+
+def summary(airflow: Installation, name: str, shown: Sequence[Stay]) -> Picture:
+    title = f"{airflow.version} · {name}"
+    use = next((use for use in pool_uses(airflow) if use.name == name), None)
+    if not use:
+        told = "Its tasks stay scheduled until it is created, and nothing fails."
+        return heading(title, "There is no such pool.") + paragraph(told, RED)
+    size = "No limit on slots" if use.pool.slots < 0 else words.count(use.pool.slots, "slot")
+    size += ", which deferred tasks hold too" * use.pool.include_deferred
+    if _is_deadlocked(use):
+        told = (
+            f"Deadlock: every slot is held by a sensor ({_names(use.holders)}). What they wait "
+            f"for needs a slot itself ({_names(use.waiting)}). It lasts until a sensor times out."
+        )
+        return heading(title, f"{size}.") + paragraph(told, RED)
+    told = f"Holding a slot now: {_names(use.holders)}." if use.holders else "No slot is held now."
+    if use.waiting:
+        told += f" Waiting to start: {_names(use.waiting)}."
+    if queued := [stay for stay in shown if stay.state is State.SCHEDULED]:
+        longest = max(queued, key=lambda stay: stay.end - stay.start)
+        length = words.length(longest.end - longest.start)
+        told += f" The longest wait to start was {length} ({_name(longest.ti)})."
+    elif shown:
+        told += " No task had to wait for one."
+    return heading(title, f"{size}.") + paragraph(told)
+
+
+def _is_deadlocked(use: PoolUse) -> bool:
+    """The pool is full of sensors, and each waits for a task that waits for the pool."""
+
+    def waits_for_a_waiter(ti: TaskInstance) -> bool:
+        sought = ti.sought
+        return sought is not None and any(
+            other.run.owner.dag_id == sought.dag_id
+            and other.run.logical_date in sought.dates
+            and other.task_id in (sought.tasks_in(other.run.owner.dag) or [other.task_id])
+            for other in use.waiting
+        )
+
+    is_full = 0 < use.pool.slots <= sum(ti.task.pool_slots for ti in use.holders)
+    return is_full and all(map(waits_for_a_waiter, use.holders))
+
+
+def _name(ti: TaskInstance) -> str:
+    return f"{ti.run.owner.dag_id}.{ti.task_id}"
+
+
+def _names(tasks: Sequence[TaskInstance]) -> str:
+    names = list(dict.fromkeys(map(_name, tasks)))
+    if len(names) > NAMED + 1:
+        names[NAMED:] = [f"{len(names) - NAMED:,} more"]
+    return words.listing(names)
+
+
+def chart(airflow: Installation, name: str, shown: Sequence[Stay], axis: Axis) -> Picture:
+    pool = airflow.db.pools.get(name, Pool(0))
+    holding = {State.RUNNING, State.DEFERRED} if pool.include_deferred else {State.RUNNING}
+    held = [
+        stay
+        for stay in shown
+        if stay.state in holding
+        for _ in range(min(stay.ti.task.pool_slots, MAX_ROWS + 1))
+    ]
+    queued = [stay for stay in shown if stay.state is State.SCHEDULED]
+    resting = [stay for stay in shown if stay.state not in {*holding, State.SCHEDULED}]
+    least = SPARE_ROWS if pool.slots < 0 else min(pool.slots, SPARE_ROWS)
+    parts = [
+        _part(held, axis, airflow.now, max(least, 1), "slot" if pool.slots else "no slots"),
+        _part(queued, axis, airflow.now, 1, "waits to start"),
+        *[_part(resting, axis, airflow.now, 1, "waits, needs no slot")] * bool(resting),
+    ]
+    present = {state for stay in shown for state in (stay.state, _ending(stay)) if state}
+    body = sum(parts, across.now_label(axis, airflow.now))
+    return body + timeline.foot(axis, UTC) + legend(states.keys(present))
+
+
+def _part(shown: Sequence[Stay], axis: Axis, now: datetime, least: int, title: str) -> Picture:
+    """What does not fit shares the last row."""
+    packed = pack((stay.start, stay.end + (stay.end == stay.start) * SECOND) for stay in shown)
+    needed = max(least, max(packed, default=0) + 1)
+    rows = min(needed, MAX_ROWS)
+    labels = [f"slot {row + 1}" for row in range(rows)] if title == "slot" else [title]
+    labels += [""] * (rows - len(labels))
+    if needed > rows:
+        labels[-1] = f"and {needed - rows + 1:,} more"
+    height = rows * ROW + 4
+    shapes: list[Shape] = [Box(0, 0, WIDTH, height, GREY, opacity=0.1, radius=4)]
+    shapes += [*axis.rules(0, height, UTC), *axis.marker_lines([across.now_marker(now)], 0, height)]
+    shapes += [Text(6, _middle(row), label, size=12) for row, label in enumerate(labels) if label]
+    if not shown and title != "slot":
+        shapes.append(Text(axis.left + 6, _middle(0), "none", MUTED, size=SMALL))
+    drawn = {
+        (min(row, rows - 1), round(axis.x(stay.start)), round(axis.x(stay.end))): stay
+        for stay, row in zip(shown, packed, strict=True)
+    }
+    for (row, *_), stay in drawn.items():
+        shapes += _bar(stay, axis, _middle(row), is_named=needed == rows or row < rows - 1)
+    return Picture.of(shapes, height + 6, "")
+
+
+def _middle(row: int) -> float:
+    return 2 + ROW * (row + 0.5)
+
+
+def _ending(stay: Stay) -> State | None:
+    """The state that it led to, unless that has a bar of its own."""
+    return None if stay.then is State.RUNNING or stay.then in WAITS else stay.then
+
+
+def _bar(stay: Stay, axis: Axis, y: float, is_named: bool) -> Iterator[Shape]:
+    left, ink, name = axis.x(stay.start), states.ink(stay.state), _name(stay.ti)
+    width = max(axis.x(stay.end) - left, 2)
+    tip = f"{name} in {stay.ti.run}: {stay.state} for {words.length(stay.end - stay.start)}"
+    yield Box(left, y - BAR / 2, width, BAR, ink, ink, 0.4, radius=3, tip=tip)
+    if not is_named or width < BAR:
+        return
+    yield from states.cell(_ending(stay) or stay.state, left + width - BAR, y, BAR, tip)
+    if (room := width - BAR - 6) > 24:
+        label = name if measure(name, SMALL) <= room else fit(stay.ti.task_id, room, SMALL)
+        yield Text(left + 4, y, label, TEXT, size=SMALL)

@@ -1,0 +1,48 @@
+"""A few sliders beside the code that they write, above a picture of what that code does."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import ipywidgets as w
+
+from airtime.common import markup
+from airtime.pictures.picture import Picture, listing
+from airtime.pictures.shapes import GREEN
+from airtime.widgets.base import Html, Widget, labelled
+from airtime.widgets.explorer.widget import NAME_HANDLES, STYLE
+
+
+class Panel(Widget):
+    def __init__(self, controls: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.controls = dict(controls)
+        self._code = Html().add_class("airtime-file")
+        self._picture = Html().add_class("airtime-diagram")
+        for control in controls.values():
+            self.watch(control, self._paint)
+        left = w.VBox(list(controls.values())).add_class("airtime-choices")
+        right = w.VBox([self._code, self.message]).add_class("airtime-result")
+        top = w.HBox([left, right]).add_class("airtime-top")
+        self.add_class("airtime-explorer")
+        self.lay_out(w.HTML(STYLE, layout={"display": "none"}), top, self._picture)
+        self._paint()
+
+    def code(self) -> str:
+        """The part of the DAG file that the sliders change."""
+        raise NotImplementedError
+
+    def diagram(self) -> Picture:
+        raise NotImplementedError
+
+    def still(self) -> Picture:
+        return listing(self.code()) + self.diagram()
+
+    def _paint(self) -> None:
+        self._code.show(markup.code(self.code(), []))
+        self._picture.show(self.diagram().html() + NAME_HANDLES)
+
+
+def choice(label: str, options: Sequence[object], value: object) -> Any:
+    slider = labelled(w.SelectionSlider, label, "auto", "104px", options=options, value=value)
+    slider.style.handle_color = GREEN.paper
+    return slider.add_class("airtime-choice")

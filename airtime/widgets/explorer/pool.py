@@ -1,0 +1,67 @@
+"""Sliders over a pool that three sensors share with the task that they wait for."""
+
+from datetime import UTC, datetime, timedelta
+
+from airtime.common import words
+from airtime.pictures import across, slots
+from airtime.pictures.picture import Picture
+from airtime.scheduler.installation import Installation
+from airtime.simulation.door import Simulation
+from airtime.versions import version_named
+from airtime.widgets.explorer.panel import Panel, choice
+
+HEAD = """from datetime import datetime
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+from airflow.sensors.external_task import ExternalTaskSensor
+
+once = dict(schedule="@once", start_date=datetime(2024, 1, 1))
+"""
+DAGS = """with DAG("load", **once):  # fetch takes 20 minutes, copy 15
+    fetch = BashOperator(task_id="fetch", bash_command="a")
+    fetch >> BashOperator(task_id="copy", bash_command="b",
+                          pool="db")  # db has {slots}
+with DAG("report", **once):
+    for n in (1, 2, 3):
+        ExternalTaskSensor(task_id=f"wait_{{n}}", pool="db",
+            external_dag_id="load", {mode})
+"""
+MODES = {"poke": 'mode="poke"', "reschedule": 'mode="reschedule"', "deferrable": "deferrable=True"}
+POOL, MOST_SLOTS = "db", 5
+START, NOW = datetime(2024, 1, 1, tzinfo=UTC), datetime(2024, 1, 1, 1, tzinfo=UTC)
+
+
+class PoolExplorer(Panel):
+    def __init__(self, airflow: str) -> None:
+        self._airflow = airflow
+        super().__init__(
+            {
+                "slots": choice("slots in the pool", range(1, MOST_SLOTS + 1), 4),
+                "mode": choice("sensors' mode", list(MODES), "poke"),
+            }
+        )
+
+    def code(self) -> str:
+        size = words.count(self.controls["slots"].value, "slot")
+        return DAGS.format(slots=size, mode=MODES[self.controls["mode"].value])
+
+    def diagram(self) -> Picture:
+        sim = Simulation(self._airflow, START, say=lambda _: None)
+        sim.set_pool(POOL, self.controls["slots"].value)
+        sim.deploy(HEAD + self.code(), "waiting.py")
+        sim.behave("load", "fetch", takes=timedelta(minutes=20))
+        sim.behave("load", "copy", takes=timedelta(minutes=15))
+        sim.unpause("load")
+        sim.unpause("report")
+        sim.run_until(NOW)
+        return sim.view(_first_hour)
+
+
+def _first_hour(airflow: Installation) -> Picture:
+    stays, axis = slots.stays(airflow, POOL), across.axis_over(START, NOW)
+    return slots.summary(airflow, POOL, stays) + slots.chart(airflow, POOL, stays, axis)
+
+
+def explore_pool(*, airflow: str | float = "3.3") -> PoolExplorer:
+    """Sliders for a pool's slots and its sensors' mode: who holds each slot, and who waits?"""
+    return PoolExplorer(version_named(airflow).name)

@@ -1,0 +1,78 @@
+"""Sliders over two DAGs, one of which waits for the other with an ExternalTaskSensor."""
+
+from datetime import UTC, datetime, timedelta
+
+from airtime.pictures import across, links, timeline
+from airtime.pictures.links import Kind
+from airtime.pictures.picture import Picture, heading, legend, paragraph
+from airtime.scheduler.installation import Installation
+from airtime.simulation.door import Simulation
+from airtime.versions import VERSIONS
+from airtime.widgets.explorer.panel import Panel, choice
+
+IMPORTS = """from datetime import datetime, timedelta
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+from airflow.sensors.external_task import ExternalTaskSensor
+
+"""
+DAGS = """with DAG("load", schedule="{load}",
+         start_date=datetime(2024, 1, 1)):
+    BashOperator(task_id="copy", bash_command="copy.sh")
+with DAG("report", schedule="{report}",
+         start_date=datetime(2024, 1, 2)):
+    ExternalTaskSensor(
+        task_id="wait", external_dag_id="load", timeout=4 * 3600,
+        execution_delta={delta})
+"""
+SCHEDULES = ("0 0 * * *", "0 2 * * *", "0 3 * * *", "0 6 * * *", "0 */12 * * *", "0 */6 * * *")
+HOURS = (-3, -2, -1, 0, 1, 2, 3, 4, 6, 12, 18, 24)
+START, NOW = datetime(2024, 1, 1, tzinfo=UTC), datetime(2024, 1, 4, 11, tzinfo=UTC)
+AXIS = across.axis_over(START, NOW)
+
+
+class SensorExplorer(Panel):
+    def __init__(self) -> None:
+        deltas = [(f"{hours} hour{'s' * (abs(hours) != 1)}", hours) for hours in HOURS]
+        deltas[HOURS.index(0)] = ("None", 0)
+        super().__init__(
+            {
+                "load": choice("load's schedule", SCHEDULES, "0 2 * * *"),
+                "report": choice("report's schedule", SCHEDULES, "0 3 * * *"),
+                "execution_delta": choice("execution_delta", deltas, 0),
+            }
+        )
+
+    def code(self) -> str:
+        load, report, hours = (control.value for control in self.controls.values())
+        delta = f"timedelta(hours={hours})" if hours else None
+        return DAGS.format(load=load, report=report, delta=delta)
+
+    def diagram(self) -> Picture:
+        parts = []
+        for version in VERSIONS:
+            sim = Simulation(version.name, START, say=lambda _: None)
+            sim.deploy(IMPORTS + self.code(), "waiting.py")
+            sim.behave("load", "copy", takes=timedelta(minutes=30))
+            sim.unpause("load")
+            sim.unpause("report")
+            sim.run_until(NOW)
+            parts.append(sim.view(_version))
+        keys = across.keys({Kind.HIT, Kind.UNMET, Kind.MISSED})
+        return sum([*parts[1:], timeline.foot(AXIS, UTC), legend(keys)], parts[0])
+
+
+def _version(airflow: Installation) -> Picture:
+    """As tall wherever the sliders stand."""
+    rows = list(airflow.db.dags.values())
+    runs = across.runs_between(airflow, rows, START, NOW)
+    found = across.links_among(airflow, rows, runs)
+    title = heading(str(airflow.version), links.score(found))
+    told = paragraph(links.example(airflow, found))
+    chart = across.chart(airflow, rows, runs, found, AXIS, rails=2)
+    return title + told + chart
+
+
+def explore_sensor() -> SensorExplorer:
+    """Sliders for two schedules and an execution_delta: which run does the sensor look for?"""
+    return SensorExplorer()

@@ -1,6 +1,6 @@
 """Predict first; then see the picture, and the reason."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from typing import Any
 
@@ -11,51 +11,57 @@ from airtime.common.errors import AirtimeError
 from airtime.exercises.handin import HandIn
 from airtime.exercises.practice import to_practise
 from airtime.exercises.progress import ProgressStore, first_answers
-from airtime.exercises.questions import BOXES, Question, shown
+from airtime.exercises.questions import BOXES, Question, Served, shown
 from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, listing, paragraph
 from airtime.widgets.base import Html, Widget, checkbox, labelled, row, show
 
 
-class Prediction(Widget):
-    """`choose` gives the learner a question: first one of this kind, and then more as practice."""
+class Quiz(Widget):
+    """Exercises whose answers are recorded: first one of this kind, and then more as practice."""
 
-    def __init__(
-        self,
-        store: ProgressStore,
-        choose: Callable[[HandIn], Question],
-        kind: str,
-        seed: str | None = None,
-    ) -> None:
+    check_label = "Check my prediction"
+    unanswered = "Make your prediction first. A wrong one teaches as much."
+
+    def __init__(self, store: ProgressStore, kind: str, seed: str | None = None) -> None:
         super().__init__()
-        self._choose, self._first_kind, self._first_seed = choose, kind, seed
+        self._first_kind, self._first_seed = kind, seed
         self._store, self._unsaved = store, Html()
         self._text, self._hints, self._reveal, self._form = Html(), Html(), Html(), w.VBox()
-        self.check = self.button("Check my prediction", self._check, button_style="primary")
+        self._exhibit, self._sequel = w.VBox(), w.VBox()  # widgets before and after the answer
+        self.check = self.button(self.check_label, self._check, button_style="primary")
         self.hint = self.button("Hint", self._hint)
         self.another = self.button("Try another", self._another)
         buttons = row(self.check, self.hint, self.another)
-        feedback = self._hints, self.message, self._unsaved, self._reveal
-        self.lay_out(self._text, self._form, buttons, *feedback)
+        feedback = self._hints, self.message, self._unsaved, self._reveal, self._sequel
+        self.lay_out(self._text, self._exhibit, self._form, buttons, *feedback)
         self._pose(kind, store.read())
         self._store.watchers.append(self.guarded(self._follow_learner))
 
+    def _present(self, learner: HandIn, seed: str) -> Served:
+        """Choose the exercise, and show what it asks."""
+        raise NotImplementedError
+
+    def _explain(self, answer: str) -> None:
+        """Show the right answer, and the reason."""
+        raise NotImplementedError
+
+    def _practice_seed(self, learner: HandIn) -> str:
+        return next(fresh_seeds(learner))
+
     def _pose(self, kind: str, learner: HandIn) -> None:
-        question = self._choose(learner)
         if kind == "practice":
-            self._seed = _fresh_seed(learner)
+            self._seed = self._practice_seed(learner)
         else:
             self._seed = learner.name if self._first_seed is None else self._first_seed
         self._record, self._name = self._store.records.current(), learner.name
-        self.served, self._kind, self._hinted = question.serve(self._seed), kind, 0
-        text = markup.para(self.served.variant.text)
-        self._text.show(markup.tag("h4", "Predict") + text + markup.code(self.served.code))
+        self.served, self._kind, self._hinted = self._present(learner, self._seed), kind, 0
         self.inputs = self._form.children = self._inputs()
         for part in (self._hints, self.message, self._unsaved):
             part.show("")
         self._reveal.show("")
         self._set_open(True)
-        earlier = first_answers(learner.attempts).get(question.name)
+        earlier = first_answers(learner.attempts).get(self.served.question.name)
         if earlier and kind == "question":
             how = "right" if earlier.right else "not right" if earlier.answer else "to look"
             self.tell(f"You have met this question before, and your first answer was {how}.")
@@ -98,7 +104,7 @@ class Prediction(Widget):
             boxes = zip(served.variant.among, self.inputs, strict=True)
             self._close(shown({option for option, box in boxes if box.value}))
         elif not first or not first.strip():
-            raise AirtimeError("Make your prediction first. A wrong one teaches as much.")
+            raise AirtimeError(self.unanswered)
         else:
             self._close(first if served.form == "choice" else served.read(first))
 
@@ -123,12 +129,13 @@ class Prediction(Widget):
             return
         served, question = self.served, self.served.question
         right, mistake = answer == served.right, served.wrong.get(answer)
-        verdict = "✓ Right." if right else f"✗ You said: {answer}." if answer else ""
+        verdict = (
+            "✓ Right." if right else f"✗ You said: {answer.removesuffix('.')}." if answer else ""
+        )
         if mistake:
             verdict += f" That follows from a mistaken rule: “{mistake.belief}” {mistake.truth}"
         self.tell(verdict, "good" if right else "bad")
-        reason = markup.para(f"The answer: {served.right}. {served.variant.reason}", "aside")
-        self._reveal.show(reason + served.variant.picture.html())
+        self._explain(answer)
         self._set_open(False)
         # The class report may be made without a teacher's question, so its misconceptions go along.
         tested = () if question.built_in else tuple(served.wrong.values())
@@ -148,6 +155,31 @@ class Prediction(Widget):
     def _another(self) -> None:
         self._pose("practice", self._store.read())
 
+
+class Prediction(Quiz):
+    """`choose` gives the learner a question."""
+
+    def __init__(
+        self,
+        store: ProgressStore,
+        choose: Callable[[HandIn], Question],
+        kind: str,
+        seed: str | None = None,
+    ) -> None:
+        self._choose = choose
+        super().__init__(store, kind, seed)
+
+    def _present(self, learner: HandIn, seed: str) -> Served:
+        served = self._choose(learner).serve(seed)
+        text = markup.para(served.variant.text)
+        self._text.show(markup.tag("h4", "Predict") + text + markup.code(served.code))
+        return served
+
+    def _explain(self, answer: str) -> None:
+        served = self.served
+        reason = markup.para(f"The answer: {served.right}. {served.variant.reason}", "aside")
+        self._reveal.show(reason + served.variant.picture.html())
+
     def still(self) -> Picture:
         served = self.served
         if served.form in BOXES:
@@ -164,10 +196,10 @@ class Prediction(Widget):
         )
 
 
-def _fresh_seed(learner: HandIn) -> str:
+def fresh_seeds(learner: HandIn) -> Iterator[str]:
     name, attempts = learner
     used = {attempt.seed for attempt in attempts}
-    return next(seed for number in count(1) if (seed := f"{name} #{number}") not in used)
+    return (seed for number in count(1) if (seed := f"{name} #{number}") not in used)
 
 
 def ask(name: str, seed: object = None) -> Prediction:

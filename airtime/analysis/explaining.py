@@ -16,8 +16,9 @@ from airtime.common.errors import one_of
 from airtime.common.times import DAY, SECOND, When, to_utc
 from airtime.loading.folder import might_hold_dags
 from airtime.loading.source import AnySource, as_file
-from airtime.model.definitions import Dag
+from airtime.model.definitions import DEFAULT_POOL, Dag
 from airtime.model.loaded import Loaded
+from airtime.reporting.why import schedule_of
 from airtime.simulation.remarks import load_failure, passed_over
 from airtime.timetables.ticks import Delta
 from airtime.versions import VERSIONS, Version, version_named
@@ -149,6 +150,9 @@ def _ending(dag: Dag, loaded: Loaded, forecast: Forecast, coming: list[Coming]) 
         return f"No run ever starts, because its max_active_runs is {dag.max_active_runs}."
     if dag.unsimulated and not coming:
         return f"When it runs is unknown: {dag.unsimulated}."
+    if dag.assets and not forecast.no_answer:
+        which = "Its other runs come" if coming else "Its runs come"
+        return f"{which} when its assets are updated, and the file does not say when that is."
     further = "further " if coming else ""
     cause = forecast.no_answer or f"Its schedule gives no {further}run."
     if forecast.lacks_start_date and not coming:
@@ -171,8 +175,8 @@ def _long_before(dag: Dag, loaded: Loaded, when: datetime) -> datetime:
 
 def _in_words(dag: Dag, loaded: Loaded, coming: list[Coming]) -> str:
     earliest, _, catchup = dag.restriction
-    verb = "runs" if coming or not dag.timetable.periodic else "is set to run"
-    text = f"It {verb} {dag.timetable.describe()}"
+    verb = "runs" if coming or dag.assets or not dag.timetable.periodic else "is set to run"
+    text = f"It {verb} {schedule_of(dag)}"
     if dag.timetable.periodic:
         since = f", from {words.stamp(earliest, dag.zone)}" if earliest else ""
         since += " for the moment" if since and loaded.start_date_moves else ""
@@ -205,6 +209,9 @@ def _assumptions(
         )
     yield f"airflow.cfg has its defaults{f', but for {words.listing(config)}' if config else ''}."
     yield "Every task succeeds at once, so no run waits for another."
+    tasks = [task for dag in dags for task in dag.tasks.values()]
+    if any("BaseSensorOperator" in task.classes or task.pool != DEFAULT_POOL for task in tasks):
+        yield "No sensor has to wait, and every pool exists and has room."
     if loaded.stood_in and not any(dag.unknown_tasks for dag in dags):
         packages = words.listing(sorted(loaded.stood_in))
         yield f"No DAG or task is made by {packages}, for which there are only stand-ins."

@@ -110,7 +110,8 @@ class Forecast:
             return Explanation(str(self.version), (said,))
         sim, row = self._at(when)
         started = tuple(map(str, why.started_at(row, when)))
-        return Explanation(str(self.version), tuple(sim.view(why.at, row, when)), started)
+        doubt = f"it runs {why.schedule_of(self.dag)}" if self.dag.assets else None
+        return Explanation(str(self.version), tuple(sim.view(why.at, row, when, doubt)), started)
 
     def _paused(self, now: datetime) -> Rehearsal:
         return Rehearsal(self.subject.folder(self.version), now)

@@ -19,6 +19,7 @@ def not_simulated(sim: Simulation) -> Iterator[str]:
     for dag in _dags(sim):
         doubts += [*dag.unknown_tasks, dag.unsimulated]
         doubts += [task.unsimulated for task in dag.tasks.values()]
+    doubts += [ti.assumption for ti in sim.db.all_tasks()]
     for doubt in filter(None, doubts):
         yield f"airtime cannot tell what this file would do, so do without this part: {doubt}"
 

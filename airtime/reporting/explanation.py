@@ -18,5 +18,5 @@ class Explanation:
         return printable(f"{self.version}: " + "\n".join(self.sentences))
 
     def _repr_html_(self) -> str:
-        first, *rest = map(escape, self.sentences)
+        first, *rest = map(escape, "\n".join(self.sentences).split("\n"))
         return plain(f"<p><b>{self.version}: {first}</b></p><p>{'<br>'.join(rest)}</p>")

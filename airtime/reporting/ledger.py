@@ -12,7 +12,7 @@ from itertools import takewhile
 
 from airtime.common.times import SECOND, same_offset, whole
 from airtime.model.definitions import Dag
-from airtime.model.reasons import Reason, Why
+from airtime.model.reasons import STILL_HOLDS, Reason, Why
 from airtime.model.rows import DagRow, Run, RunType
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import Interval, NoAnswer, RunInfo, sample
@@ -52,7 +52,7 @@ def ledger(airflow: Installation, row: DagRow) -> list[Line]:
     ]
     last = None
     for run in row.by_date:
-        if run.run_type is not RunType.MANUAL and run.interval:
+        if run.run_type.is_of_the_schedule and run.interval:
             lines += _missed(
                 airflow, row, run.made_from if last else row.dag, last, run.interval.start
             )
@@ -159,7 +159,8 @@ def full_at(row: DagRow, when: datetime) -> bool:
 def why_late(airflow: Installation, run: Run) -> Why | None:
     """What ended at the moment when a late run could start."""
     began = run.first_start
-    due = run.created_at if run.run_type is not RunType.SCHEDULED else run.run_after
+    falls_due = run.run_type is RunType.SCHEDULED or run.run_type.is_for_assets
+    due = run.run_after if falls_due else run.created_at
     if began is None or began - max(due, run.logical_date or due) < SECOND:
         return None
     if run.logical_date in run.owner.deleted_dates and began - run.created_at < SECOND:
@@ -172,6 +173,10 @@ def why_late(airflow: Installation, run: Run) -> Why | None:
         and hold.dag_id in (None, run.owner.dag_id)
     }
     return next((why for why in HOLDS if why in ended), Why.MAX_ACTIVE_RUNS)
+
+
+def still_holds(row: DagRow, why: Why) -> str:
+    return STILL_HOLDS.get(why) or str(worded(row, why))
 
 
 def worded(row: DagRow, why: Why) -> Reason:

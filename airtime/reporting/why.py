@@ -6,13 +6,19 @@ from datetime import datetime
 from airtime.common import words
 from airtime.common.times import SECOND, whole
 from airtime.common.words import stamp
-from airtime.model.reasons import STILL_HOLDS, Why
+from airtime.model.assets import Several
+from airtime.model.definitions import Dag
+from airtime.model.reasons import Why
 from airtime.model.rows import DagRow, Run, RunType
 from airtime.model.states import State
 from airtime.reporting import stuck
-from airtime.reporting.ledger import Fate, Line, full_at, held_at, ledger, worded
+from airtime.reporting.asset_waits import last_update
+from airtime.reporting.causes import origin
+from airtime.reporting.chains import chain_from, told
+from airtime.reporting.ledger import Fate, Line, full_at, held_at, ledger, still_holds, worded
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import NoAnswer, Restriction
+from airtime.timetables.simple import Never
 
 AT_ONCE = 3  # runs to tell of one by one
 
@@ -27,7 +33,21 @@ def started_at(row: DagRow, when: datetime) -> list[Run]:
     ]
 
 
-def at(airflow: Installation, row: DagRow, when: datetime) -> Iterator[str]:
+def schedule_of(dag: Dag) -> str:
+    """To follow "It runs"."""
+    if not dag.assets:
+        return dag.timetable.describe()
+    are = "are" if isinstance(dag.assets, Several) and dag.assets.needs_all else "is"
+    on_assets = f"when {dag.assets} {are} updated"
+    if isinstance(dag.timetable, Never):
+        return on_assets
+    return f"{on_assets}, and also {dag.timetable.describe()}"
+
+
+def at(
+    airflow: Installation, row: DagRow, when: datetime, doubt: str | None = None
+) -> Iterator[str]:
+    """`doubt` says why the DAG may have runs that this installation does not know of."""
     lines, started = ledger(airflow, row), started_at(row, when)
     if airflow.db.start_date_moves(row):  # the next run may move away before it falls due
         lines = [line for line in lines if line.fate is not Fate.NEXT]
@@ -41,7 +61,7 @@ def at(airflow: Installation, row: DagRow, when: datetime) -> Iterator[str]:
             if whole(line.date) == when < line.run_after and line.count == 1:
                 yield f"The run dated {stamp(when)} is due only at {stamp(line.run_after)}."
         return
-    if (cause := row.dag.unsimulated) and (held := held_at(airflow, row, when)):
+    if (cause := doubt or row.dag.unsimulated) and (held := held_at(airflow, row, when)):
         yield f"No run of {row.dag_id} started at {stamp(when)}: {worded(row, held)}."
         return
     if cause:
@@ -58,6 +78,9 @@ def at(airflow: Installation, row: DagRow, when: datetime) -> Iterator[str]:
         yield from _hindrances(airflow, row) if due[0].run is None else ()
     else:
         yield from _nothing_due(airflow, row, lines, when)
+    if row.dag.assets and not cause and not due:
+        assets = dict.fromkeys(row.dag.assets.assets())
+        yield from (last_update(airflow, row, asset, when) for asset in assets)
 
 
 def _one_of_many(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Line | None:
@@ -76,7 +99,7 @@ def _tell_of(airflow: Installation, row: DagRow, line: Line, when: datetime) -> 
     if run is None:
         yield f"A run fell due then: {_covering(line)}."
         if line.fate is Fate.OWED and line.why:
-            yield f"It has not been created yet, because {_still_holds(row, line.why)}."
+            yield f"It has not been created yet, because {still_holds(row, line.why)}."
         elif line.fate is Fate.MISSED:
             held = held_at(airflow, row, when) or (
                 Why.MAX_ACTIVE_RUNS if full_at(row, when) else None
@@ -89,8 +112,7 @@ def _tell_of(airflow: Installation, row: DagRow, line: Line, when: datetime) -> 
         cause = "when its interval ended" if line.date < line.run_after else "at its own tick"
         yield f"{run} fell due at {stamp(line.run_after)}, {cause}: {_covering(line)}."
     else:
-        cause = "triggered by hand" if run.run_type is RunType.MANUAL else "made by a backfill"
-        yield f"{run} was {cause}: {_covering(line)}."
+        yield f"{run} was {origin(run)}: {_covering(line)}."
     if run.first_start and why:
         yield f"It started only at {stamp(run.first_start)}, because until then {why}."
     elif run.first_start and whole(run.first_start) != when:
@@ -100,11 +122,8 @@ def _tell_of(airflow: Installation, row: DagRow, line: Line, when: datetime) -> 
     if run.state is State.SUCCESS and (unknown := stuck.unknown_state(airflow, run)):
         yield unknown[0]
     elif run.state is not State.SUCCESS or not any(ti.try_number for ti in run.tasks.values()):
-        yield from stuck.run_status(airflow, run)
-
-
-def _still_holds(row: DagRow, why: Why) -> str:
-    return STILL_HOLDS.get(why) or str(worded(row, why))
+        already_said = f"It was {origin(run)}."
+        yield from (line for line in stuck.run_status(airflow, run) if line != already_said)
 
 
 def _covering(line: Line) -> str:
@@ -123,8 +142,9 @@ def _nothing_due(
     dag = row.dag
     earliest, latest, _ = dag.restriction
     named = next((line for line in lines if whole(line.date) == when and line.count == 1), None)
-    if named and named.run and named.run.run_type is RunType.MANUAL:
-        yield f"The manual run {named.run} has that logical date, so no scheduled run can."
+    if named and named.run and not named.run.run_type.is_of_the_schedule:
+        kind = named.run.run_type
+        yield f"The {kind} run {named.run} has that logical date, so no scheduled run can."
     elif named:
         yield (
             "That is a logical date, and a run does not start at the date that it carries. "
@@ -134,14 +154,16 @@ def _nothing_due(
             verb = "was late" if named.run else "has no run"
             yield f"That one {verb}: {worded(row, named.why)}."
         return
-    if earliest and when < earliest and not airflow.db.start_date_moves(row):
+    if dag.assets:
+        yield f"It runs {schedule_of(dag)}."
+    elif earliest and when < earliest and not airflow.db.start_date_moves(row):
         yield f"That is before its start_date, {stamp(earliest)}."
     elif latest and when > latest:
         yield f"That is after its end_date, {stamp(latest)}."
     else:
         verb = "is set to run" if airflow.db.start_date_moves(row) else "runs"
         yield f"Nothing was due then: it {verb} {dag.timetable.describe()}."
-    scheduled = (line for line in lines if not line.run or line.run.run_type is not RunType.MANUAL)
+    scheduled = (line for line in lines if not line.run or line.run.run_type.is_of_the_schedule)
     ticks = sorted((line.run_after, line.date) for line in scheduled if line.count == 1)
     before = [(due, date) for due, date in ticks if due < when][-1:]
     after = [(due, date) for due, date in ticks if due > when][:1]
@@ -172,12 +194,12 @@ def now(airflow: Installation, row: DagRow) -> Iterator[str]:
     if row.dag.unsimulated:
         yield f"When {row.dag_id} runs is unknown: {row.dag.unsimulated}."
         made += " in the simulation"
-    schedule = row.dag.timetable.describe()
+    schedule = schedule_of(row.dag)
     yield f"{row.dag_id} runs {schedule}, and has {made} at {stamp(airflow.now)}."
     if not row.listed:
         yield "No file defines it any more, so the scheduler leaves it alone."
     elif held := held_at(airflow, row, airflow.now):
-        yield f"Nothing new starts, because {_still_holds(row, held)}."
+        yield f"Nothing new starts, because {still_holds(row, held)}."
     yield from _hindrances(airflow, row)
     lines = ledger(airflow, row)
     if owed := [line for line in lines if line.fate is Fate.OWED]:
@@ -194,10 +216,12 @@ def now(airflow: Installation, row: DagRow) -> Iterator[str]:
             )
         else:
             yield f"The next run is due at {stamp(coming.run_after)}: {_covering(coming)}."
-    elif row.listed and not row.dag.unsimulated:
+    elif row.listed and not row.dag.unsimulated and not row.dag.assets:
         yield "Its schedule has no run to come."
+    waits = chain_from(airflow, row) if row.listed else {}
+    yield from told(waits) if waits else ()
     idle = [
         run for run in row.runs.values() if run.state is State.SUCCESS and stuck.ran_nothing(run)
     ]
     for run in [*sorted(row.live_runs(), key=lambda run: run.number)[:AT_ONCE], *idle[-1:]]:
-        yield from stuck.run_status(airflow, run)
+        yield from stuck.run_status(airflow, run) if run not in waits else ()

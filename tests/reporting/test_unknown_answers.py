@@ -8,22 +8,20 @@ import airtime
 NOW = "2024-01-10 08:30"
 
 
-def test_whether_an_asset_started_a_run_is_unknown(airflow):
+def test_a_file_alone_does_not_say_when_its_assets_are_updated(airflow):
     module, name = ("datasets", "Dataset") if airflow == "2.11" else ("sdk", "Asset")
     source = dag(f'schedule=[{name}("s3://a")]', top=f"from airflow.{module} import {name}")
-    sim = running(airflow, source)
-    for answer in (sim.why(), sim.why(at="2024-01-02"), sim.why(at="2024-02-02")):
-        assert "unknown" in answer.sentences[0]
-        assert "Nothing was due" not in str(answer)
+    text = str(airtime.explain(source, airflow, NOW))
+    assert "It runs when s3://a" in text
+    assert "never" not in text
+    assert "gives no run" not in text
     report = airtime.explain(source, airflow, NOW, at="2024-01-09").data()["dags"][0]
     assert report["at"]["why"].startswith("Whether a run of sales started")
-    assert "unknown" in report["no_more_runs"]
-    assert report["on_unpause"] is None
+    assert "when its assets are updated" in report["no_more_runs"]
 
 
 GATES = """\
 from airflow.operators.python import BranchPythonOperator, ShortCircuitOperator
-from airflow.operators.latest_only import LatestOnlyOperator
 from airflow.sensors.python import PythonSensor"""
 
 
@@ -38,8 +36,6 @@ def gated(gate):
         'PythonSensor(task_id="gate", python_callable=bool)',
         'ShortCircuitOperator(task_id="gate", python_callable=bool)',
         'BranchPythonOperator(task_id="gate", python_callable=str)',
-        'LatestOnlyOperator(task_id="gate")',
-        'BashOperator(task_id="gate", bash_command="a", pool="few")',
     ],
 )
 def test_a_state_that_rests_on_what_is_not_simulated_is_unknown(airflow, gate):

@@ -1,0 +1,156 @@
+"""The nearest cause of the state of a task, a run or a DAG. stuck.py follows these to the root."""
+
+from collections.abc import Iterator
+
+from airtime.common import words
+from airtime.common.words import stamp
+from airtime.model.reasons import STILL_HOLDS, Reason, Why
+from airtime.model.rows import DagRow, Run, RunType, TaskInstance
+from airtime.model.states import BAD, FINISHED, State
+from airtime.reporting import asset_waits, sensors, skips
+from airtime.reporting.links import Link, Waiter, joined, name_of, needing_all, needing_one, said
+from airtime.reporting.slot_waits import slot_wait
+from airtime.scheduler import dependencies, runs, slots
+from airtime.scheduler.installation import Installation
+
+ENDED_BY_ITSELF = (Why.TASK_FAILED, Why.TASK_SKIPPED, Why.TASK_RETRIES)
+
+
+def link_of(airflow: Installation, waiter: Waiter) -> Link:
+    if isinstance(waiter, DagRow):
+        condition = waiter.dag.assets
+        return asset_waits.asset_wait(airflow, waiter, condition) if condition else said()
+    if isinstance(waiter, Run):
+        return _of_run(airflow, waiter)
+    link = _of_task(airflow, waiter)
+    return Link(link.sentences, link.causes) if waiter.state in FINISHED else link
+
+
+def ran_nothing(run: Run) -> bool:
+    return not any(ti.try_number and ti.state is State.SUCCESS for ti in run.tasks.values())
+
+
+def origin(run: Run) -> str:
+    """What made a run that was not scheduled, as a phrase to follow "It was"."""
+    if run.run_type.is_for_assets:
+        updates = "; ".join(asset_waits.updates(run.consumed))
+        return f"started by its assets ({updates})" if updates else "started by its assets"
+    if run.run_type is RunType.BACKFILL:
+        return "made by a backfill"
+    if ti := run.triggered_by:
+        return f"triggered by {name_of(ti)}, in {ti.run}"
+    return "triggered by hand"
+
+
+def _of_run(airflow: Installation, run: Run) -> Link:
+    failed = [ti for ti in run.tasks.values() if ti.state is State.FAILED]
+    unfinished = [ti for ti in run.tasks.values() if ti.state not in FINISHED]
+    if run.state in FINISHED:
+        skipped = [ti for ti in run.tasks.values() if ti.state is State.SKIPPED]
+        link = Link(list(_finished(airflow, run)), [*failed, *unfinished, *skipped])
+    elif frozen := _frozen(airflow, run):
+        causes = [*failed, *unfinished] if run.state is not State.QUEUED else []
+        link = Link([f"{run} is {run.state} and gets no further, because {frozen}."], causes)
+    elif run.state is State.QUEUED:
+        limit = Reason(Why.MAX_ACTIVE_RUNS, ((run.backfill or run.owner.dag).max_active_runs,))
+        ahead = [other for other in run.owner.running if other.backfill is run.backfill]
+        link = needing_one([f"{run} is queued, because {limit}."], ahead)
+    else:
+        link = joined(Link([f"{run} is running."], failed), needing_all([], unfinished))
+    if run.run_type.is_for_assets or (run.triggered_by and not run.run_type.is_of_the_schedule):
+        return joined(link, said(f"It was {origin(run)}."))
+    return link
+
+
+def _finished(airflow: Installation, run: Run) -> Iterator[str]:
+    yield str(run.reason or f"{run} is {run.state}.")
+    if run.state is State.SUCCESS and not run.tasks and run.logical_date and run.made_from.tasks:
+        task = next(iter(run.made_from.tasks.values()))
+        early = task.start_date and run.logical_date < task.start_date
+        name, date = ("start_date", task.start_date) if early else ("end_date", task.end_date)
+        yield (
+            f"Its logical date, {stamp(run.logical_date)}, lay outside the dates of every task: "
+            f"the {name} of {task.task_id} was {stamp(date or run.logical_date)}."
+        )
+    elif run.state is State.SUCCESS and run.tasks and ran_nothing(run):
+        yield "It is green, but no task did its work: each was skipped, removed or marked."
+    elif run.state is State.SUCCESS and any(ti.state in BAD for ti in run.tasks.values()):
+        yield "A task failed, but only the last tasks, with none after them, decide a run's state."
+    if run.tasks and (new := [name for name in run.owner.dag.tasks if name not in run.tasks]):
+        yield f"It has no instance of {words.listing(new)}."
+
+
+def _frozen(airflow: Installation, run: Run) -> str | None:
+    """What keeps the scheduler from a run altogether."""
+    row = run.owner
+    if not runs.is_run_by_the_scheduler(airflow, run):
+        if any(run in command.batch for command in airflow.executor.commands):
+            return None
+        return f"on {airflow.version} the scheduler ignores backfill runs: run the backfill again"
+    if not row.listed:
+        return "no file defines its DAG any more"
+    if row.is_paused or airflow.outage:
+        return STILL_HOLDS[Why.PAUSED if row.is_paused else Why.OUTAGE]
+    if run.logical_date and run.is_early(airflow.now):
+        return f"its logical date, {stamp(run.logical_date)}, has not come yet"
+    return None
+
+
+def _of_task(airflow: Installation, ti: TaskInstance) -> Link:
+    name, request = ti.task_id, ti.request
+    if ti.state in FINISHED:
+        ending = said(str(ti.reason or f"{name} ended as {ti.state}."))
+        return joined(ending, _behind_its_end(airflow, ti))
+    if sensors.is_looking(airflow, ti):
+        status = said(sensors.how_it_waits(airflow, ti))
+        if ti.state is State.UP_FOR_RESCHEDULE and (stopped := _stopped(airflow, ti.run)):
+            status = said(f"{name} pokes no more, because {stopped}.")
+        return joined(status, sensors.what_it_seeks(airflow, ti))
+    if ti.state is State.RUNNING and (attempt := airflow.executor.tries.get(ti)):
+        return said(f"{name} is running, until {stamp(attempt.busy_until)}.")
+    if ti.state is State.AWAITING_INPUT and request:
+        until = f" until {stamp(request.deadline)}" if request.deadline else ", with no timeout"
+        return said(f"{name} waits for a human{until}.")
+    reason, behind = _waits_for(airflow, ti)
+    return joined(said(f"{name} waits, because {reason}."), behind)
+
+
+def _behind_its_end(airflow: Installation, ti: TaskInstance) -> Link:
+    why = ti.reason.why if ti.reason else None
+    if why in ENDED_BY_ITSELF:
+        return sensors.what_it_seeks(airflow, ti)
+    if why is Why.TASK_RULED_OUT:
+        return skips.ruled_out(ti)
+    if ti.reason and why is Why.TASK_PASSED_OVER:
+        return skips.passed_over(ti.run.tasks[ti.reason.facts[-1]])
+    if ti.state is State.SUCCESS and not why and (run := ti.triggered) and not run.is_deleted:
+        return said(f"It triggered {name_of(run)}, which is {run.state}.")
+    return said()
+
+
+def _stopped(airflow: Installation, run: Run) -> str | None:
+    return _frozen(airflow, run) if run.state is State.RUNNING else f"its run is {run.state}"
+
+
+def _waits_for(airflow: Installation, ti: TaskInstance) -> tuple[Reason | str, Link]:
+    run, dag = ti.run, ti.run.owner.dag
+    task = dag.tasks.get(ti.task_id, ti.task)
+    if missing := [name for name in task.upstream if name not in run.tasks]:
+        return Reason(Why.UPSTREAM_MISSING, (missing[0],)), said()
+    if stopped := _stopped(airflow, run):
+        return stopped, needing_all([], [run] if run.state is State.QUEUED else [])
+    if task is dag.tasks.get(ti.task_id) and not dependencies.trigger_rule(airflow, run, dag, task):
+        open_ones = [name for name in task.upstream if run.tasks[name].state not in FINISHED]
+        needing = needing_one if task.trigger_rule.startswith("one_") else needing_all
+        behind = needing([], [run.tasks[name] for name in open_ones])
+        return Reason(Why.UPSTREAM, (task.trigger_rule, open_ones or task.upstream)), behind
+    if (due := dependencies.next_try_at(ti, task)) and due > airflow.now:
+        last_try = _behind_its_end(airflow, ti)
+        return Reason(Why.RETRY_DELAY, (due,)), Link(last_try.sentences, last_try.causes)
+    if past := dependencies.waits_for_past(run, dag, task):
+        name = past.facts[1] if past.why is Why.PAST_DOWNSTREAM else ti.task_id
+        earlier = past.facts[0].tasks.get(name)
+        return past, needing_all([], [earlier] if earlier else [])
+    if limit := slots.limit_reached(airflow, ti):
+        return limit, slot_wait(airflow, ti, limit)
+    return "the backfill command that runs it has lost track of it", said()

@@ -1,0 +1,39 @@
+"""Will a DAG's schedule make a run with a certain logical date?"""
+
+from datetime import datetime
+from enum import Enum, auto
+
+from airtime.model.rows import DagRow
+from airtime.reporting.ledger import upcoming
+from airtime.scheduler.installation import Installation
+from airtime.timetables.base import SAMPLE, NoAnswer, RunInfo
+from airtime.timetables.ticks import Cron
+
+
+class NoRun(Enum):
+    NEVER = auto()
+    UNKNOWN = auto()
+
+
+def run_to_come(airflow: Installation, row: DagRow, date: datetime) -> RunInfo | NoRun:
+    """It is NEVER only once the timetable has stepped over that date, or has come to its end."""
+    dag = row.dag
+    if dag.unsimulated or row.no_answer or airflow.db.start_date_moves(row):
+        return NoRun.UNKNOWN
+    info = upcoming(airflow, row)
+    # Without catchup, a schedule that has no cron ticks can shift with the clock.
+    is_fixed = dag.restriction.catchup or isinstance(getattr(dag.timetable, "step", None), Cron)
+    if info is None or info.interval.start > date:
+        return NoRun.NEVER
+    try:
+        info = dag.timetable.nearer(info, min(date, dag.restriction.latest or date))
+        for _ in range(SAMPLE):
+            if info is None or info.interval.start > date:
+                return NoRun.NEVER if is_fixed else NoRun.UNKNOWN
+            if info.interval.start == date:
+                return info
+            every_run = dag.restriction._replace(catchup=True)
+            info = dag.timetable.next_run(info.interval, every_run, airflow.now)
+    except NoAnswer:
+        pass
+    return NoRun.UNKNOWN

@@ -1,0 +1,66 @@
+"""What an answer has to take on trust: the parts of a DAG that are not simulated."""
+
+from collections.abc import Iterable, Iterator
+
+from airtime.model.rows import DagRow, Run, TaskInstance
+from airtime.reporting.links import Waiter, name_of
+from airtime.reporting.sensors import sought_rows
+from airtime.scheduler.installation import Installation
+
+
+def first_doubt(
+    airflow: Installation, subject: Run | TaskInstance, causes: Iterable[Waiter]
+) -> str | None:
+    """As a clause. It may lie in anything that led to the subject, in any DAG."""
+    seen: list[Waiter] = list(dict.fromkeys([subject, *causes]))
+    known = set(seen)
+    for waiter in seen:
+        if doubt := next(_doubts(airflow, subject, waiter), None):
+            return doubt
+        more = [other for other in _rests_on(airflow, waiter) if other not in known]
+        known.update(more)
+        seen += more
+    return None
+
+
+def _doubts(airflow: Installation, subject: Run | TaskInstance, waiter: Waiter) -> Iterator[str]:
+    """Only a task that has been tried counts. A branch puts in doubt only what comes after it."""
+    if isinstance(waiter, DagRow):
+        return
+    run = _run_of(waiter)
+    is_own = run is _run_of(subject)
+    whose = "the DAG's tasks" if is_own else f"the tasks of {run.owner.dag_id}"
+    yield from (f"{whose} are unknown. {note}" for note in run.made_from.unknown_tasks)
+    if isinstance(waiter, Run) or not waiter.try_number:
+        return
+    name = waiter.task_id if is_own else name_of(waiter)
+    if cause := waiter.task.unsimulated or waiter.assumption:
+        yield cause if waiter is subject else f"it rests on {name}, and {cause}"
+    script = airflow.executor.scripts.get((run.owner.dag_id, waiter.task_id))
+    steered = script and script.follows is not None
+    chooses = waiter.task.is_branch and "LatestOnlyOperator" not in waiter.task.classes
+    if chooses and waiter is not subject and not steered:
+        yield f"it rests on {name}, and a branch's code is not run"
+    other = airflow.db.dags.get(waiter.sought.dag_id) if waiter.sought else None
+    if other and other.dag.unsimulated:
+        yield f"it rests on the runs of {other.dag_id}, and {other.dag.unsimulated}"
+
+
+def _rests_on(airflow: Installation, waiter: Waiter) -> Iterator[Waiter]:
+    if isinstance(waiter, DagRow):
+        return
+    run = _run_of(waiter)
+    yield from filter(None, [run.triggered_by, *(event.source for event in run.consumed)])
+    if isinstance(waiter, Run):
+        yield from run.tasks.values()
+        return
+    task = run.owner.dag.tasks.get(waiter.task_id, waiter.task)
+    yield from (run.tasks[name] for name in task.upstream if name in run.tasks)
+    if waiter.sought and (row := airflow.db.dags.get(waiter.sought.dag_id)):
+        yield from sought_rows(row, waiter.sought)
+    if waiter.triggered and waiter.task.arguments.get("wait_for_completion"):
+        yield waiter.triggered
+
+
+def _run_of(waiter: Run | TaskInstance) -> Run:
+    return waiter if isinstance(waiter, Run) else waiter.run

@@ -1,0 +1,141 @@
+"""An ExternalTaskSensor looks for a date that has no run. Will it get one, and what would help?"""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+
+from airtime.common import words
+from airtime.common.times import whole
+from airtime.common.words import stamp
+from airtime.model.rows import DagRow, Run, TaskInstance
+from airtime.reporting.coming_dates import NoRun, run_to_come
+from airtime.reporting.ledger import Fate, Line, held_at, ledger, still_holds, worded
+from airtime.reporting.links import Link, name_of, needing_one, said
+from airtime.scheduler.installation import Installation
+from airtime.timetables.base import RunInfo
+
+RUNS_AHEAD = 14  # of the sensor's own DAG, on which an execution_delta is tried
+
+
+def missing_run(airflow: Installation, sensor: TaskInstance, row: DagRow, date: datetime) -> Link:
+    coming = run_to_come(airflow, row, date)
+    if isinstance(coming, RunInfo):
+        return _not_yet(airflow, sensor, row, coming)
+    lacks = f"{row.dag_id} has no run dated {stamp(date)}"
+    if any(run.logical_date and whole(run.logical_date) == whole(date) for run in row.by_date):
+        lacks = f"{row.dag_id} has a run in that second, but not with the same fraction of a second"
+    if coming is NoRun.UNKNOWN:
+        return said(f"{lacks}, and whether it will have one is unknown.", *_nearest(row, date))
+    if triggers := _tasks_that_trigger(airflow, row):
+        verdict = (
+            f"{lacks}, and its schedule makes none. Whether {words.listing(triggers, 'or')} "
+            "will trigger one with exactly that date is unknown."
+        )
+    else:
+        verdict = f"{lacks}, and its schedule will never make one."
+    return said(verdict, *_why_never(airflow, sensor, row, date))
+
+
+def _not_yet(airflow: Installation, sensor: TaskInstance, row: DagRow, info: RunInfo) -> Link:
+    is_due, held = info.run_after <= airflow.now, held_at(airflow, row, airflow.now)
+    verb = "fell" if is_due else "falls"
+    sentences = [f"That run does not exist yet. It {verb} due at {stamp(info.run_after)}."]
+    if sensor.gives_up_at and sensor.gives_up_at < info.run_after:
+        sentences.append(f"That is after the timeout of {sensor.task_id}.")
+    if held:
+        return said(*sentences, f"{row.dag_id} makes no runs, because {still_holds(row, held)}.")
+    if is_due and row.is_full():
+        limit = row.dag.max_active_runs
+        sentences.append(f"{row.dag_id} has no room for it: its max_active_runs is {limit}.")
+        return needing_one(sentences, row.running)
+    return Link(sentences)
+
+
+def _tasks_that_trigger(airflow: Installation, row: DagRow) -> list[str]:
+    """Those that name this DAG, and those whose target is a template."""
+    return [
+        f"{other.dag_id}.{name}"
+        for other in airflow.db.dags.values()
+        for name, task in other.dag.tasks.items()
+        if other.listed and "TriggerDagRunOperator" in task.classes
+        if (target := str(task.arguments.get("trigger_dag_id"))) == row.dag_id or "{{" in target
+    ]
+
+
+def _why_never(
+    airflow: Installation, sensor: TaskInstance, row: DagRow, date: datetime
+) -> Iterator[str]:
+    lines = [line for line in ledger(airflow, row) if line.count == 1]
+    earliest, latest, _ = row.dag.restriction
+    passed = next((line for line in lines if line.date == date and not line.run), None)
+    if passed and passed.why:
+        yield f"That date is on its schedule, and was left out: {worded(row, passed.why)}."
+        return
+    yield f"It runs {row.dag.timetable.describe()}."
+    if not row.dag.timetable.periodic:
+        if row.runs and not row.by_date:
+            yield "Its runs have no logical date, so this sensor can find none of them."
+        yield from _nearest(row, date)
+        return
+    if earliest and date < earliest:
+        yield f"That date is before its start_date, {stamp(earliest)}."
+    elif latest and date > latest:
+        yield f"That date is after its end_date, {stamp(latest)}."
+        return
+    yield from _nearest(row, date)
+    if sensor.run.run_type.is_of_the_schedule:
+        yield from _better_delta(airflow, sensor, row, lines)
+    elif sensor.run.logical_date:
+        yield f"The run of {name_of(sensor)} was not scheduled, so its date follows no schedule."
+    else:
+        yield f"The run of {name_of(sensor)} has no logical date, so it counts from its run_after."
+
+
+def _nearest(row: DagRow, date: datetime) -> Iterator[str]:
+    dates = [run.logical_date for run in row.by_date if run.logical_date]
+    near = [each for each in dates if each < date][-1:] + [each for each in dates if each > date][
+        :1
+    ]
+    if near:
+        subject = "runs are" if len(near) > 1 else "run is"
+        yield f"Its nearest {subject} dated {words.listing(map(stamp, near))}."
+
+
+def _better_delta(
+    airflow: Installation, sensor: TaskInstance, row: DagRow, lines: list[Line]
+) -> Iterator[str]:
+    """It aims at the latest run that is dated no later than the sensor's, or else at the first."""
+    own, sought = sensor.run.logical_date, sensor.sought
+    dates = [
+        line.date
+        for line in lines
+        if line.fate is not Fate.MISSED and (not line.run or line.run.run_type.is_of_the_schedule)
+    ]
+    if not own or not dates or not sought or len(sought.dates) > 1 or row is sensor.run.owner:
+        return
+    found = max((date for date in dates if date <= own), default=dates[0])
+    delta = own - found
+    change = f"execution_delta={as_code(delta)}" if delta else "With no execution_delta, it"
+    if sensor.task.arguments.get("execution_date_fn"):
+        change = f"In place of its execution_date_fn, {change[0].lower()}{change[1:]}"
+    yield f"{change} finds the run dated {stamp(found)}."
+    if missed := _first_miss(airflow, sensor.run, row, delta):
+        yield f"The two schedules do not keep step: that would miss for the run dated {missed}."
+
+
+def _first_miss(airflow: Installation, run: Run, row: DagRow, delta: timedelta) -> str | None:
+    dag = run.owner.dag
+    for info in islice(dag.timetable.runs(run.interval, dag.restriction, airflow.now), RUNS_AHEAD):
+        date = info.interval.start - delta
+        if date > airflow.now and run_to_come(airflow, row, date) is NoRun.NEVER:
+            return stamp(info.interval.start)
+    return None
+
+
+def as_code(delta: timedelta) -> str:
+    """Such as "timedelta(hours=-1, minutes=-30)"."""
+    sign, left, parts = "-" * (delta < timedelta()), abs(delta), []
+    for unit in ("days", "hours", "minutes", "seconds", "microseconds"):
+        number, left = divmod(left, timedelta(**{unit: 1}))
+        parts += [f"{unit}={sign}{number}"] if number else []
+    return f"timedelta({', '.join(parts)})"

@@ -50,6 +50,7 @@ class WebUi:
     grid_runs: int  # on one page of the Grid
     run_marks: tuple[str, ...]  # the states that a run can be marked as
     rows_title: str  # of the tab that lists runs and task instances
+    asset_noun: str  # also in the names of the tables
     backfills_whole_last_day: bool  # when the last date has no time
 
 
@@ -114,6 +115,7 @@ class Version:
     asset_runs_have_dates: bool = False  # a logical date and an interval
     old_updates_need_catchup: bool = False  # those from before the DAG waited for the asset
     forgets_updates_without_a_condition: bool = False
+    assets_have_names: bool = False  # and a DAG may refer to one by its name or its URI alone
     asset_uris_keep_their_user: bool = False
     has_operator_triggered_runs: bool = False  # their interval is inferred from the present
     retries_a_trigger_whose_run_exists: bool = False
@@ -147,6 +149,7 @@ AIRFLOW_2 = Version(
         grid_runs=25,
         run_marks=("success", "failed", "queued", "running"),
         rows_title="Browse",
+        asset_noun="dataset",
         backfills_whole_last_day=False,
     ),
     default_schedule=timedelta(days=1),
@@ -189,6 +192,7 @@ AIRFLOW_3 = Version(
         grid_runs=10,
         run_marks=("success", "failed"),
         rows_title="Runs and Tasks",
+        asset_noun="asset",
         backfills_whole_last_day=True,
     ),
     fixed_settings=("ignore_first_depends_on_past_by_default", "schedule_after_task_execution"),
@@ -214,6 +218,7 @@ AIRFLOW_3 = Version(
     time_sensor_fixes_its_day=True,
     old_updates_need_catchup=True,
     forgets_updates_without_a_condition=True,
+    assets_have_names=True,
     asset_uris_keep_their_user=True,
     has_operator_triggered_runs=True,
     resets_a_run_by_its_id=True,

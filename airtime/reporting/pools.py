@@ -14,11 +14,15 @@ class PoolUse(NamedTuple):
     waiting: list[TaskInstance]  # scheduled, in their turn
 
 
-def pool_uses(airflow: Installation) -> list[PoolUse]:
+def waiting_for_slots(airflow: Installation) -> list[TaskInstance]:
+    """The scheduled tasks in their turn, even those whose pool does not exist."""
     runs = (run for row in airflow.db.dags.values() for run in row.running)
     scheduled = [run.tasks[turn.task_id] for run in runs for turn in run.agenda.scheduled]
-    scheduled.sort(key=TaskInstance.turn)
-    holders = slots.holders(airflow)
+    return sorted(scheduled, key=TaskInstance.turn)
+
+
+def pool_uses(airflow: Installation) -> list[PoolUse]:
+    holders, scheduled = slots.holders(airflow), waiting_for_slots(airflow)
     return [
         PoolUse(
             name,

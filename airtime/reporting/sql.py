@@ -4,21 +4,20 @@ import json
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from airtime.common.errors import AirtimeError, Refused, suggest
-from airtime.model.rows import DagVersion, RunType, TaskInstance
+from airtime.model.rows import DagVersion, Run, RunType, TaskInstance
 from airtime.reporting import tables
+from airtime.reporting.sql_assets import Columns, Schema, asset_tables
 from airtime.scheduler.installation import Installation
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Columns = dict[str, Callable[[Any], Any]]
-Schema = dict[str, tuple[Iterable[Any], Columns]]
 SECONDS, MAX_ROWS, MAX_BYTES = 5, 1_000_000, 10_000_000
 READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION}
 READING |= {sqlite3.SQLITE_RECURSIVE}
@@ -27,6 +26,9 @@ INSTEAD = {
     "dag_run": "sim.trigger(), sim.backfill(), sim.mark_run(), sim.clear() or sim.delete_run()",
     "task_instance": "sim.clear() or sim.mark_task()",
     "hitl_detail": "sim.respond()",
+    "slot_pool": "sim.set_pool()",
+    "dataset_event": "sim.update_asset()",
+    "asset_event": "sim.update_asset()",
 }
 
 
@@ -59,6 +61,8 @@ def schema(airflow: Installation) -> Schema:
         "max_tries": lambda ti: ti.max_tries,
         "map_index": lambda ti: -1,
         "priority_weight": lambda ti: ti.task.priority,
+        "pool": lambda ti: ti.task.pool,
+        "pool_slots": lambda ti: ti.task.pool_slots,
     }
     errors = {
         "filename": tables.IMPORT_ERRORS.columns["file"],
@@ -69,10 +73,15 @@ def schema(airflow: Installation) -> Schema:
         "dag_run": (run.rows(airflow), runs),
         "task_instance": (ti.rows(airflow), instances),
         "import_error": (tables.IMPORT_ERRORS.rows(airflow), errors),
+        "slot_pool": (
+            tables.POOLS.rows(airflow),
+            some(tables.POOLS, "pool slots include_deferred"),
+        ),
+        **asset_tables(airflow),
     }
     if not version.has_dag_versions:
         dags["is_active"] = lambda row: row.listed
-        runs["external_trigger"] = lambda run: run.run_id.startswith(RunType.MANUAL)
+        runs["external_trigger"] = _is_external_trigger
         return found
     dags["is_stale"] = lambda row: not row.listed
     runs |= some(run, "run_after") | {"created_dag_version_id": lambda run: ids[run.version]}
@@ -93,6 +102,12 @@ _VERSION: dict[str, Callable[[DagVersion], Any]] = {
     "version_number": lambda version: version.number,
     "created_at": lambda version: version.created_at,
 }
+
+
+def _is_external_trigger(run: Run) -> bool:
+    """Its id tells who made it: a backfill may change its type, and a trigger may reset any run."""
+    automatic = (RunType.SCHEDULED, RunType.BACKFILL, RunType.DATASET_TRIGGERED)
+    return not run.run_id.startswith(tuple(f"{kind}__" for kind in automatic))
 
 
 def _duration(ti: TaskInstance) -> int | None:
@@ -160,6 +175,10 @@ def _explained(airflow: Installation, error: str, found: Schema) -> str:
     fix = suggest(name, list(dict.fromkeys(known)))
     if name in ("execution_date", "logical_date"):
         fix = f"A run's date is dag_run.{airflow.version.logical_date_column}."
+    elif (
+        renamed := re.sub("dataset|asset", airflow.version.web_ui.asset_noun, name)
+    ) != name and renamed in known:
+        fix = f"It is called {renamed}."
     elif kind == "column" and (homes := [table for table in found if name in found[table][1]]):
         fix = f"It is a column of {' and '.join(homes)}."
     return f"There is no {kind} {name} here, in airtime's copy of {airflow.version}'s tables. {fix}"

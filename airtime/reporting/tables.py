@@ -32,7 +32,7 @@ class Table:
 
     def records(self, airflow: Installation) -> list[tuple[Any, ...]]:
         readers = [self.columns[name] for name in self.names(airflow)]
-        return [tuple(_plain(read(row)) for read in readers) for row in self.rows(airflow)]
+        return [tuple(plain(read(row)) for read in readers) for row in self.rows(airflow)]
 
     def frame(self, airflow: Installation) -> "pd.DataFrame":
         import pandas as pd
@@ -48,7 +48,7 @@ class Table:
         return frame
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Learners see whole seconds."""
     if isinstance(value, datetime):
         return whole(value)

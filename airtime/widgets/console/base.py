@@ -120,6 +120,10 @@ class Panel:
     def label(self) -> str:
         return self.title
 
+    def has_content(self) -> bool:
+        """A tab that nobody asked for by name is shown only while this holds."""
+        return True
+
     def paint(self) -> None:
         raise NotImplementedError
 

@@ -14,7 +14,9 @@ from airtime.pictures.shapes import MUTED
 from airtime.simulation.door import Simulation
 from airtime.widgets.base import Html, row
 from airtime.widgets.console import editor, list_tabs, picture_tabs, required_actions, toolbars
+from airtime.widgets.console.assets_tab import Assets
 from airtime.widgets.console.base import BaseConsole, Panel
+from airtime.widgets.console.pools_tab import Pools
 
 TABS: dict[str, Callable[[BaseConsole], Panel]] = {
     "dags": list_tabs.DagList,
@@ -23,6 +25,8 @@ TABS: dict[str, Callable[[BaseConsole], Panel]] = {
     "gantt": picture_tabs.Gantt,
     "browse": list_tabs.Browse,
     "required_actions": required_actions.RequiredActions,
+    "pools": Pools,
+    "assets": Assets,
     "code": editor.Editor,
     "log": list_tabs.Log,
 }
@@ -42,11 +46,13 @@ STYLE = """<style>
 
 
 class Console(BaseConsole):
-    def __init__(self, sim: Simulation, panels: Sequence[str]) -> None:
+    def __init__(self, sim: Simulation, panels: Sequence[str], hides_empty: bool = False) -> None:
         super().__init__(sim)
         self.add_class("airtime-console")
         self._opened_at = len(sim.steps)
-        self.panels = {name: TABS[name](self) for name in panels if name in TABS}
+        self._hides_empty = hides_empty
+        self._all_panels = {name: TABS[name](self) for name in panels if name in TABS}
+        self.panels = self._all_panels  # those that are shown
         self.tabs = w.Tab([panel.box for panel in self.panels.values()])
         self.watch(self.tabs, self.paint, "selected_index")
         self._clock = Html(layout={"flex": "1 1 auto"})
@@ -79,10 +85,24 @@ class Console(BaseConsole):
                 + markup.tag("span", f" · {words.stamp(sim.now)}{down}")
             )
             self.offer_choices()
+            self._offer_tabs()
             self.tabs.titles = [panel.label() for panel in self.panels.values()]
             self._front().paint()
         finally:
             self.painting = False
+
+    def _offer_tabs(self) -> None:
+        """The tab in front stays in front when others come and go."""
+        shown = {
+            name: panel
+            for name, panel in self._all_panels.items()
+            if not self._hides_empty or panel.has_content()
+        }
+        if shown != self.panels:
+            front, panels = self._front(), list(shown.values())
+            self.panels = shown
+            self.tabs.children = [panel.box for panel in panels]
+            self.tabs.selected_index = panels.index(front) if front in panels else 0
 
     def _front(self) -> Panel:
         return list(self.panels.values())[self.tabs.selected_index or 0]
@@ -112,11 +132,12 @@ class Console(BaseConsole):
 
 
 def console(sim: Simulation, panels: Sequence[str] | None = None) -> Console:
-    """`panels` names the tabs, in order, and the rows of tools. Without it, all are shown."""
+    """`panels` names the tabs, in order, and the rows of tools. Without it, all are shown,
+    but "pools" and "assets" only once the simulation has some."""
     if not isinstance(sim, Simulation):
         raise AirtimeError(f"The console needs an airtime.Simulation, not {type(sim).__name__}.")
     names = [
         one_of("panel", panel, PANELS)
         for panel in ([panels] if isinstance(panels, str) else panels or PANELS)
     ]
-    return Console(sim, names if TABS.keys() & names else ["grid", *names])
+    return Console(sim, names if TABS.keys() & names else ["grid", *names], not panels)

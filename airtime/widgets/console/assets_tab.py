@@ -1,0 +1,85 @@
+"""The Assets tab (on Airflow 2, Datasets): who updates each, who waits, and what has happened."""
+
+from collections.abc import Iterator
+
+import ipywidgets as w
+
+from airtime.common import markup, words
+from airtime.model.rows import AssetEvent, DagRow
+from airtime.pictures.picture import Picture, paragraph
+from airtime.reporting.asset_uses import asset_uses
+from airtime.widgets.base import Html, labelled, row, show
+from airtime.widgets.console.base import BaseConsole, Panel, offer
+
+MOST_EVENTS = 8
+Listing = tuple[tuple[str, ...], list[tuple[str, ...]]]  # a table's head, and its rows
+
+
+class Assets(Panel):
+    def __init__(self, console: BaseConsole) -> None:
+        super().__init__(console)
+        self._noun = console.web_ui.asset_noun
+        self.title = f"{self._noun.title()}s"
+        self.asset = labelled(w.Dropdown, self._noun.title())
+        self.html = Html()
+        update = console.button("Update", self._update, tooltip="Say that it has been updated")
+        self._form = row(self.asset, update)
+        self.box.children = [self._form, self.html]
+
+    def has_content(self) -> bool:
+        return bool(self.console.sim.db.assets)
+
+    def _update(self) -> None:
+        self.console.do(lambda sim: sim.update_asset(self.asset.value))
+
+    def paint(self) -> None:
+        offer(self.asset, [(uri, uri) for uri in self.console.sim.db.assets])
+        show(self._form, self.has_content())
+        tables = "<br>".join(markup.table(head, rows) for head, rows in self._listings() if rows)
+        self.html.show(tables or markup.para(f"No DAG names any {self._noun}."))
+
+    def _listings(self) -> Iterator[Listing]:
+        sim = self.console.sim
+        assets: list[tuple[str, ...]] = [
+            (
+                use.uri,
+                ", ".join(map(".".join, use.producers)) or "no task",
+                ", ".join(dag.dag_id for dag in use.consumers) or "no DAG",
+                f"{len(use.events):,}",
+            )
+            for use in sim.view(asset_uses)
+        ]
+        yield (self._noun, "producers", "consumers", "updates"), assets
+        queues = [self._queue(dag) for dag in sim.db.dags.values() if dag.dag.assets]
+        yield ("consumer", "waits for", "in its queue", "not in its queue"), queues
+        events = [_event(event) for event in reversed(sim.db.asset_events[-MOST_EVENTS:])]
+        yield ("latest updates, UTC", self._noun, "by", "consumed by"), events
+
+    def _queue(self, dag: DagRow) -> tuple[str, ...]:
+        uri_of = self.console.sim.db.uri_of
+        missing = (asset for asset in dag.awaited_since if uri_of(asset) not in dag.asset_queue)
+        return (
+            dag.dag_id + " (paused)" * dag.is_paused + " (no file)" * (not dag.listed),
+            str(dag.dag.assets),
+            ", ".join(dag.asset_queue) or "nothing",
+            ", ".join(map(str, missing)) or "nothing",
+        )
+
+    def still(self) -> Picture:
+        told = (
+            " · ".join(map(": ".join, zip(head, cells, strict=True)))
+            for head, rows in self._listings()
+            for cells in rows
+        )
+        return paragraph("\n".join(told))
+
+
+def _event(event: AssetEvent) -> tuple[str, ...]:
+    source = event.source
+    runs = (f"{run.owner.dag_id} {run}" for run in event.started_runs if not run.is_deleted)
+    return (
+        words.moment(event.timestamp),
+        event.uri,
+        f"{source.run.owner.dag_id}.{source.task_id}" if source else "someone outside Airflow",
+        ", ".join(runs) or "no run",
+    )

@@ -1,0 +1,88 @@
+"""The Pools tab: each pool's slots, who holds them, who waits, and a form to set one."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import ipywidgets as w
+
+from airtime.common import markup, words
+from airtime.common.errors import AirtimeError
+from airtime.model.definitions import DEFAULT_POOL
+from airtime.model.rows import Pool, TaskInstance
+from airtime.pictures.picture import Picture, paragraph
+from airtime.reporting.pools import pool_uses, waiting_for_slots
+from airtime.widgets.base import Html, checkbox, labelled, row
+from airtime.widgets.console.base import BaseConsole, Panel, offer
+
+HEAD = ("pool", "slots", "taken", "held by", "waiting, in turn")
+MOST_NAMED = 4
+
+
+class Pools(Panel):
+    title = "Pools"
+
+    def __init__(self, console: BaseConsole) -> None:
+        super().__init__(console)
+        self.pool = labelled(w.Dropdown, "Pool")
+        self.slots = labelled(w.IntText, "Slots", "120px")
+        self.include_deferred = checkbox("deferred tasks take slots")
+        self.html = Html()
+        self._filled_from: tuple[str, Pool | None] | None = None
+        console.watch(self.pool, console.paint)
+        save = console.button("Set pool", self._save, tooltip="With -1 slots it has no limit")
+        self.box.children = [row(self.pool, self.slots, self.include_deferred, save), self.html]
+
+    def has_content(self) -> bool:
+        return self._names() != [DEFAULT_POOL] or any(
+            call.method == "set_pool" for call in self.console.sim.calls
+        )
+
+    def _names(self) -> list[str]:
+        """The pools that tasks ask for, whether they exist or not, and then the others."""
+        sim = self.console.sim
+        tasks = [task for dag in sim.db.dags.values() for task in dag.dag.tasks.values()]
+        tasks += (ti.task for ti in sim.view(waiting_for_slots))
+        names = dict.fromkeys([*(task.pool for task in tasks), *sim.db.pools])
+        return sorted(names, key=lambda name: name == DEFAULT_POOL)
+
+    def _lines(self) -> Iterator[tuple[str, ...]]:
+        sim = self.console.sim
+        uses = {use.name: use for use in sim.view(pool_uses)}
+        for name in self._names():
+            if use := uses.get(name):
+                slots = "no limit" if use.pool.slots < 0 else str(use.pool.slots)
+                taken = sum(ti.task.pool_slots for ti in use.holders)
+                yield name, slots, str(taken), _who(use.holders), _who(use.waiting)
+            else:
+                waiting = [ti for ti in sim.view(waiting_for_slots) if ti.task.pool == name]
+                yield name, "no such pool", "0", _who([]), _who(waiting)
+
+    def paint(self) -> None:
+        offer(self.pool, [(name, name) for name in self._names()])
+        self._fill_form()
+        self.html.show(markup.table(HEAD, self._lines()))
+
+    def _fill_form(self) -> None:
+        """What the learner has typed stays, until the pool changes or another is chosen."""
+        pool = self.console.sim.db.pools.get(self.pool.value)
+        if self._filled_from != (self.pool.value, pool):
+            self._filled_from = (self.pool.value, pool)
+            self.slots.value, self.include_deferred.value = pool or Pool(1)
+
+    def _save(self) -> None:
+        name, new = self.pool.value, Pool(self.slots.value, self.include_deferred.value)
+        if self.console.sim.db.pools.get(name) == new:
+            raise AirtimeError(f"{name} is already set like that.")
+        self.console.do(lambda sim: sim.set_pool(name, *new))
+
+    def still(self) -> Picture:
+        told = (" · ".join(map(": ".join, zip(HEAD, line, strict=True))) for line in self._lines())
+        return paragraph("\n".join(told))
+
+
+def _who(instances: list[TaskInstance]) -> str:
+    counts = Counter(f"{ti.run.owner.dag_id}.{ti.task_id}" for ti in instances)
+    names = [name + f" ({count} runs)" * (count > 1) for name, count in counts.items()]
+    if rest := names[MOST_NAMED:]:
+        names[MOST_NAMED:] = [words.count(len(rest), "other task")]
+    return ", ".join(names) or "nobody"

@@ -9,8 +9,8 @@ from airtime.exercises.questions import Question, Served, Variant
 from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html
-from airtime.widgets.console.widget import TABS, Console
-from airtime.widgets.incident_console import IncidentConsole
+from airtime.widgets.console.widget import TABS
+from airtime.widgets.incident_console import IncidentConsole, LooseConsole
 from airtime.widgets.question import Quiz, fresh_seeds
 
 ASKED = "What is the root cause? Look around, and try what you like: Reset takes it back."
@@ -24,7 +24,7 @@ class Diagnosis(Quiz):
     def _present(self, learner: HandIn, seed: str) -> Served:
         incident = self.incident = Incident.drawn(seed)
         self._text.show(markup.tag("h4", "Incident") + markup.para(incident.complaint))
-        self.console: Console = IncidentConsole(incident.played())
+        self.console = IncidentConsole(incident.played())
         self.console.dag.value = incident.pipeline.mailer
         asked = Html()
         asked.show(markup.para(ASKED))
@@ -54,7 +54,10 @@ class Diagnosis(Quiz):
             markup.para(f"Lesson {cause.lesson[:2]} is about this. {EXPLAINED}", "muted"),
         ]
         self._reveal.show("".join(said))
-        self._sequel.children = [Console(self.incident.played(), list(TABS))]
+        tabs = [tab for tab in TABS if tab not in ("dags", "required_actions")]
+        explained = LooseConsole(self.incident.played(), tabs)
+        explained.dag.value = self.incident.pipeline.builder
+        self._sequel.children = [explained]
 
     def still(self) -> Picture:
         options = "\n".join(f"○ {option}" for option in self.served.options)

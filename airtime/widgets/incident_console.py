@@ -1,7 +1,7 @@
 """A console that shows what Airflow's own pages would, and explains nothing."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from airtime.common import markup
 from airtime.model.states import State
@@ -45,7 +45,22 @@ class PlainPools(Panel):
         self.html.show(markup.table(("pool", "slots", "running", "scheduled"), rows))
 
 
-class IncidentConsole(Console):
+class LooseConsole(Console):
+    """Its simulation is in no cell, so it shows no lines of Python."""
+
+    def __init__(self, sim: Simulation, panels: Sequence[str]) -> None:
+        super().__init__(sim, panels)
+        self.message.layout.min_height = None
+        self.message.show("")
+
+    def do(
+        self, act: Callable[[Simulation], object], code: str | None = None, more: str = ""
+    ) -> None:
+        act(self.sim)
+        self.message.show(more)
+
+
+class IncidentConsole(LooseConsole):
     """It has no log, which would tell who did what, and why each task waits."""
 
     def __init__(self, sim: Simulation) -> None:
@@ -59,13 +74,4 @@ class IncidentConsole(Console):
             "code": editor.Editor(self),
         }
         self.tabs.children = [panel.box for panel in self.panels.values()]
-        self.message.layout.min_height = None
-        self.message.show("")
         self.paint()
-
-    def do(
-        self, act: Callable[[Simulation], object], code: str | None = None, more: str = ""
-    ) -> None:
-        """No line of Python is shown, since no cell has this simulation."""
-        act(self.sim)
-        self.message.show(more)

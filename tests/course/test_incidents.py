@@ -34,7 +34,7 @@ def mails_after_a_rerun(sim, shop):
             for task_id, ti in run.tasks.items():
                 if ti.state == "running":
                     sim.mark_task(dag_id, run.run_id, task_id, "failed")
-            sim.clear(dag_id, run.run_id, latest_version=shop.airflow == "3.3")
+            sim.clear(dag_id, run.run_id)
     sim.run_until(shop.now + HALF_A_DAY)
     return shop.mails_sent(sim) - 1
 
@@ -92,6 +92,26 @@ def test_neither_waiting_nor_all_the_other_remedies_send_the_mail(cause, airflow
                 with suppress(AirtimeError):  # an edit that finds nothing to mend
                     other.remedy(sim, shop)
         assert mails_after_a_rerun(sim, shop) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "mails"),
+    {
+        "upstream_paused": 2,
+        "pool_full": 2,
+        "missing_pool": 2,
+        "max_active_runs": 2,
+        "triggered_paused": 2,
+        "consumer_paused": 1,
+    }.items(),
+)
+def test_what_the_story_says_of_a_remedy_with_no_clearing(name, mails, airflow):
+    (cause,) = (cause for cause in CAUSES if cause.name == name)
+    (shop,) = pipelines(airflow, 1)
+    sim = Incident(cause, shop).played()
+    cause.remedy(sim, shop)
+    sim.run_until(shop.now + HALF_A_DAY)
+    assert shop.mails_sent(sim) == mails
 
 
 def test_a_class_gets_every_cause_on_both_versions_and_no_two_incidents_alike():

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from airtime.widgets.explorer.pool import explore_pool
     from airtime.widgets.explorer.sensor import explore_sensor
     from airtime.widgets.explorer.widget import explore
+    from airtime.widgets.incident import incident
     from airtime.widgets.progress import progress
     from airtime.widgets.question import ask, practice
 
@@ -30,6 +31,7 @@ __all__ = [
     "explore",
     "explore_pool",
     "explore_sensor",
+    "incident",
     "practice",
     "progress",
 ]
@@ -42,6 +44,7 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "explore": "widgets.explorer.widget",
     "explore_pool": "widgets.explorer.pool",
     "explore_sensor": "widgets.explorer.sensor",
+    "incident": "widgets.incident",
     "practice": "widgets.question",
     "progress": "widgets.progress",
 }

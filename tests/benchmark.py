@@ -221,6 +221,76 @@ def refusals():
     refuse("endless retries", dag(tasks=task))
 
 
+def slowest(explorer):
+    """Of all the positions of its sliders. The last slider is the one that moves."""
+    *others, last = explorer.controls
+    stops = {
+        name: [stop[1] if isinstance(stop, tuple) else stop for stop in control.options]
+        for name, control in explorer.controls.items()
+    }
+
+    def move_to(place):
+        for name, value in zip(others, place, strict=False):
+            explorer.controls[name].value = value
+        explorer.controls[last].value = next(stop for stop in stops[last] if stop != place[-1])
+        start = CLOCK()
+        explorer.controls[last].value = place[-1]
+        return CLOCK() - start
+
+    suspects = sorted(itertools.product(*stops.values()), key=move_to)[-10:]
+    return max((median(move_to(place) for _ in range(9)), place) for place in suspects)
+
+
+def sensing_for_a_year(airflow, how, hours):
+    """A daily sensor pokes each minute until a load ends. With no hours, there is no sensor."""
+    sensor = f'ExternalTaskSensor(task_id="wait", external_dag_id="load", poke_interval=60, {how})'
+    top = "from airflow.sensors.external_task import ExternalTaskSensor"
+    sim = airtime.Simulation(airflow, START, say=lambda _: None)
+    sim.deploy(dag(tasks=bash_tasks(1)).replace("sales", "load"), "load.py")
+    first = sensor if hours else 'BashOperator(task_id="wait", bash_command="true")'
+    sim.deploy(dag(tasks=f"{bash_tasks(1)}\n{first} >> t", top=top), "sales.py")
+    sim.behave("load", "t0", takes=timedelta(hours=hours, seconds=1))
+    sim.unpause("load")
+    sim.unpause("sales")
+    sim.run_until(START + timedelta(days=365, hours=12))
+    runs = sim.db.dags["sales"].runs.values()
+    assert len(runs) >= 365
+    assert all(run.state == "success" for run in runs)
+    assert all(run.end_date - run.start_date > timedelta(hours=hours) for run in runs)
+
+
+def refuse_a_loop(airflow):
+    top = "from airflow.operators.trigger_dagrun import TriggerDagRunOperator"
+    sim = airtime.Simulation(airflow, START, say=lambda _: None)
+    for name, other in itertools.permutations(["ping", "pong"]):
+        task = f'TriggerDagRunOperator(task_id="go", trigger_dag_id="{other}")'
+        sim.deploy(dag("schedule=None", task, top=top).replace("sales", name), f"{name}.py")
+        sim.unpause(name)
+    with pytest.raises(airtime.AirtimeError, match=r"without end: p.ng → p.ng → p.ng"):
+        sim.trigger("ping")
+
+
+def waiting():
+    for explore, name, values in (
+        (airtime.explore_sensor, "execution_delta", (1, 0)),
+        (airtime.explore_pool, "slots", (3, 4)),
+    ):
+        report(f"a slider move in {explore.__name__}", moving(explore(), name, *values))
+        took, place = slowest(explore())
+        report(f"the worst position, {place}", took)
+    for airflow in VERSIONS:
+        for how in ('mode="poke"', 'mode="reschedule"', "deferrable=True"):
+            plain, took = (
+                seconds(partial(sensing_for_a_year, airflow, how, hours), 3) for hours in (0, 6)
+            )
+            print(
+                f"a year of six-hour waits on {airflow}, {how}: {took:.2f} s, "
+                f"{took / plain:.1f} times as long as with no wait (the limit is 3)"
+            )
+        took = seconds(partial(refuse_a_loop, airflow))
+        print(f"refusing DAGs that trigger each other on {airflow}: {took:.2f} s")
+
+
 def real_airflow(python, folder):
     """Two lengths of the same story, so that starting up cancels out."""
 
@@ -269,7 +339,7 @@ def browser():
 
 
 if __name__ == "__main__":
-    every = (sliders, reading, console, year, scaling, tasks, files, refusals, browser)
+    every = (sliders, reading, console, year, scaling, tasks, files, refusals, waiting, browser)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; by default, all")

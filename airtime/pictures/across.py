@@ -9,7 +9,7 @@ from typing import NamedTuple
 from airtime.common import words
 from airtime.model.rows import DagRow, Run
 from airtime.pictures import links, states, timeline
-from airtime.pictures.axis import SMALL, Axis, Marker
+from airtime.pictures.axis import Axis, Marker
 from airtime.pictures.links import OUTSIDE, Kind, Link
 from airtime.pictures.packing import pack
 from airtime.pictures.picture import Key, Picture, heading, legend, paragraph
@@ -32,11 +32,12 @@ from airtime.pictures.shapes import (
     Text,
     fit,
     measure,
+    wrap,
 )
 from airtime.scheduler.installation import Installation
 
 LEFT, RIGHT = 134, WIDTH - 16
-RAIL, DATES, GAP, SQUARE = 16, 16, 14, 13  # heights: a row of runs, their dates, between lanes
+RAIL, DATES, GAP, SQUARE = 16, 28, 16, 13  # heights: a row of runs, their dates, between lanes
 RAILS = 3  # in a lane, at most
 LATEST_RUNS, MAX_ARROWS, MAX_SENTENCES = 6, 60, 5
 INKS = {
@@ -49,7 +50,7 @@ INKS = {
 
 
 class Lane(NamedTuple):
-    """The dates are written along its top, and its runs lie on the rails below them."""
+    """Its runs lie on rails, at the times when they ran. Their logical dates lie below them."""
 
     top: float
     rails: int
@@ -59,9 +60,13 @@ class Lane(NamedTuple):
     def height(self) -> float:
         return DATES + RAIL * self.rails + 3
 
+    @property
+    def date_line(self) -> float:
+        return self.top + self.height - 9
+
     def y(self, run: Run | None) -> float:
         rail = self.rail_of.get(run, 0) if run else 0
-        return self.top + DATES + RAIL * (rail % self.rails + 0.5)
+        return self.top + 3 + RAIL * (rail % self.rails + 0.5)
 
 
 def across(
@@ -94,6 +99,17 @@ def across(
     )
 
 
+def one_sensor(airflow: Installation, axis: Axis) -> Picture:
+    """For DAGs that have just one sensor, on an axis that is drawn elsewhere."""
+    rows = list(airflow.db.dags.values())
+    runs = runs_between(airflow, rows, axis.start, axis.end)
+    found = links_among(airflow, rows, runs)
+    title = heading(str(airflow.version), links.score(found))
+    return (
+        title + paragraph(links.example(airflow, found)) + chart(airflow, rows, runs, found, axis)
+    )
+
+
 def axis_over(first: datetime, last: datetime) -> Axis:
     margin = max((last - first) / 25, timedelta(minutes=2))
     return Axis(first - margin, last + margin, LEFT, RIGHT)
@@ -115,6 +131,10 @@ def _recent(airflow: Installation, rows: Sequence[DagRow], last: datetime) -> da
     return min([last, *firsts, *updates])
 
 
+def _began(run: Run) -> datetime:
+    return run.first_start or run.created_at
+
+
 def _extent(run: Run, now: datetime) -> tuple[datetime, datetime]:
     times = (run.logical_date or run.created_at, run.created_at, run.end_date or now)
     return min(times), max(times)
@@ -130,7 +150,8 @@ def runs_between(
 
 def links_among(airflow: Installation, rows: Sequence[DagRow], runs: Sequence[Run]) -> list[Link]:
     hidden = airflow.db.dags.keys() - {row.dag_id for row in rows}
-    return [link for link in links.links(airflow, runs) if not hidden & {link.origin, link.dag_id}]
+    found = (link for link in links.links(airflow, runs) if not hidden & {link.origin, link.dag_id})
+    return sorted(found, key=lambda link: link.leaves)
 
 
 def chart(
@@ -139,9 +160,7 @@ def chart(
     runs: Sequence[Run],
     found: Sequence[Link],
     axis: Axis,
-    rails: int | None = None,
 ) -> Picture:
-    """With `rails`, every lane has that many, so that nothing jumps when a slider moves."""
     found = found[-MAX_ARROWS:]
     updates = [event for event in airflow.db.asset_events if event.timestamp in axis]
     notes = {OUTSIDE: "asset updates"} if any(not event.source for event in updates) else {}
@@ -154,7 +173,7 @@ def chart(
     top = 0.0
     for name, note in notes.items():
         own = [run for run in runs if run.owner.dag_id == name]
-        lane = lanes[name] = _lane(own, axis, airflow.now, top, rails)
+        lane = lanes[name] = _lane(own, axis, airflow.now, top)
         shapes += _backdrop(lane, name, note, axis)
         top += lane.height + GAP
     bottom = top - GAP
@@ -171,21 +190,24 @@ def chart(
         if (name := event.source.run.owner.dag_id if event.source else OUTSIDE) in lanes
     )
     shapes += [_diamond(x, y + 7) for x, y in dict.fromkeys(places)]
-    return Picture.of(shapes, bottom + 3, "")
+    return Picture.of(shapes, bottom + 5, "")
 
 
-def _lane(runs: Sequence[Run], axis: Axis, now: datetime, top: float, rails: int | None) -> Lane:
-    room = (axis.end - axis.start) * (SQUARE + 8) / (axis.right - axis.left)
-    packed = pack((start, end + room) for start, end in (_extent(run, now) for run in runs))
+def _lane(runs: Sequence[Run], axis: Axis, now: datetime, top: float) -> Lane:
+    room = (axis.end - axis.start) * (SQUARE + 2) / (axis.right - axis.left)
+    runs = sorted(runs, key=_began)
+    packed = pack((_began(run), max(run.end_date or now, _began(run) + room)) for run in runs)
     needed = min(RAILS, max(packed, default=0) + 1)
-    return Lane(top, rails or needed, dict(zip(runs, packed, strict=True)))
+    return Lane(top, needed, dict(zip(runs, packed, strict=True)))
 
 
 def _backdrop(lane: Lane, name: str, note: str, axis: Axis) -> Iterator[Shape]:
     yield Box(0, lane.top, WIDTH, lane.height, GREY, opacity=0.1, radius=4, tip=f"{name}: {note}")
     yield from axis.rules(lane.top, lane.top + lane.height, UTC)
     yield Text(6, lane.top + 11, fit(name, LEFT - 8, bold=True), bold=True)
-    yield Text(6, lane.top + 26, fit(note, LEFT - 4, 10.5), MUTED, size=10.5)
+    first, *rest = wrap(note, LEFT - 4, 10.5)
+    yield Text(6, lane.top + 25, first, MUTED, size=10.5)
+    yield Text(6, lane.top + 38, fit(" ".join(rest), LEFT - 4, 10.5), MUTED, size=10.5)
 
 
 def _runs(lane: Lane, axis: Axis, now: datetime) -> Iterator[Shape]:
@@ -194,16 +216,17 @@ def _runs(lane: Lane, axis: Axis, now: datetime) -> Iterator[Shape]:
     is_crowded = len(drawn) > 60
     for run in drawn.values():
         y, ink = lane.y(run), states.ink(run.state)
-        began = axis.x(run.first_start or run.created_at)
-        width = max(axis.x(run.end_date or now) - began, 2 if is_crowded else SQUARE + 3)
-        dated = axis.x(run.logical_date or run.created_at)
+        began = axis.x(_began(run))
+        width = max(axis.x(run.end_date or now) - began, 2 if is_crowded else SQUARE)
         tip = f"{run.run_id}: {run.state}"
-        yield Path(((dated, y), (began, y)), GREY)
+        if run.logical_date and run.logical_date in axis:
+            dated = axis.x(run.logical_date), lane.date_line
+            if not is_crowded:
+                yield Path((dated, (dated[0], dated[1] - 9), (began, y + 4)), BLUE, 0.8)
+            yield Dot(*dated, 1.5 if is_crowded else 4, BLUE, BLUE if is_crowded else PAPER)
         yield Box(began, y - SQUARE / 2, width, SQUARE, ink, ink, 0.35, radius=3, tip=tip)
         if not is_crowded:
             yield from states.cell(run.state, began + width - SQUARE, y, SQUARE, tip)
-        if run.logical_date and run.logical_date in axis:
-            yield Dot(dated, y, 2 if is_crowded else 4, BLUE, BLUE if is_crowded else PAPER)
 
 
 def _dates(lane: Lane, incoming: Sequence[Link], axis: Axis) -> Iterator[Shape]:
@@ -211,26 +234,27 @@ def _dates(lane: Lane, incoming: Sequence[Link], axis: Axis) -> Iterator[Shape]:
     wanted = [(link.arrives, RED) for link in incoming if link.kind is Kind.MISSED]
     wanted += [(link.arrives, BLUE) for link in incoming if link.is_a_sensor and link.target]
     wanted += [(run.logical_date, BLUE) for run in lane.rail_of if run.logical_date]
-    taken: list[tuple[float, float]] = []
-    for date, ink in wanted:
-        if date not in axis:
-            continue
+    places = {round(axis.x(date)): (date, ink) for date, ink in wanted if date in axis}
+    taken = [(x - 4.0, x + 4.0) for x in places]
+    for x, (date, ink) in places.items():
         label = words.day(date) if axis.is_long else words.clock(date)
-        x, width = axis.x(date), measure(label, SMALL) + 4
-        for left in (x - width / 2, x - width + 3, x - 3)[:: 1 if ink is BLUE else -1]:
-            if all(left >= end or left + width <= start for start, end in taken):
+        width = measure(label, 11)
+        for left in (x + 6, x - 6 - width):
+            is_free = all(left >= end or left + width <= start for start, end in taken)
+            if is_free and LEFT - 12 <= left <= WIDTH - width:
                 taken.append((left, left + width))
-                yield Text(left + 2, lane.top + 8, label, ink, size=SMALL)
+                yield Text(left, lane.date_line, label, ink, size=11)
                 break
 
 
 def _link(link: Link, origin: Lane, lane: Lane, axis: Axis) -> Iterator[Shape]:
+    """A sensor's arrow ends at a date, and any other at a run."""
     start = axis.x(link.leaves), origin.y(link.source.run if link.source else None)
-    end = axis.x(link.arrives), lane.y(link.target)
+    end = axis.x(link.arrives), lane.date_line if link.is_a_sensor else lane.y(link.target)
     edge = SQUARE / 2 if end[1] > start[1] else -SQUARE / 2
     yield from _arrow(link.kind, (start[0], start[1] + edge), (end[0], end[1] - edge))
     if link.kind is Kind.MISSED and link.arrives in axis:
-        yield Dot(*end, 4.5, PAPER, RED)
+        yield Dot(*end, 4, PAPER, RED)
 
 
 def _arrow(kind: Kind, start: Point, end: Point) -> list[Shape]:
@@ -255,6 +279,6 @@ def keys(kinds: set[Kind]) -> list[Key]:
 
     return [
         ("logical date", lambda x, y: [Dot(x + 16, y, 4, BLUE, PAPER)]),
-        ("run", lambda x, y: [Box(x, y - 6, 22, 12, GREY, GREY, 0.35, radius=3)]),
+        ("its run", lambda x, y: [Box(x, y - 6, 22, 12, GREY, GREY, 0.35, radius=3)]),
         *((kind.value, partial(sample, kind)) for kind in Kind if kind in kinds),
     ]

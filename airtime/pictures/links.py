@@ -16,8 +16,8 @@ OUTSIDE = "outside Airflow"  # no dag_id has a space
 
 
 class Kind(Enum):
-    HIT = "sensor found its run"
-    UNMET = "run is there, sensor not satisfied"
+    HIT = "found"
+    UNMET = "there, but not ready"
     MISSED = "no run has that date"
     UPDATE = "asset update"
     TRIGGER = "trigger"
@@ -102,10 +102,12 @@ def example(airflow: Installation, group: Sequence[Link]) -> str:
     link = (misses or group)[-1]
     assert link.source
     own, state = link.source.run.logical_date, link.source.state
-    who = f"{link.origin}.{link.source.task_id}{f', dated {words.moment(own)},' if own else ''}"
+    who = f"{link.origin}.{link.source.task_id}{f' (dated {words.moment(own)})' if own else ''}"
     looks = f"{who} looks for {link.dag_id} dated {words.moment(link.arrives)}"
     if link.kind is Kind.HIT:
         return f"{looks}, and finds it."
+    if link.target and state in FINISHED and link.target.created_at > link.source.since:
+        return f"{looks}. That run came after the sensor had ended as {state}."
     if link.target:
         outcome = f"ended as {state}" if state in FINISHED else "still waits"
         return f"{looks}. That run is there, but the sensor {outcome}."

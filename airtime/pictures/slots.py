@@ -1,5 +1,6 @@
 """A pool over time: a row for each slot, and below them the tasks that wait without one."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -28,7 +29,7 @@ from airtime.reporting.pools import PoolUse, pool_uses
 from airtime.scheduler.installation import Installation
 
 ROW, BAR = 20, 16
-MAX_ROWS, SPARE_ROWS = 10, 6  # of each part; and up to how many slots the unused are drawn
+MAX_ROWS, SPARE_ROWS = 7, 6  # of each part; and up to how many slots the unused are drawn
 LATEST_TASKS, NAMED = 24, 3
 
 
@@ -67,6 +68,8 @@ def stays(airflow: Installation, name: str) -> list[Stay]:
         for state, start, end, then in ti.spells:
             if whole(start) < whole(end):
                 found.append(Stay(whole(start), whole(end), state, ti, then))
+            elif found and found[-1].ti is ti and found[-1].end == whole(end):
+                found[-1] = found[-1]._replace(then=then)
         if ti.state and (ti.state is State.RUNNING or ti.state in WAITS):
             found.append(Stay(whole(ti.since), whole(airflow.now), ti.state, ti, None))
     return sorted(found, key=lambda stay: stay.start)
@@ -80,10 +83,12 @@ def summary(airflow: Installation, name: str, shown: Sequence[Stay]) -> Picture:
         return heading(title, "There is no such pool.") + paragraph(told, RED)
     size = "No limit on slots" if use.pool.slots < 0 else words.count(use.pool.slots, "slot")
     size += ", which deferred tasks hold too" * use.pool.include_deferred
-    if _is_deadlocked(use):
+    if not 0 <= use.pool.slots <= SPARE_ROWS:
+        size += ". Only those that were used are drawn"
+    if needed := _deadlock(use):
         told = (
-            f"Deadlock: every slot is held by a sensor ({_names(use.holders)}). What they wait "
-            f"for needs a slot itself ({_names(use.waiting)}). It lasts until a sensor times out."
+            f"Deadlock: sensors hold every slot ({_names(use.holders)}). They wait for "
+            f"{_names(needed)}, and that needs a slot too. Nothing moves until a sensor times out."
         )
         return heading(title, f"{size}.") + paragraph(told, RED)
     told = f"Holding a slot now: {_names(use.holders)}." if use.holders else "No slot is held now."
@@ -94,24 +99,26 @@ def summary(airflow: Installation, name: str, shown: Sequence[Stay]) -> Picture:
         length = words.length(longest.end - longest.start)
         told += f" The longest wait to start was {length} ({_name(longest.ti)})."
     elif shown:
-        told += " No task had to wait for one."
+        told += " No task had to wait to start."
     return heading(title, f"{size}.") + paragraph(told)
 
 
-def _is_deadlocked(use: PoolUse) -> bool:
-    """The pool is full of sensors, and each waits for a task that waits for the pool."""
+def _deadlock(use: PoolUse) -> list[TaskInstance]:
+    """If the pool is full of sensors that each wait for a task that needs the pool: those tasks."""
+    if not 0 < use.pool.slots <= sum(ti.task.pool_slots for ti in use.holders):
+        return []
+    needed = [[other for other in use.waiting if _awaits(ti, other)] for ti in use.holders]
+    return [ti for tasks in needed for ti in tasks] if all(needed) else []
 
-    def waits_for_a_waiter(ti: TaskInstance) -> bool:
-        sought = ti.sought
-        return sought is not None and any(
-            other.run.owner.dag_id == sought.dag_id
-            and other.run.logical_date in sought.dates
-            and other.task_id in (sought.tasks_in(other.run.owner.dag) or [other.task_id])
-            for other in use.waiting
-        )
 
-    is_full = 0 < use.pool.slots <= sum(ti.task.pool_slots for ti in use.holders)
-    return is_full and all(map(waits_for_a_waiter, use.holders))
+def _awaits(sensor: TaskInstance, other: TaskInstance) -> bool:
+    sought, run = sensor.sought, other.run
+    return (
+        sought is not None
+        and run.owner.dag_id == sought.dag_id
+        and run.logical_date in sought.dates
+        and other.task_id in (sought.tasks_in(run.owner.dag) or [other.task_id])
+    )
 
 
 def _name(ti: TaskInstance) -> str:
@@ -119,7 +126,8 @@ def _name(ti: TaskInstance) -> str:
 
 
 def _names(tasks: Sequence[TaskInstance]) -> str:
-    names = list(dict.fromkeys(map(_name, tasks)))
+    runs = Counter(map(_name, dict.fromkeys(tasks)))
+    names = [name if count == 1 else f"{name} in {count:,} runs" for name, count in runs.items()]
     if len(names) > NAMED + 1:
         names[NAMED:] = [f"{len(names) - NAMED:,} more"]
     return words.listing(names)
@@ -136,23 +144,25 @@ def chart(airflow: Installation, name: str, shown: Sequence[Stay], axis: Axis) -
     ]
     queued = [stay for stay in shown if stay.state is State.SCHEDULED]
     resting = [stay for stay in shown if stay.state not in {*holding, State.SCHEDULED}]
-    least = SPARE_ROWS if pool.slots < 0 else min(pool.slots, SPARE_ROWS)
+    least = pool.slots if pool.slots <= SPARE_ROWS else 1
     parts = [
-        _part(held, axis, airflow.now, max(least, 1), "slot" if pool.slots else "no slots"),
+        _part(held, axis, airflow.now, max(least, 1), None if pool.slots else "no slots"),
         _part(queued, axis, airflow.now, 1, "waits to start"),
-        *[_part(resting, axis, airflow.now, 1, "waits, needs no slot")] * bool(resting),
+        *[_part(resting, axis, airflow.now, 1, "waits with no slot")] * bool(resting),
     ]
     present = {state for stay in shown for state in (stay.state, _ending(stay)) if state}
     body = sum(parts, across.now_label(axis, airflow.now))
     return body + timeline.foot(axis, UTC) + legend(states.keys(present))
 
 
-def _part(shown: Sequence[Stay], axis: Axis, now: datetime, least: int, title: str) -> Picture:
-    """What does not fit shares the last row."""
+def _part(
+    shown: Sequence[Stay], axis: Axis, now: datetime, least: int, title: str | None
+) -> Picture:
+    """With no title, its rows are slots. What does not fit shares the last row."""
     packed = pack((stay.start, stay.end + (stay.end == stay.start) * SECOND) for stay in shown)
     needed = max(least, max(packed, default=0) + 1)
     rows = min(needed, MAX_ROWS)
-    labels = [f"slot {row + 1}" for row in range(rows)] if title == "slot" else [title]
+    labels = [title] if title else [f"slot {row + 1}" for row in range(rows)]
     labels += [""] * (rows - len(labels))
     if needed > rows:
         labels[-1] = f"and {needed - rows + 1:,} more"
@@ -160,7 +170,7 @@ def _part(shown: Sequence[Stay], axis: Axis, now: datetime, least: int, title: s
     shapes: list[Shape] = [Box(0, 0, WIDTH, height, GREY, opacity=0.1, radius=4)]
     shapes += [*axis.rules(0, height, UTC), *axis.marker_lines([across.now_marker(now)], 0, height)]
     shapes += [Text(6, _middle(row), label, size=12) for row, label in enumerate(labels) if label]
-    if not shown and title != "slot":
+    if not shown and title:
         shapes.append(Text(axis.left + 6, _middle(0), "none", MUTED, size=SMALL))
     drawn = {
         (min(row, rows - 1), round(axis.x(stay.start)), round(axis.x(stay.end))): stay
@@ -189,5 +199,6 @@ def _bar(stay: Stay, axis: Axis, y: float, is_named: bool) -> Iterator[Shape]:
         return
     yield from states.cell(_ending(stay) or stay.state, left + width - BAR, y, BAR, tip)
     if (room := width - BAR - 6) > 24:
-        label = name if measure(name, SMALL) <= room else fit(stay.ti.task_id, room, SMALL)
+        fitting = (text for text in (f"{name}: {stay.state}", name) if measure(text, SMALL) <= room)
+        label = next(fitting, fit(stay.ti.task_id, room, SMALL))
         yield Text(left + 4, y, label, TEXT, size=SMALL)

@@ -16,6 +16,7 @@ class Panel(Widget):
     def __init__(self, controls: Mapping[str, Any]) -> None:
         super().__init__()
         self.controls = dict(controls)
+        self._lines: list[str] = []
         self._code = Html().add_class("airtime-file")
         self._picture = Html().add_class("airtime-diagram")
         for control in controls.values():
@@ -38,7 +39,10 @@ class Panel(Widget):
         return listing(self.code()) + self.diagram()
 
     def _paint(self) -> None:
-        self._code.show(markup.code(self.code(), []))
+        lines = self.code().splitlines()
+        changed = [n for n, line in enumerate(lines) if self._lines and line not in self._lines]
+        self._lines = lines
+        self._code.show(markup.code("\n".join(lines), changed))
         self._picture.show(self.diagram().html() + NAME_HANDLES)
 
 

@@ -3,9 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from airtime.common import words
-from airtime.pictures import across, slots
 from airtime.pictures.picture import Picture
-from airtime.scheduler.installation import Installation
 from airtime.simulation.door import Simulation
 from airtime.versions import version_named
 from airtime.widgets.explorer.panel import Panel, choice
@@ -54,12 +52,7 @@ class PoolExplorer(Panel):
         sim.unpause("load")
         sim.unpause("report")
         sim.run_until(NOW)
-        return sim.view(_first_hour)
-
-
-def _first_hour(airflow: Installation) -> Picture:
-    stays, axis = slots.stays(airflow, POOL), across.axis_over(START, NOW)
-    return slots.summary(airflow, POOL, stays) + slots.chart(airflow, POOL, stays, axis)
+        return sim.slots(POOL, START, NOW)
 
 
 def explore_pool(*, airflow: str | float = "3.3") -> PoolExplorer:

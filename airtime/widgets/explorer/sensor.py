@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from airtime.pictures import across, links, timeline
+from airtime.model.states import State
+from airtime.pictures import across, states, timeline
 from airtime.pictures.links import Kind
-from airtime.pictures.picture import Picture, heading, legend, paragraph
-from airtime.scheduler.installation import Installation
+from airtime.pictures.picture import Picture, legend
 from airtime.simulation.door import Simulation
 from airtime.versions import VERSIONS
 from airtime.widgets.explorer.panel import Panel, choice
@@ -57,20 +57,10 @@ class SensorExplorer(Panel):
             sim.unpause("load")
             sim.unpause("report")
             sim.run_until(NOW)
-            parts.append(sim.view(_version))
+            parts.append(sim.view(across.one_sensor, AXIS))
         keys = across.keys({Kind.HIT, Kind.UNMET, Kind.MISSED})
+        keys += states.keys([State.SUCCESS, State.FAILED])
         return sum([*parts[1:], timeline.foot(AXIS, UTC), legend(keys)], parts[0])
-
-
-def _version(airflow: Installation) -> Picture:
-    """As tall wherever the sliders stand."""
-    rows = list(airflow.db.dags.values())
-    runs = across.runs_between(airflow, rows, START, NOW)
-    found = across.links_among(airflow, rows, runs)
-    title = heading(str(airflow.version), links.score(found))
-    told = paragraph(links.example(airflow, found))
-    chart = across.chart(airflow, rows, runs, found, AXIS, rails=2)
-    return title + told + chart
 
 
 def explore_sensor() -> SensorExplorer:

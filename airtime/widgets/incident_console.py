@@ -1,14 +1,10 @@
 """A console that shows what Airflow's own pages would, and explains nothing."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
-from airtime.common import markup
-from airtime.model.states import State
 from airtime.simulation.door import Simulation
-from airtime.widgets.base import Html
-from airtime.widgets.console import editor, list_tabs, picture_tabs
-from airtime.widgets.console.base import BaseConsole, Panel
+from airtime.widgets.console import list_tabs, picture_tabs
+from airtime.widgets.console.pools_tab import Pools
 from airtime.widgets.console.widget import Console
 
 
@@ -23,26 +19,10 @@ class PlainGrid(picture_tabs.Grid):
         return ""
 
 
-class PlainPools(Panel):
-    title = "Pools"
-
-    def __init__(self, console: BaseConsole) -> None:
-        super().__init__(console)
-        self.html = Html()
-        self.box.children = [self.html]
-
-    def paint(self) -> None:
-        db = self.console.sim.db
-        slots = Counter[tuple[str, State | None]]()
-        for run in db.all_runs():
-            for task_id, task in run.owner.dag.tasks.items():
-                if task_id in run.tasks:
-                    slots[task.pool, run.tasks[task_id].state] += task.pool_slots
-        rows = (
-            (name, pool.slots, slots[name, State.RUNNING], slots[name, State.SCHEDULED])
-            for name, pool in db.pools.items()
-        )
-        self.html.show(markup.table(("pool", "slots", "running", "scheduled"), rows))
+class PlainPools(Pools):
+    def _names(self) -> list[str]:
+        """Airflow lists only the pools that exist."""
+        return list(self.console.sim.db.pools)
 
 
 class LooseConsole(Console):
@@ -64,14 +44,7 @@ class IncidentConsole(LooseConsole):
     """It has no log, which would tell who did what, and why each task waits."""
 
     def __init__(self, sim: Simulation) -> None:
-        super().__init__(sim, ["graph"])
-        self.panels = {
-            "dags": PlainDagList(self),
-            "grid": PlainGrid(self),
-            **self.panels,
-            "browse": list_tabs.Browse(self),
-            "pools": PlainPools(self),
-            "code": editor.Editor(self),
-        }
-        self.tabs.children = [panel.box for panel in self.panels.values()]
+        super().__init__(sim, ["dags", "grid", "graph", "browse", "pools", "assets", "code"])
+        plain = {"dags": PlainDagList(self), "grid": PlainGrid(self), "pools": PlainPools(self)}
+        self._all_panels = {**self._all_panels, **plain}
         self.paint()

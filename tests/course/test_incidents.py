@@ -7,13 +7,12 @@ from datetime import timedelta
 import pytest
 from controls import page
 
-from airtime import AirtimeError
+from airtime import AirtimeError, incident
 from airtime.course.incidents import CAUSES, Incident
 from airtime.course.pipeline import Pipeline
 from airtime.exercises.dice import Dice
 from airtime.exercises.handin import HandIn
 from airtime.exercises.workspace import workspace
-from airtime.widgets.incident import incident
 
 each_cause = pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.name)
 HALF_A_DAY = timedelta(hours=11)  # and still before midnight
@@ -134,8 +133,9 @@ def test_no_tab_explains_anything_until_it_is_answered(cause):
         for index in range(len(console.panels)):
             console.tabs.selected_index = index
             seen += page(console)
+    assert list(console.panels) == ["dags", "grid", "graph", "browse", "pools", "assets", "code"]
     assert widget.incident.pipeline.pool in seen
-    for telltale in ('class="aside"', 'class="bad"', "sim.", "behave", "what happened"):
+    for telltale in ('class="aside"', 'class="bad"', "sim.", "behave", "no such pool"):
         assert telltale not in seen
     assert "The cause:" not in page(widget)
     widget.inputs[0].value = cause.label

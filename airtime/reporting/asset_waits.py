@@ -27,7 +27,7 @@ def asset_wait(airflow: Installation, row: DagRow, condition: Condition) -> Link
         if held_at(airflow, row, airflow.now):
             return said(*sentences, "That is enough for a run, once the DAG can run again.")
         limit = f"its max_active_runs is {row.dag.max_active_runs}"
-        sentences.append(f"That is enough for a run, but {limit}. Further updates join that run.")
+        sentences.append(f"That is enough for a run, but {limit}. Further updates add no run.")
         return needing_one(sentences, row.running)
     missing = {
         asset: _missing(airflow, row, asset)
@@ -51,7 +51,7 @@ def _missing(airflow: Installation, row: DagRow, asset: Asset) -> Link:
     )
     listed = [other for other in airflow.db.dags.values() if other.listed]
     producers = [
-        _producer(airflow, other, name)
+        _producer(airflow, other, name, asset)
         for other in listed
         for name, task in other.dag.tasks.items()
         if uri and uri in map(airflow.db.uri_of, task.outlets)
@@ -61,13 +61,15 @@ def _missing(airflow: Installation, row: DagRow, asset: Asset) -> Link:
             is_freed=lambda can_move: any(link.is_freed(can_move) for link in producers)
         )
     if any(other.dag.unknown_tasks for other in listed):
-        return joined(opening, said("Whether any task has it among its outlets is unknown."))
-    nobody = "No task here has it among its outlets, so only an update from outside would count."
+        return joined(opening, said(f"Whether any task has {asset} among its outlets is unknown."))
+    nobody = (
+        f"No task here has {asset} among its outlets, so only an update from outside would count."
+    )
     return joined(opening, said(nobody))
 
 
-def _producer(airflow: Installation, row: DagRow, task_id: str) -> Link:
-    opening = f"{row.dag_id}.{task_id} updates it, each time that it runs and succeeds."
+def _producer(airflow: Installation, row: DagRow, task_id: str, asset: Asset) -> Link:
+    opening = f"{row.dag_id}.{task_id} updates {asset}, each time that it runs and succeeds."
     instances = [run.tasks[task_id] for run in row.runs.values() if task_id in run.tasks]
     live = [ti for ti in instances if ti.state not in FINISHED and ti.run.state not in FINISHED]
     if live:
@@ -76,9 +78,11 @@ def _producer(airflow: Installation, row: DagRow, task_id: str) -> Link:
     link = said(opening)
     for last in instances[-1:]:
         if last.state is not State.SUCCESS:
-            link = Link([opening, "In its latest run it did not succeed."], [last])
+            link = Link([opening, f"In the latest run, {task_id} did not succeed."], [last])
         elif last.reason and last.reason.why in (Why.TASK_MARKED, Why.RUN_MARKED):
-            link = said(opening, f"In {last.run} it was marked success, which is no update.")
+            link = said(
+                opening, f"In {last.run}, {task_id} was marked success, which is no update."
+            )
     if held := held_at(airflow, row, airflow.now):
         return joined(link, said(f"{row.dag_id} makes no runs, because {still_holds(row, held)}."))
     if info := upcoming(airflow, row):
@@ -107,6 +111,9 @@ def last_update(airflow: Installation, row: DagRow, asset: Asset, when: datetime
         return f"{update} is still queued."
     if _was_paused(airflow, row, event.timestamp):
         return f"{update} started nothing, because {row.dag_id} was paused then."
+    for run in row.runs.values():
+        if run.run_type.is_for_assets and run.run_after < event.timestamp <= run.created_at:
+            return f"{update} added no run: an earlier update was still queued, for {run}."
     if event.timestamp <= row.awaited_since.get(asset, event.timestamp):
         return f"{update} came before {row.dag_id} waited for it."
     return f"{update} is not queued for {row.dag_id}."

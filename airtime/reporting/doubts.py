@@ -8,9 +8,7 @@ from airtime.reporting.sensors import sought_rows
 from airtime.scheduler.installation import Installation
 
 
-def first_doubt(
-    airflow: Installation, subject: Run | TaskInstance, causes: Iterable[Waiter]
-) -> str | None:
+def first_doubt(airflow: Installation, subject: Waiter, causes: Iterable[Waiter]) -> str | None:
     """As a clause. It may lie in anything that led to the subject, in any DAG."""
     seen: list[Waiter] = list(dict.fromkeys([subject, *causes]))
     known = set(seen)
@@ -23,12 +21,12 @@ def first_doubt(
     return None
 
 
-def _doubts(airflow: Installation, subject: Run | TaskInstance, waiter: Waiter) -> Iterator[str]:
+def _doubts(airflow: Installation, subject: Waiter, waiter: Waiter) -> Iterator[str]:
     """Only a task that has been tried counts. A branch puts in doubt only what comes after it."""
     if isinstance(waiter, DagRow):
         return
     run = _run_of(waiter)
-    is_own = run is _run_of(subject)
+    is_own = not isinstance(subject, DagRow) and run is _run_of(subject)
     whose = "the DAG's tasks" if is_own else f"the tasks of {run.owner.dag_id}"
     yield from (f"{whose} are unknown. {note}" for note in run.made_from.unknown_tasks)
     if isinstance(waiter, Run) or not waiter.try_number:
@@ -48,6 +46,10 @@ def _doubts(airflow: Installation, subject: Run | TaskInstance, waiter: Waiter) 
 
 def _rests_on(airflow: Installation, waiter: Waiter) -> Iterator[Waiter]:
     if isinstance(waiter, DagRow):
+        latest = {event.uri: event.source for event in airflow.db.asset_events}
+        yield from filter(
+            None, (latest.get(uri) for uri in airflow.db.uris_awaited_by(waiter) if uri)
+        )
         return
     run = _run_of(waiter)
     yield from filter(None, [run.triggered_by, *(event.source for event in run.consumed)])

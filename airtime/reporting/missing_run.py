@@ -1,5 +1,6 @@
 """An ExternalTaskSensor looks for a date that has no run. Will it get one, and what would help?"""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import islice
@@ -79,7 +80,8 @@ def _why_never(
         return
     if earliest and date < earliest:
         yield f"That date is before its start_date, {stamp(earliest)}."
-    elif latest and date > latest:
+        return
+    if latest and date > latest:
         yield f"That date is after its end_date, {stamp(latest)}."
         return
     yield from _nearest(row, date)
@@ -93,10 +95,8 @@ def _why_never(
 
 def _nearest(row: DagRow, date: datetime) -> Iterator[str]:
     dates = [run.logical_date for run in row.by_date if run.logical_date]
-    near = [each for each in dates if each < date][-1:] + [each for each in dates if each > date][
-        :1
-    ]
-    if near:
+    place = bisect_left(dates, date)
+    if near := dates[max(place - 1, 0) : place + 1]:
         subject = "runs are" if len(near) > 1 else "run is"
         yield f"Its nearest {subject} dated {words.listing(map(stamp, near))}."
 

@@ -60,11 +60,11 @@ def what_it_seeks(airflow: Installation, ti: TaskInstance) -> Link:
 
 def _for_the_clock(ti: TaskInstance, opening: str) -> Iterator[str]:
     yield opening
+    if ti.gives_up_at and ti.waits_until and ti.gives_up_at < ti.waits_until:
+        yield "That is after its timeout."
     if "TimeDeltaSensor" in ti.task.classes:
         origin = "the end of the run's data interval" if ti.run.interval else "the run's run_after"
         yield f"Its delta counts from {origin}, and not from its own start."
-    if ti.gives_up_at and ti.waits_until and ti.gives_up_at < ti.waits_until:
-        yield "That is after its timeout."
 
 
 def _in_the_other_dag(airflow: Installation, ti: TaskInstance, sought: Sought) -> Iterator[Link]:

@@ -15,6 +15,7 @@ from airtime.reporting import stuck
 from airtime.reporting.asset_waits import last_update
 from airtime.reporting.causes import origin
 from airtime.reporting.chains import chain_from, told
+from airtime.reporting.doubts import first_doubt
 from airtime.reporting.ledger import Fate, Line, full_at, held_at, ledger, still_holds, worded
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import NoAnswer, Restriction
@@ -58,7 +59,7 @@ def at(
         if len(started) > AT_ONCE:
             yield f"The other {len(started) - AT_ONCE} are in sim.dag_runs."
         for line in lines:
-            if whole(line.date) == when < line.run_after and line.count == 1:
+            if _is_of_the_schedule(line) and whole(line.date) == when < whole(line.run_after):
                 yield f"The run dated {stamp(when)} is due only at {stamp(line.run_after)}."
         return
     if (cause := doubt or row.dag.unsimulated) and (held := held_at(airflow, row, when)):
@@ -81,6 +82,10 @@ def at(
     if row.dag.assets and not cause and not due:
         assets = dict.fromkeys(row.dag.assets.assets())
         yield from (last_update(airflow, row, asset, when) for asset in assets)
+
+
+def _is_of_the_schedule(line: Line) -> bool:
+    return line.count == 1 and (not line.run or line.run.run_type.is_of_the_schedule)
 
 
 def _one_of_many(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Line | None:
@@ -163,8 +168,7 @@ def _nothing_due(
     else:
         verb = "is set to run" if airflow.db.start_date_moves(row) else "runs"
         yield f"Nothing was due then: it {verb} {dag.timetable.describe()}."
-    scheduled = (line for line in lines if not line.run or line.run.run_type.is_of_the_schedule)
-    ticks = sorted((line.run_after, line.date) for line in scheduled if line.count == 1)
+    ticks = sorted((line.run_after, line.date) for line in lines if _is_of_the_schedule(line))
     before = [(due, date) for due, date in ticks if due < when][-1:]
     after = [(due, date) for due, date in ticks if due > when][:1]
     for due, date in before + after:
@@ -218,10 +222,14 @@ def now(airflow: Installation, row: DagRow) -> Iterator[str]:
             yield f"The next run is due at {stamp(coming.run_after)}: {_covering(coming)}."
     elif row.listed and not row.dag.unsimulated and not row.dag.assets:
         yield "Its schedule has no run to come."
-    waits = chain_from(airflow, row) if row.listed else {}
-    yield from told(waits) if waits else ()
+    already_told: set[object] = set()
+    if row.listed and row.dag.assets:
+        already_told.update(waits := chain_from(airflow, row))
+        if doubt := first_doubt(airflow, row, waits):
+            yield f"Which updates it really has is unknown: {doubt.removesuffix('.')}."
+        yield from told(waits)
     idle = [
         run for run in row.runs.values() if run.state is State.SUCCESS and stuck.ran_nothing(run)
     ]
     for run in [*sorted(row.live_runs(), key=lambda run: run.number)[:AT_ONCE], *idle[-1:]]:
-        yield from stuck.run_status(airflow, run) if run not in waits else ()
+        yield from stuck.run_status(airflow, run) if run not in already_told else ()

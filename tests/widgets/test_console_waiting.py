@@ -37,6 +37,7 @@ def test_a_larger_pool_lets_the_waiting_task_in(airflow):
     console = airtime.console(sim)
     pools = front(console, "pools")
     assert "held by: sales.first · waiting, in turn: sales.load" in pools.still().alt
+    assert sim.slots("db").html() in pools.html.value
     pools.slots.value = 2
     control(console, "Set pool").click()
     assert '.set_pool("db", 2)' in unescape(console.message.value)
@@ -69,4 +70,5 @@ def test_updating_the_missing_asset_starts_the_consumer(airflow):
     control(console, "Update").click()
     assert f'.update_asset("{USERS}")' in unescape(console.message.value)
     (run_id,) = sim.db.dags["report"].runs
-    assert assets.html.value.count(run_id) == 2
+    assert assets.html.value.count(f">report {run_id}</td>") == 2
+    assert sim.across("sales", "report").html() in assets.html.value

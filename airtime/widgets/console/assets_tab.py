@@ -36,7 +36,15 @@ class Assets(Panel):
         offer(self.asset, [(uri, uri) for uri in self.console.sim.db.assets])
         show(self._form, self.has_content())
         tables = "<br>".join(markup.table(head, rows) for head, rows in self._listings() if rows)
-        self.html.show(tables or markup.para(f"No DAG names any {self._noun}."))
+        nothing = markup.para(f"No DAG names any {self._noun}.")
+        self.html.show(tables + self._over_time().html() if tables else nothing)
+
+    def _over_time(self) -> Picture:
+        """The producers and the consumers of every asset, on one time axis."""
+        uses = self.console.sim.view(asset_uses)
+        dag_ids = [dag_id for use in uses for dag_id, _ in use.producers]
+        dag_ids += (dag.dag_id for use in uses for dag in use.consumers)
+        return self.console.sim.across(*dag_ids) if dag_ids else paragraph("")
 
     def _listings(self) -> Iterator[Listing]:
         sim = self.console.sim
@@ -71,7 +79,7 @@ class Assets(Panel):
             for head, rows in self._listings()
             for cells in rows
         )
-        return paragraph("\n".join(told))
+        return paragraph("\n".join(told)) + self._over_time()
 
 
 def _event(event: AssetEvent) -> tuple[str, ...]:

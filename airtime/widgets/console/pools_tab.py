@@ -41,7 +41,6 @@ class Pools(Panel):
         """The pools that tasks ask for, whether they exist or not, and then the others."""
         sim = self.console.sim
         tasks = [task for dag in sim.db.dags.values() for task in dag.dag.tasks.values()]
-        tasks += (ti.task for ti in sim.view(waiting_for_slots))
         names = dict.fromkeys([*(task.pool for task in tasks), *sim.db.pools])
         return sorted(names, key=lambda name: name == DEFAULT_POOL)
 
@@ -60,7 +59,10 @@ class Pools(Panel):
     def paint(self) -> None:
         offer(self.pool, [(name, name) for name in self._names()])
         self._fill_form()
-        self.html.show(markup.table(HEAD, self._lines()))
+        self.html.show(markup.table(HEAD, self._lines()) + self._over_time().html())
+
+    def _over_time(self) -> Picture:
+        return self.console.sim.slots(self.pool.value)
 
     def _fill_form(self) -> None:
         """What the learner has typed stays, until the pool changes or another is chosen."""
@@ -77,7 +79,7 @@ class Pools(Panel):
 
     def still(self) -> Picture:
         told = (" · ".join(map(": ".join, zip(HEAD, line, strict=True))) for line in self._lines())
-        return paragraph("\n".join(told))
+        return paragraph("\n".join(told)) + self._over_time()
 
 
 def _who(instances: list[TaskInstance]) -> str:

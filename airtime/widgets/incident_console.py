@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from airtime.pictures.picture import Picture, paragraph
 from airtime.simulation.door import Simulation
 from airtime.widgets.console import list_tabs, picture_tabs
+from airtime.widgets.console.assets_tab import Assets
 from airtime.widgets.console.pools_tab import Pools
 from airtime.widgets.console.widget import Console
 
@@ -23,6 +25,16 @@ class PlainPools(Pools):
     def _names(self) -> list[str]:
         """Airflow lists only the pools that exist."""
         return list(self.console.sim.db.pools)
+
+    def _over_time(self) -> Picture:
+        """That picture would name a deadlock."""
+        return paragraph("")
+
+
+class PlainAssets(Assets):
+    def _over_time(self) -> Picture:
+        """That picture would say what each sensor misses."""
+        return paragraph("")
 
 
 class LooseConsole(Console):
@@ -45,6 +57,11 @@ class IncidentConsole(LooseConsole):
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim, ["dags", "grid", "graph", "browse", "pools", "assets", "code"])
-        plain = {"dags": PlainDagList(self), "grid": PlainGrid(self), "pools": PlainPools(self)}
-        self._all_panels = {**self._all_panels, **plain}
+        self._all_panels = {
+            **self._all_panels,
+            "dags": PlainDagList(self),
+            "grid": PlainGrid(self),
+            "pools": PlainPools(self),
+            "assets": PlainAssets(self),
+        }
         self.paint()

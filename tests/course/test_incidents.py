@@ -137,6 +137,8 @@ def test_no_tab_explains_anything_until_it_is_answered(cause):
     assert widget.incident.pipeline.pool in seen
     for telltale in ('class="aside"', 'class="bad"', "sim.", "behave", "no such pool"):
         assert telltale not in seen
+    for tab in ("pools", "assets"):
+        assert "<text" not in console.panels[tab].html.value, "Its picture has a verdict."
     assert "The cause:" not in page(widget)
     widget.inputs[0].value = cause.label
     widget.check.click()

@@ -25,6 +25,7 @@ from airtime.pictures.shapes import (
     fit,
     measure,
 )
+from airtime.reporting import chains
 from airtime.reporting.pools import PoolUse, pool_uses
 from airtime.scheduler.installation import Installation
 
@@ -85,10 +86,10 @@ def summary(airflow: Installation, name: str, shown: Sequence[Stay]) -> Picture:
     size += ", which deferred tasks hold too" * use.pool.include_deferred
     if not 0 <= use.pool.slots <= SPARE_ROWS:
         size += ". Only those that were used are drawn"
-    if needed := _deadlock(use):
+    if needed := _deadlock(airflow, use):
         told = (
-            f"Deadlock: sensors hold every slot ({_names(use.holders)}). They wait for "
-            f"{_names(needed)}, and that needs a slot too. Nothing moves until a sensor times out."
+            f"Deadlock: the slots are held by {_names(use.holders)}. They wait for "
+            f"{_names(needed)}, and that needs a slot too. Only a timeout, or a change, ends it."
         )
         return heading(title, f"{size}.") + paragraph(told, RED)
     told = f"Holding a slot now: {_names(use.holders)}." if use.holders else "No slot is held now."
@@ -103,22 +104,12 @@ def summary(airflow: Installation, name: str, shown: Sequence[Stay]) -> Picture:
     return heading(title, f"{size}.") + paragraph(told)
 
 
-def _deadlock(use: PoolUse) -> list[TaskInstance]:
-    """If the pool is full of sensors that each wait for a task that needs the pool: those tasks."""
-    if not 0 < use.pool.slots <= sum(ti.task.pool_slots for ti in use.holders):
+def _deadlock(airflow: Installation, use: PoolUse) -> list[TaskInstance]:
+    """The tasks that wait for a slot, while those that hold the slots wait for them."""
+    circle = chains.deadlock(chains.chain_from(airflow, use.waiting[0])) if use.waiting else []
+    if not any(ti in circle for ti in use.holders):
         return []
-    needed = [[other for other in use.waiting if _awaits(ti, other)] for ti in use.holders]
-    return [ti for tasks in needed for ti in tasks] if all(needed) else []
-
-
-def _awaits(sensor: TaskInstance, other: TaskInstance) -> bool:
-    sought, run = sensor.sought, other.run
-    return (
-        sought is not None
-        and run.owner.dag_id == sought.dag_id
-        and run.logical_date in sought.dates
-        and other.task_id in (sought.tasks_in(run.owner.dag) or [other.task_id])
-    )
+    return [ti for ti in use.waiting if ti in circle]
 
 
 def _name(ti: TaskInstance) -> str:

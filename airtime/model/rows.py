@@ -235,6 +235,7 @@ class DagRow(Row):
     listed: bool = True
     next_run: RunInfo | None = None
     waits_for_room: bool = False  # at max_active_runs, it is given no next run
+    has_uncounted_run: bool = False  # one for assets counts only from the next plan on
     no_answer: str | None = None  # from its timetable
     backfill: Backfill | None = None
     asset_queue: dict[str, datetime] = field(

@@ -59,6 +59,7 @@ def create_due_run(airflow: Installation, row: DagRow) -> bool:
     runs.set_state(airflow, run, State.QUEUED)
     airflow.log.record(row.dag_id, Why.RUN_FOR_ASSETS, run.run_id, sorted(queue))
     queue.clear()
+    row.has_uncounted_run = True
     if events and (source := events[-1].source):
         limits.check_chain(airflow, source.run, run)
     return True

@@ -31,6 +31,7 @@ def parse(airflow: Installation) -> bool:
 
 def plan_if_room(airflow: Installation, row: DagRow, last: Interval | None) -> None:
     row.waits_for_room = airflow.version.plans_only_with_room and row.is_full()
+    row.has_uncounted_run = False
     if not row.waits_for_room:
         plan(airflow, row, last)
 

@@ -29,7 +29,7 @@ def create_due_run(airflow: Installation, row: DagRow) -> bool:
     due = row.next_run
     if due is None or due.run_after > airflow.now or row.waits_for_room:
         return False
-    if not airflow.version.plans_only_with_room and row.is_full():
+    if not airflow.version.plans_only_with_room and row.is_full() and not row.has_uncounted_run:
         return False
     run = existing = row.run_on(due.interval.start)
     if run is None:

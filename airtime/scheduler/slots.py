@@ -59,7 +59,7 @@ def limit_reached(airflow: Installation, ti: TaskInstance) -> Reason | None:
 
 def holders(airflow: Installation) -> list[TaskInstance]:
     """Those that take up slots of their pool: running tasks, and in some pools deferred ones."""
-    held = list(airflow.executor.tries)
+    held = [ti for ti in airflow.executor.tries if ti.state is State.RUNNING]
     for ti in airflow.executor.waiting() if airflow.executor.waits else ():
         pool = airflow.db.pools.get(ti.task.pool)
         if ti.state is State.DEFERRED and pool and pool.include_deferred:

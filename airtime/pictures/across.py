@@ -105,9 +105,9 @@ def one_sensor(airflow: Installation, axis: Axis) -> Picture:
     runs = runs_between(airflow, rows, axis.start, axis.end)
     found = links_among(airflow, rows, runs)
     title = heading(str(airflow.version), links.score(found))
-    return (
-        title + paragraph(links.example(airflow, found)) + chart(airflow, rows, runs, found, axis)
-    )
+    now = Text(axis.x(airflow.now), -8, "now", ORANGE, "middle", 12, bold=True)
+    told = paragraph(links.example(airflow, found)) + Picture.of([now], 0, "")
+    return title + told + chart(airflow, rows, runs, found, axis)
 
 
 def axis_over(first: datetime, last: datetime) -> Axis:

@@ -47,6 +47,6 @@ class Panel(Widget):
 
 
 def choice(label: str, options: Sequence[object], value: object) -> Any:
-    slider = labelled(w.SelectionSlider, label, "auto", "104px", options=options, value=value)
+    slider = labelled(w.SelectionSlider, label, "auto", "122px", options=options, value=value)
     slider.style.handle_color = GREEN.paper
     return slider.add_class("airtime-choice")

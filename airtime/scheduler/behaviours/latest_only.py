@@ -1,17 +1,22 @@
 """LatestOnlyOperator: it skips its children, unless the next run has yet to fall due."""
 
 from airtime.model.code import NotKnown
-from airtime.model.outcomes import Outcome, Succeeded, Working
+from airtime.model.outcomes import Failed, Outcome, Succeeded, Working
 from airtime.model.rows import RunType
 from airtime.scheduler.behaviours.branch import follow
 from airtime.scheduler.behaviours.protocol import NO_TIME, Behaviour, Context
 from airtime.timetables.base import Interval, NoAnswer, Restriction
+from airtime.timetables.ticks import Cron
 
 
 class LatestOnly(Behaviour):
     operators = ("LatestOnlyOperator",)
 
     def start(self, context: Context) -> Outcome:
+        is_by_cron = isinstance(getattr(context.dag.timetable, "step", None), Cron)
+        run = context.ti.run
+        if is_by_cron and not run.interval and run.run_type is not RunType.MANUAL:
+            return Failed("its run has no interval, and Airflow's code for a cron then raises")
         try:
             paths = list(context.task.downstream) if _is_latest(context) else []
         except NoAnswer as failure:

@@ -73,7 +73,7 @@ def two_assets(dice: Dice) -> Variant:
             "one_run_for_each_update": counts(in_pairs, [PRICES, ORDERS] * times),
         },
         "The list waits for both. Then one run takes all the updates so far.",
-        sim.timeline("report"),
+        sim.across(),
     )
 
 
@@ -101,7 +101,7 @@ def updates_in_a_pause(dice: Dice) -> Variant:
             )
         },
         "Nothing was queued during the pause, so only a later update starts a run.",
-        sim.timeline("report"),
+        sim.across(),
         typed=True,
     )
 
@@ -141,7 +141,7 @@ def date_of_an_asset_run(dice: Dice) -> Variant:
         dates("report"),
         {"asset_run_has_the_producers_date": dates("orders")},
         "The date of the run of orders is not handed on. The picture shows 2.11.",
-        sims["2.11"].timeline("report"),
+        sims["2.11"].across(),
     )
 
 

@@ -181,6 +181,7 @@ def _gently(sim: Simulation) -> Iterator[str]:
         for ti in run.tasks.values()
         if facts.calls("load", ti.rendered)
         for spell in ti.spells
+        if spell.state == "running"
     ]
     at_once = (sum(other.start <= one.start < other.end for other in loads) for one in loads)
     most = max(at_once, default=0)

@@ -32,7 +32,7 @@ class Why(Enum):
     RETRY_DELAY = "its next try is at {0}"
     NO_SLOT = "all {0} worker slots are busy (parallelism)"
     NO_POOL = "there is no pool called {0}"
-    POOL_TOO_SMALL = "it needs {1} slots, and the pool {0} has only {2}"
+    POOL_TOO_SMALL = "its pool_slots is {1}, and the pool {0} has only {2}"
     POOL_FULL = "the pool {0} has {1} of its {2} slots free, and it needs {3}"
     MAX_ACTIVE_TASKS = "max_active_tasks allows only {0} at a time"
     MAX_ACTIVE_TIS = "max_active_tis_per_dag allows only {0} at a time"

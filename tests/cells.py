@@ -13,7 +13,7 @@ def is_question(cell):
 
 
 def is_widget(cell):
-    calls = r"airtime\.(ask|challenge|console|explore|progress)\("
+    calls = r"airtime\.(ask|challenge|console|explore\w*|incident|progress)\("
     return cell.cell_type == "code" and bool(re.search(calls, cell.source))
 
 

@@ -113,7 +113,9 @@ class Views(ReadOnly):
             if task_id is not None:
                 status = stuck.task_status(airflow, find_task(found, task_id))
                 return _explained(
-                    airflow, row, [*stuck.unknown_state(airflow, found, task_id), *status.split("\n")]
+                    airflow,
+                    row,
+                    [*stuck.unknown_state(airflow, found, task_id), *status.split("\n")],
                 )
             return _explained(airflow, row, stuck.run_status(airflow, found))
         if at is None:

@@ -43,6 +43,7 @@ LAST_YEAR, FEBRUARY, NEXT_DAY = (
 )
 IN_LONDON = 'start_date=pendulum.datetime(2024, 1, 1, tz="Europe/London")'
 A_MINUTE_LATER = 'schedule="1 0 * * *'
+NEARLY_SIX = [f"timeout=timedelta(hours=6, seconds={n}" for n in (5, -5)]
 RIGHT = {
     "half_past_six": [LAST_YEAR, NEXT_DAY, "catchup=True"],
     "every_day_once": [],
@@ -58,6 +59,14 @@ RIGHT = {
     "fridays_report": [LAST_YEAR, NEXT_DAY, IN_LONDON],
     "first_monday": [LAST_YEAR, FEBRUARY, NEXT_DAY, "catchup=True", 'schedule="0 9 1-30 * 1#1'],
     "green_and_empty": [A_MINUTE_LATER],
+    "report_after_the_load": [LAST_YEAR, NEXT_DAY, *NEARLY_SIX],
+    "room_for_the_load": [
+        LAST_YEAR,
+        NEXT_DAY,
+        *NEARLY_SIX,
+        "hours=7",
+        "timeout=timedelta(hours=6, minutes=20",
+    ],
 }
 
 

@@ -58,7 +58,10 @@ def test_it_is_stored_with_stills_and_no_cell_looks_as_if_it_had_run(path):
         assert not any(part.get("execution_count") for part in (cell, *cell.outputs))
         kinds = {kind for output in cell.outputs for kind in output.get("data", ())}
         assert kinds <= {"text/plain", "text/html", "image/png"}
-        if re.search(r"\.(explore|console|ask|challenge|timeline|grid|graph|gantt)\(", cell.source):
+        if re.search(
+            r"\.(explore\w*|console|ask|challenge|timeline|grid|graph|gantt|across|slots)\(",
+            cell.source,
+        ):
             assert "image/png" in kinds or cell.id in withheld
 
 

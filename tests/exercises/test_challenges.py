@@ -23,6 +23,14 @@ def edit(name, *pairs, of="solution"):
 
 
 ATTEMPTS = {  # a second solution, and one that looks right and is not
+    "report_after_the_load": (
+        edit("report_after_the_load", ("hours=4", "minutes=240")),
+        edit("report_after_the_load", ("hours=4", "hours=28")),
+    ),
+    "room_for_the_load": (
+        edit("room_for_the_load", ('mode="reschedule"', "deferrable=True")),
+        edit("room_for_the_load", ('mode="reschedule"', "soft_fail=True")),
+    ),
     "half_past_six": (
         dag("x", "datetime(2024, 1, 1, 6, 30)", "timedelta(days=1)", catchup=True),
         edit("half_past_six", ("30 6", "6 6")),

@@ -59,6 +59,14 @@ RIGHT = {
     "fridays_report": [LAST_YEAR, NEXT_DAY, IN_LONDON],
     "first_monday": [LAST_YEAR, FEBRUARY, NEXT_DAY, "catchup=True", 'schedule="0 9 1-30 * 1#1'],
     "green_and_empty": [A_MINUTE_LATER],
+    "every_report_one_mail": [],
+    "always_a_fresh_report": [  # a run that has no date is not held back by a start_date
+        *[LAST_YEAR, NEXT_DAY] * 2,
+        "start_date=datetime(2025",
+        FEBRUARY,
+        IN_LONDON,
+        'task_id="build", start_date=pendulum.datetime(2024, 6, 1), bash_command=',
+    ],
     "report_after_the_load": [LAST_YEAR, NEXT_DAY, *NEARLY_SIX],
     "room_for_the_load": [
         LAST_YEAR,

@@ -31,6 +31,14 @@ ATTEMPTS = {  # a second solution, and one that looks right and is not
         edit("room_for_the_load", ('mode="reschedule"', "deferrable=True")),
         edit("room_for_the_load", ('mode="reschedule"', "soft_fail=True")),
     ),
+    "every_report_one_mail": (
+        edit("every_report_one_mail", ("none_failed_min_one_success", "one_success")),
+        edit("every_report_one_mail", ("catchup=True", "catchup=False")),
+    ),
+    "always_a_fresh_report": (
+        edit("always_a_fresh_report", ("orders | prices", "(prices | orders)")),
+        edit("always_a_fresh_report", ("orders | prices", "orders & prices")),
+    ),
     "half_past_six": (
         dag("x", "datetime(2024, 1, 1, 6, 30)", "timedelta(days=1)", catchup=True),
         edit("half_past_six", ("30 6", "6 6")),

@@ -87,7 +87,7 @@ def _of_a_start(group: Sequence[Link]) -> str:
     who = f"{link.origin}.{link.source.task_id}" if link.source else OUTSIDE
     if link.kind is Kind.TRIGGER:
         return f"{who} triggered {runs}."
-    return f"{words.count(len(group), 'update')} of {link.asset} from {who} led to {runs}."
+    return f"{words.count(len(group), 'update')} of {link.asset} from {who} went into {runs}."
 
 
 def score(group: Sequence[Link]) -> str:

@@ -90,6 +90,10 @@ class Folder:
         self._removed.add(name)
         self._touch(name, edit)
 
+    def read_as(self, version: Version) -> None:
+        self.version = version
+        self._unread |= self.files.keys()
+
     def _touch(self, name: str, edit: object) -> None:
         module = top_level_name(name.removeprefix("plugins/"))
         importers = (other for other, imports in self._imports.items() if module in imports)

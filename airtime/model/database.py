@@ -22,6 +22,7 @@ class Database(Row):
     asset_events: list[AssetEvent] = field(default_factory=list)  # oldest first
     holds: list[Hold] = field(default_factory=list)
     open_holds: dict[tuple[Why, str | None], Hold] = field(default_factory=dict)
+    upgraded_at: datetime | None = None
     runs_made: int = 0
     tasks_made: int = 0
     retries_made: int = 0

@@ -45,6 +45,7 @@ class Why(Enum):
     DAG_BACK = "{0} defines this DAG again, and its history comes back with it."
     IMPORT_ERROR = "Cannot import {0}. {1}"
     AUTO_PAUSED = "Paused the DAG, because its last {0} runs failed."
+    UPGRADED = "Migrated the database, and started {0} on it."
     PERSON = "{0}"
 
     # The log: assets

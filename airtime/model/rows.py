@@ -85,6 +85,9 @@ class AssetEvent(Row):
     started_runs: tuple["Run", ...] = ()
 
 
+NO_VERSION = 0  # the number that stands for what Airflow 2 left behind
+
+
 @dataclass(slots=True, eq=False)
 class DagVersion(Row):
     number: int

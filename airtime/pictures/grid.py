@@ -132,7 +132,7 @@ def _column(
         yield from _flag(x - 11, top)
     if airflow.version.has_dag_versions:
         used = max((ti.version.number for ti in run.tasks.values()), default=run.version.number)
-        yield Text(x, top - ROW, f"v{used}"[-4:], MUTED, "middle", 10.5)
+        yield Text(x, top - ROW, f"v{used}"[-4:] if used else "", MUTED, "middle", 10.5)
     for number, name in enumerate(names, 1):
         ti = run.tasks.get(name)
         if ti or not airflow.version.has_dag_versions:

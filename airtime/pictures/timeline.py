@@ -191,6 +191,8 @@ def _markers(airflow: Installation, row: DagRow, axis: Axis) -> list[Marker]:
     if ended := [(end, why) for why, end in ends.items() if end]:
         end, why = max(ended, key=lambda pair: pair[0])
         markers.append(Marker(end, BANDS[why][1], MUTED))
+    if upgraded := airflow.db.upgraded_at:
+        markers.append(Marker(upgraded, "upgrade", PURPLE))
     changes = list(clock_changes(axis.start, axis.end, row.dag.zone))[-1:]
     markers += [Marker(when, label, PURPLE) for when, label in changes]
     return [*markers, Marker(airflow.now, "now", ORANGE, dashed=False)]

@@ -35,7 +35,7 @@ INSTEAD = {
 def schema(airflow: Installation) -> Schema:
     """Each table's rows, and how to read each column from one."""
     version, dag, run, ti = airflow.version, tables.DAGS, tables.DAG_RUNS, tables.TASK_INSTANCES
-    versions = [each for row in airflow.db.dags.values() for each in row.versions]
+    versions = [each for row in airflow.db.dags.values() for each in row.versions if each.number]
     ids = {each: number for number, each in enumerate(versions, 1)}
 
     def some(table: tables.Table, names: str) -> Columns:
@@ -84,8 +84,8 @@ def schema(airflow: Installation) -> Schema:
         runs["external_trigger"] = _is_external_trigger
         return found
     dags["is_stale"] = lambda row: not row.listed
-    runs |= some(run, "run_after") | {"created_dag_version_id": lambda run: ids[run.version]}
-    instances |= {"id": lambda ti: ti.number, "dag_version_id": lambda ti: ids[ti.version]}
+    runs |= some(run, "run_after") | {"created_dag_version_id": lambda run: ids.get(run.version)}
+    instances |= {"id": lambda ti: ti.number, "dag_version_id": lambda ti: ids.get(ti.version)}
     requests = tables.HITL_REQUESTS
     return found | {
         "dag_version": (versions, {"id": ids.__getitem__, **_VERSION}),

@@ -43,6 +43,8 @@ class Table:
         for name in self.names(airflow):
             if name.endswith(DATE_ENDINGS):
                 frame[name] = pd.to_datetime(frame[name], utc=True).astype("datetime64[us, UTC]")
+            elif name == "version" and frame[name].isna().any():
+                frame[name] = frame[name].astype("Int64")
             elif name in COUNTS or name in ("is_paused", "listed"):
                 frame[name] = frame[name].astype(int if name in COUNTS else bool)
         return frame
@@ -81,7 +83,7 @@ DAG_RUNS = Table(
         "run_after": lambda run: run.run_after,
         "start_date": lambda run: run.start_date,
         "end_date": lambda run: run.end_date,
-        "version": lambda run: run.version.number,
+        "version": lambda run: run.version.number or None,
     },
 )
 TASK_KEY: dict[str, Callable[[Any], Any]] = {
@@ -98,7 +100,7 @@ TASK_INSTANCES = Table(
         "start_date": lambda ti: ti.start_date,
         "end_date": lambda ti: ti.end_date,
         "rendered": lambda ti: ti.rendered,
-        "version": lambda ti: ti.version.number,
+        "version": lambda ti: ti.version.number or None,
     },
 )
 HITL_REQUESTS = Table(

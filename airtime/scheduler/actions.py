@@ -11,7 +11,7 @@ from airtime.common import words
 from airtime.common.errors import Refused, suggest
 from airtime.model.loaded import Loaded
 from airtime.model.reasons import Why
-from airtime.model.rows import DagRow, Run, RunType, TaskInstance
+from airtime.model.rows import NO_VERSION, DagRow, Run, RunType, TaskInstance
 from airtime.model.states import BAD, FINISHED, State
 from airtime.scheduler import runs, tasks
 from airtime.scheduler.airflow2 import accidents
@@ -59,7 +59,7 @@ def need_file(row: DagRow) -> None:
 
 
 def need_definition(airflow: Installation, row: DagRow) -> None:
-    if not airflow.version.remembers_unlisted_dags:
+    if not airflow.version.remembers_unlisted_dags or row.versions[-1].number == NO_VERSION:
         need_file(row)
 
 
@@ -105,7 +105,7 @@ def reset(
 ) -> None:
     """Clearing keeps try_number and the old dates, grants fresh retries, and wakes the run."""
     row, chosen = run.owner, list(chosen)
-    latest = latest and airflow.version.has_dag_versions
+    latest = (latest or run.version.number == NO_VERSION) and airflow.version.has_dag_versions
     for ti in chosen:
         if ti.state not in FINISHED and ti.archived_try != ti.try_number:
             ti.end_date = airflow.now

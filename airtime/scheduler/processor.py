@@ -6,7 +6,7 @@ from airtime.common.times import DAWN
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Loaded
 from airtime.model.reasons import Why
-from airtime.model.rows import DagRow, DagVersion, Hold
+from airtime.model.rows import NO_VERSION, DagRow, DagVersion, Hold
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import Interval, NoAnswer
 
@@ -129,20 +129,23 @@ def _store_assets(airflow: Installation, row: DagRow) -> None:
 
 def _store_edit(airflow: Installation, row: DagRow, dag: Dag) -> None:
     """An edit makes a new version only if the last one has task instances."""
-    if dag == row.dag:
-        return
     latest = row.versions[-1]
+    is_first = latest.number == NO_VERSION
+    if dag == row.dag and not is_first:
+        return
     row.dag = dag
     airflow.agenda.wake(row)
     instances = (ti for run in latest.runs if run.state for ti in run.tasks.values())
     used = airflow.version.has_dag_versions and any(ti.version is latest for ti in instances)
-    if used and dag.as_stored() != latest.dag.as_stored():
+    if is_first or (used and dag.as_stored() != latest.dag.as_stored()):
         row.versions.append(DagVersion(airflow.journal, latest.number + 1, dag, airflow.now))
     else:
         latest.dag = dag
     for run in row.running:
         run.agenda.wake()
-    if not airflow.db.parsed[dag.file].read_clock:  # or every parse would be in the log
+    if (
+        not airflow.db.parsed[dag.file].read_clock and not is_first
+    ):  # or every parse would be in the log
         why = Why.DAG_CHANGED if row.versions[-1] is latest else Why.NEW_VERSION
         airflow.log.record(row.dag_id, why, dag.file, row.versions[-1].number)
         airflow.db.holds.append(

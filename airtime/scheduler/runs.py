@@ -130,7 +130,7 @@ def set_state(airflow: Installation, run: Run, state: State | None) -> None:
     airflow.db.run_changes += 1
     if state is State.QUEUED:
         run.start_date = run.end_date = None
-        insort(row.queues.setdefault(run.backfill, []), run, key=partial(_place_in_queue, airflow))
+        insort(row.queues.setdefault(run.backfill, []), run, key=partial(place_in_queue, airflow))
     elif state is State.RUNNING:
         run.start_date, run.end_date = now, None
         run.first_start = run.first_start or now
@@ -144,7 +144,7 @@ def by_date(airflow: Installation, run: Run) -> tuple[datetime, int]:
     return run.run_after if by_run_after else run.logical_date or DAWN, run.number
 
 
-def _place_in_queue(airflow: Installation, run: Run) -> tuple[int, datetime, tuple[datetime, int]]:
+def place_in_queue(airflow: Installation, run: Run) -> tuple[int, datetime, tuple[datetime, int]]:
     """A run that the scheduler has never examined goes before one that it has."""
     return run.place_in_backfill, run.examined_at or DAWN, by_date(airflow, run)
 

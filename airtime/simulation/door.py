@@ -14,7 +14,7 @@ from airtime.loading.source import AnySource, DagFile, as_file, file_name
 from airtime.model.reasons import Why
 from airtime.model.rows import Pool, Run
 from airtime.model.states import State
-from airtime.scheduler import actions, assets, backfill, processor
+from airtime.scheduler import actions, assets, backfill, processor, upgrade
 from airtime.scheduler.actions import find_dag
 from airtime.scheduler.behaviours import human
 from airtime.scheduler.installation import Installation, Script
@@ -22,7 +22,7 @@ from airtime.simulation import remarks
 from airtime.simulation.calls import Call, call
 from airtime.simulation.steps import History, Step, waiting_until
 from airtime.simulation.views import RunName, Views
-from airtime.versions import version_named
+from airtime.versions import VERSIONS, version_named
 
 
 class Simulation(Views):
@@ -45,6 +45,7 @@ class Simulation(Views):
     ) -> None:
         known = copy.deepcopy(dict(variables or {}))
         self._history = History(version_named(airflow, config), to_utc(now), known, memory)
+        self._config = dict(config or {})
         self.say = say
         self.watchers: list[Callable[[], None]] = []  # called after each change
 
@@ -152,6 +153,14 @@ class Simulation(Views):
 
     def start_scheduler(self) -> None:
         self._take(call("start_scheduler"), lambda airflow: airflow.set_outage(False))
+
+    def upgrade(self) -> None:
+        """From Airflow 2.11 to 3.3, keeping the files, the rows and `config`.
+
+        A setting that `config` does not name gets the new default.
+        """
+        to = version_named(VERSIONS[-1].name, self._config)
+        self._take(call("upgrade"), lambda airflow: upgrade.upgrade(airflow, to))
 
     def run_until(self, when: When) -> None:
         """Let time pass, up to and including that second."""

@@ -87,7 +87,9 @@ def test_updates_and_triggers_lead_to_their_runs(airflow):
     sim.update_asset("rates")
     sim.run_until("2024-01-03 13:00")
     told = sim.across().alt
-    assert f"{len(sim.db.dags['load'].runs)} updates of orders from load.work went into 1 run" in told
+    assert (
+        f"{len(sim.db.dags['load'].runs)} updates of orders from load.work went into 1 run" in told
+    )
     assert "1 update of rates from outside Airflow went into 1 run of merge" in told
     assert "merge.go triggered 1 run of publish" in told
     assert "orders" not in sim.across("merge", "publish").alt

@@ -12,6 +12,7 @@ from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.simulation.door import Simulation
 from airtime.simulation.steps import ProgressReport
+from airtime.versions import WebUi
 from airtime.widgets.base import Widget, labelled, show
 from airtime.widgets.console.notebook_name import name_in_notebook
 
@@ -25,7 +26,6 @@ class BaseConsole(Widget):
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
         self.sim = sim
-        self.web_ui = sim.version.web_ui
         self.dag = labelled(w.Dropdown, "DAG", "auto", "60px")
         self.run = labelled(w.Dropdown, "Run", "370px", "60px")
         self.task = labelled(w.Dropdown, "Task", "370px", "60px")
@@ -35,6 +35,10 @@ class BaseConsole(Widget):
 
     def paint(self) -> None:
         raise NotImplementedError
+
+    @property
+    def web_ui(self) -> WebUi:
+        return self.sim.version.web_ui
 
     @property
     def row(self) -> DagRow:

@@ -14,6 +14,7 @@ from airtime.loading import edits
 from airtime.loading.source import DagFile
 from airtime.simulation.calls import spelt
 from airtime.simulation.door import Simulation
+from airtime.versions import VERSIONS
 from airtime.widgets.base import checkbox, labelled, row
 from airtime.widgets.console import dag_edits
 from airtime.widgets.console.base import BaseConsole, offer
@@ -31,6 +32,8 @@ def rows(console: BaseConsole, panels: Sequence[str]) -> Iterator[Any]:
         yield row(*_trigger_tools(console))
     if edit:
         yield row(*_edit_tools(console))
+    if "upgrade" in panels and console.sim.version.name != (newest := VERSIONS[-1].name):
+        yield row(console.button(f"Upgrade to {newest}", lambda: console.do(Simulation.upgrade)))
 
 
 def _mark_as_menu(console: BaseConsole, states: Sequence[str], mark: Callable[[str], None]) -> Any:

@@ -30,7 +30,7 @@ TABS: dict[str, Callable[[BaseConsole], Panel]] = {
     "code": editor.Editor,
     "log": list_tabs.Log,
 }
-TOOLS = ("history", "backfill", "edit")
+TOOLS = ("history", "backfill", "edit", "upgrade")
 PANELS = (*TABS, *TOOLS)
 STYLE = """<style>
 .airtime-console .jupyter-widget-tab > .lm-TabBar { flex: 0 0 auto; max-height: none; }
@@ -65,9 +65,25 @@ class Console(BaseConsole):
             markup.para("Each click shows the line of Python that does the same.", "muted")
         )
         style = w.HTML(STYLE, layout={"display": "none"})
-        self.lay_out(style, top, self.dag, *toolbars.rows(self, panels), self.message, self.tabs)
+        self._asked_for, self._laid_out_for, self._head = panels, sim.version.name, (style, top)
+        self._lay_out()
         sim.watchers.append(self.guarded(self.paint))
         self.paint()
+
+    def _lay_out(self) -> None:
+        tools = toolbars.rows(self, self._asked_for)
+        self.lay_out(*self._head, self.dag, *tools, self.message, self.tabs)
+
+    def _follow_the_version(self) -> None:
+        """After an upgrade, or its undoing, the UI is another. The editor keeps its typed text."""
+        if self._laid_out_for == self.sim.version.name:
+            return
+        self._laid_out_for = self.sim.version.name
+        old = self._all_panels
+        self._all_panels = {name: old[name] if name == "code" else TABS[name](self) for name in old}
+        self.panels = {name: self._all_panels[name] for name in self.panels}
+        self.tabs.children = [panel.box for panel in self.panels.values()]
+        self._lay_out()
 
     def paint(self) -> None:
         """Setting a control's options fires its callback, which must not paint in turn."""
@@ -84,6 +100,7 @@ class Console(BaseConsole):
                 markup.tag("b", sim.version)
                 + markup.tag("span", f" · {words.stamp(sim.now)}{down}")
             )
+            self._follow_the_version()
             self.offer_choices()
             self._offer_tabs()
             self.tabs.titles = [panel.label() for panel in self.panels.values()]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from airtime.analysis.findings import Finding, Severity, after_ignores, known_codes, line_of
 from airtime.analysis.forecast import Coming, Forecast
 from airtime.analysis.report import DagReport, Report
 from airtime.analysis.subject import Subject
@@ -17,18 +18,18 @@ from airtime.common.times import DAY, SECOND, When, to_utc
 from airtime.loading.folder import might_hold_dags
 from airtime.loading.source import AnySource, as_file
 from airtime.model.definitions import DEFAULT_POOL, Dag
-from airtime.model.loaded import Loaded
+from airtime.model.loaded import Loaded, Problem
 from airtime.reporting.why import schedule_of
 from airtime.simulation.remarks import load_failure, passed_over
 from airtime.timetables.ticks import Delta
-from airtime.versions import VERSIONS, Version, version_named
+from airtime.versions import AIRFLOW_2, AIRFLOW_3, VERSIONS, Version, version_named
 
 SHOWN = 5  # coming runs in the report
 LOOKED_AT = 8  # coming runs that the traps are given
 MAX_DAGS = 10
 
 
-def explain(
+def explain_file(
     dag_file: AnySource,
     airflow: str | float | None = None,
     now: When | None = None,
@@ -40,6 +41,8 @@ def explain(
     variables: Mapping[str, Any] | None = None,
     others: Sequence[AnySource] = (),
     path: Sequence[str | os.PathLike[str]] = (),
+    new: bool = True,
+    ignore: Sequence[str] = (),
 ) -> Report:
     """Say when a file's DAGs will run, what is wrong with them, and what Airflow 3 changes.
 
@@ -49,7 +52,10 @@ def explain(
     Without `airflow`, the newest version that can load the file is taken. Without `now`, this
     computer's clock is. `others` are files that it imports and that are not beside it on disk,
     and `path` has the folders of your own packages.
+
+    With `new=False` its DAGs are taken to have been running. `ignore` has codes of findings.
     """
+    ignore = known_codes(ignore)
     folders = (path,) if isinstance(path, str | os.PathLike) else tuple(path)
     imported = tuple(map(as_file, others))
     subject = Subject(as_file(dag_file), dag_id, config, variables, imported, path=folders)
@@ -73,19 +79,70 @@ def explain(
         report.assumptions.append(
             f"The version is {version}: the newest{' that can load the file' * (not newest)}."
         )
-    if len(names) > MAX_DAGS:
-        report.assumptions.append(
-            f"Of {len(names)} DAGs, {MAX_DAGS} are shown. Name a dag_id for another."
-        )
     for name in names[:MAX_DAGS]:
-        forecast = Forecast(replace(subject, dag_id=name), version, switched_on or today)
-        report.dags.append(_report(dags[name], loaded, forecast, today, asked, switched_on))
+        since = switched_on or (today if new else _long_before(dags[name], loaded, today))
+        forecast = Forecast(replace(subject, dag_id=name), version, since)
+        report.dags.append(_report(dags[name], loaded, forecast, today, asked, switched_on, new))
     if dags:
         report.assumptions += _assumptions(
-            report, [dags[name] for name in names], loaded, switched_on, asked, config
+            report, [dags[name] for name in names], loaded, switched_on, asked, config, new
         )
     report.assumptions += map(str, loaded.notes)
+    found = list(_findings(report, subject, loaded, upgraded=airflow is not None))
+    if len(names) > MAX_DAGS:
+        text = f"Of {len(names)} DAGs, {MAX_DAGS} are checked. Name a dag_id for another."
+        found.append(Finding("dags-left-out", "note", None, text))
+    report.findings = after_ignores(found, subject.file.text, ignore)
+    report.patched = _patched(report, subject, switched_on or today)
     return report
+
+
+explain = explain_file
+
+
+def _findings(
+    report: Report, subject: Subject, loaded: Loaded, upgraded: bool
+) -> Iterator[Finding]:
+    """`upgraded` says that the version was named: on Airflow 3, the upgrade is then behind us."""
+    on_3 = report.version.name == AIRFLOW_3.name
+    if loaded.problem:
+        code = "import-error" if loaded.problem.certain else "unknown-dates"
+        yield _load_finding(code, report.version, subject, loaded.problem)
+    elif report.problem:
+        yield Finding("no-dag", "warning", None, report.problem)
+    for doubt in loaded.doubts:
+        yield Finding.at(doubt.place, "doubtful-import", "warning", doubt.text)
+    for dag in report.dags:
+        yield from (trap.finding(dag.dag_id) for trap in dag.traps)
+    changes = [found for dag in report.dags for found in dag.upgrade.findings]
+    if not any(found.code == "upgrade-import-error" for found in changes):
+        for other, problem in _failures_elsewhere(subject, report.version, loaded, report.now):
+            if problem != loaded.problem:
+                code = "import-error" if on_3 else "upgrade-import-error"
+                yield _load_finding(code, other, subject, problem)
+    for found in changes:
+        if not (on_3 and found.code == "upgrade-missing-name"):  # there, it is among the traps
+            yield found._replace(severity="note") if on_3 and upgraded else found
+
+
+def _load_finding(code: str, version: Version, subject: Subject, problem: Problem) -> Finding:
+    text, line = load_failure(version, subject.file, problem), line_of(problem.place)
+    severity: Severity = "error" if problem.certain else "warning"
+    return Finding(code, severity, line, text.replace(f". line {line}: ", ". ", 1))
+
+
+def _patched(report: Report, subject: Subject, unpaused: datetime) -> str | None:
+    """Each DAG's edit is made, and checked, on top of those before it."""
+    offers = {dag.upgrade.edited: dag.dag_id for dag in report.dags if dag.upgrade.edited}
+    if not offers:
+        return None
+    text, *others = offers
+    for other in others:
+        edited = replace(subject, file=replace(subject.file, text=text), dag_id=offers[other])
+        if not edited.find(AIRFLOW_2, report.now):
+            return None
+        text = upgrade(edited, unpaused, max(unpaused, report.now)).edited or text
+    return text
 
 
 def _problem(subject: Subject, version: Version, loaded: Loaded) -> str | None:
@@ -98,14 +155,20 @@ def _problem(subject: Subject, version: Version, loaded: Loaded) -> str | None:
     return subject.no_dag if might_hold_dags(subject.file) else passed_over(subject.file.name)
 
 
-def _other_problems(
+def _failures_elsewhere(
     subject: Subject, version: Version, loaded: Loaded, now: datetime
-) -> Iterator[str]:
+) -> Iterator[tuple[Version, Problem]]:
     """An older version's import error matters only if the file does not load on this one."""
     for other in VERSIONS if loaded.problem else VERSIONS[-1:]:
         problem = subject.loaded(other, now).problem
-        if other.name == version.name or not (problem and problem.certain):
-            continue
+        if other.name != version.name and problem and problem.certain:
+            yield other, problem
+
+
+def _other_problems(
+    subject: Subject, version: Version, loaded: Loaded, now: datetime
+) -> Iterator[str]:
+    for other, problem in _failures_elsewhere(subject, version, loaded, now):
         if problem == loaded.problem:
             yield f"{other} gives the same import error."
         else:
@@ -119,6 +182,7 @@ def _report(
     now: datetime,
     at: datetime | None,
     unpaused: datetime | None,
+    new: bool,
 ) -> DagReport:
     subject, since = forecast.subject, max(now, forecast.unpaused)
     coming = forecast.after(since, LOOKED_AT)
@@ -127,19 +191,21 @@ def _report(
     if at:
         long_on = unpaused or _long_before(dag, loaded, min(at, now))
         why = Forecast(subject, forecast.version, long_on).why(at)
-    case = Case(dag, loaded, forecast, since, coming)
+    case = Case(dag, loaded, forecast, since, coming, new)
     return DagReport(
         dag_id=dag.dag_id,
         schedule=_in_words(dag, loaded, coming),
         zone=dag.schedule_zone,
         next_runs=coming[:SHOWN],
         no_more_runs=_ending(dag, loaded, forecast, coming) if len(coming) < SHOWN else None,
-        on_unpause=None if in_doubt and not forecast.backlog.runs else forecast.backlog,
+        on_unpause=None
+        if not new or (in_doubt and not forecast.backlog.runs)
+        else forecast.backlog,
         at=why,
         traps=traps(case),
         checked=checked(case),
         unchecked=unchecked(case),
-        upgrade=upgrade(subject, forecast.unpaused, since, forecast),
+        upgrade=upgrade(subject, forecast.unpaused, since, forecast, new),
         unknown_tasks=dag.unknown_tasks,
     )
 
@@ -196,9 +262,13 @@ def _assumptions(
     unpaused: datetime | None,
     at: datetime | None,
     config: Mapping[str, object] | None,
+    new: bool,
 ) -> Iterator[str]:
-    yield f"The DAG has no runs yet, and is unpaused at {words.stamp(unpaused or report.now)}."
-    if at and not unpaused:
+    if new:
+        yield f"The DAG has no runs yet, and is unpaused at {words.stamp(unpaused or report.now)}."
+    else:
+        yield "The DAG has been running, and has no runs to catch up on."
+    if new and at and not unpaused:
         yield "For the time that you asked about, it had been unpaused all along, with no outage."
     if any(
         isinstance(getattr(dag.timetable, "step", None), Delta) and not dag.restriction.catchup

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, tzinfo
 from enum import Enum, auto
 from typing import Any
 
+from airtime.analysis.findings import Finding
 from airtime.analysis.forecast import Backlog, Coming
 from airtime.analysis.traps import Trap
 from airtime.analysis.upgrade.comparison import Upgrade
@@ -30,6 +31,7 @@ class Kind(Enum):
 
 Block = tuple[Kind, Any]  # with its content
 MAX_NOTES = 8  # of one kind, on the page: the JSON has them all
+OF_DATES = ("upgrade-moves-dates", "upgrade-catchup")  # changes, which a sound DAG has too
 NEVER_CHECKED = "what the tasks do when they run"
 
 
@@ -66,17 +68,13 @@ class DagReport:
             yield Kind.HEADING, "Its tasks are unknown"
             yield Kind.TEXT, "The dates above do not depend on them."
             yield Kind.LIST, _capped(self.unknown_tasks)
-        if self.traps:
-            yield Kind.HEADING, "Traps"
-        elif all_clear:
+        if all_clear:
             yield (
                 Kind.HEADING,
                 f"No traps found{' in what could be checked' if self.unchecked else ''}",
             )
         else:
             yield Kind.HEADING, "What was checked"
-        for trap in self.traps:
-            yield Kind.FINDING, f"{trap.place}: {trap.title}. {trap.effect} Fix: {trap.fix}"
         yield Kind.TEXT, f"Checked: {'; '.join(self.checked)}."
         yield Kind.TEXT, f"Not checked: {'; '.join([*_capped(self.unchecked), NEVER_CHECKED])}."
         yield Kind.HEADING, f"From {AIRFLOW_2} to {AIRFLOW_3.name}"
@@ -119,7 +117,7 @@ class DagReport:
             "checked": self.checked,
             "unchecked": [*self.unchecked, NEVER_CHECKED],
             "unknown_tasks": [note._asdict() for note in self.unknown_tasks],
-            "upgrade": self.upgrade._asdict(),
+            "upgrade": self.upgrade.data(),
         }
 
 
@@ -134,37 +132,14 @@ class Report:
     other_problems: list[str] = field(default_factory=list)  # import errors on other versions
     doubts: tuple[Note, ...] = ()
     not_carried_out: tuple[Note, ...] = ()
-
-    def findings(self) -> list[str]:
-        """All that is wrong, the worst first."""
-        found = [
-            *filter(None, [self.problem]),
-            *map(str, self.doubts),
-            *self._traps("error"),
-            *self.other_problems,
-            *self._blockers(),
-            *self._traps("warning"),
-        ]
-        return list(dict.fromkeys(found))
-
-    def _traps(self, severity: str) -> Iterator[str]:
-        for trap in (trap for dag in self.dags for trap in dag.traps if trap.severity == severity):
-            effect = f" {trap.effect}" if severity == "error" else ""
-            yield f"{trap.place}: {trap.title}.{effect}"
-
-    def _blockers(self) -> Iterator[str]:
-        """What stops the move to Airflow 3, unless an error there is among the findings already."""
-        told = self.other_problems or (
-            self.version.name == AIRFLOW_3.name and any(self._traps("error"))
-        )
-        for dag in () if told else self.dags:
-            yield from dag.upgrade.blockers
+    findings: list[Finding] = field(default_factory=list)  # worst first, after ignores
+    patched: str | None = None  # the file's text with the upgrade's edit, which is checked
 
     def blocks(self) -> Iterator[Block]:
         yield Kind.HEADING, f"{self.file} on {self.version}, at {words.stamp(self.now)}"
-        findings = self.findings()
-        for finding in findings:
-            yield Kind.FINDING, finding
+        findings = [found for found in self.findings if found.code not in OF_DATES]
+        for finding in self.findings:
+            yield Kind.FINDING, str(finding)
         for dag in self.dags:
             yield from dag.blocks(all_clear=not findings and not dag.unknown_tasks)
         if self.not_carried_out:
@@ -185,7 +160,11 @@ class Report:
             "problem": self.problem,
             "other_problems": self.other_problems,
             "doubts": [note._asdict() for note in self.doubts],
-            "findings": self.findings(),
+            "findings": list(
+                dict.fromkeys(f.sentence for f in self.findings if f.code not in OF_DATES)
+            ),
+            "diagnostics": [found._asdict() for found in self.findings],
+            "patched": self.patched,
             "not_carried_out": [note._asdict() for note in self.not_carried_out],
             "dags": [dag.data() for dag in self.dags],
             "assumptions": self.assumptions,

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from airtime.analysis.findings import Finding, Severity
 from airtime.analysis.forecast import Coming, Forecast
 from airtime.analysis.names import mentions
 from airtime.loading import edits
@@ -12,8 +13,6 @@ from airtime.model.code import Template
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Loaded
 from airtime.timetables.ticks import Cron, Delta
-
-Severity = Literal["error", "warning"]  # an error makes a task or a run fail, or never happen
 
 
 class Trap(NamedTuple):
@@ -24,6 +23,10 @@ class Trap(NamedTuple):
     severity: Severity
     code: str  # names the kind of trap, and stays the same when its words change
 
+    def finding(self, dag_id: str) -> Finding:
+        text = f"{self.title}. {self.effect} Fix: {self.fix}"
+        return Finding.at(self.place, self.code, self.severity, text, dag_id)
+
 
 @dataclass
 class Case:
@@ -32,6 +35,7 @@ class Case:
     forecast: Forecast
     now: datetime
     coming: list[Coming]
+    new: bool = True  # or else it has been running
 
     def place(self, *names: str, shared: bool = False) -> str:
         """The line of one of the DAG's arguments, or of that key of default_args."""

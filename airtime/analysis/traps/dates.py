@@ -65,6 +65,7 @@ def moving_start_date(case: Case) -> Iterator[Trap]:
 def ignored_default_args(case: Case) -> Iterator[Trap]:
     dag, backlog = case.dag, case.forecast.backlog
     actual = {"catchup": dag.restriction.catchup, "max_active_runs": dag.max_active_runs}
+    flood = f", and unpausing starts {backlog}" if case.new else ""
     for name in DAG_ONLY:
         own = dag.written.arguments & ({name} if name in actual else set(edits.SCHEDULE))
         if name in dag.written.default_args and not own:
@@ -76,7 +77,7 @@ def ignored_default_args(case: Case) -> Iterator[Trap]:
             yield Trap(
                 case.place(name, shared=True),
                 f"{name} has no effect inside default_args",
-                f"On {case.forecast.version} {state}, and unpausing starts {backlog}.",
+                f"On {case.forecast.version} {state}{flood}.",
                 f"Move {name.removesuffix('_interval')} into DAG(...). default_args are for tasks.",
                 "warning",
                 "ignored-default-args",
@@ -86,7 +87,8 @@ def ignored_default_args(case: Case) -> Iterator[Trap]:
 def unasked_catchup(case: Case) -> Iterator[Trap]:
     written, backlog = case.dag.written, case.forecast.backlog
     if (
-        "catchup" not in {*written.arguments, *written.default_args}
+        case.new
+        and "catchup" not in {*written.arguments, *written.default_args}
         and backlog.runs > 1
         and backlog.first
     ):

@@ -1,15 +1,16 @@
 """What moving a DAG file from Airflow 2 to Airflow 3 changes, and the edit that prevents it."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from itertools import zip_longest
 from typing import NamedTuple
 
+from airtime.analysis.findings import Finding, line_of, worst_first
 from airtime.analysis.forecast import Forecast
 from airtime.analysis.names import mentions
 from airtime.analysis.subject import Subject
+from airtime.analysis.traps import Case
 from airtime.analysis.upgrade import mending, sensors
 from airtime.analysis.upgrade.blockers import Blocker, blockers
 from airtime.common import words
@@ -28,93 +29,124 @@ DEPLOY_FIRST = (
     "naming it skips an interval. To fill that gap, delete the runs whose interval is an instant, "
     "and backfill from the last date that Airflow 2 covered."
 )
+KEEP_THE_CONFIG = (
+    f"If you keep the airflow.cfg that {OLD} generated, you keep the old behaviour, since it "
+    "spells out catchup_by_default = True and create_cron_data_intervals = True."
+)
+OLD_SETTINGS = {"scheduler.catchup_by_default": True, "scheduler.create_cron_data_intervals": True}
+RUFF = "For plain renames of imports, use ruff's AIR3 rules: ruff check --preview --select AIR3."
+KEEPS_ITS_DATES = "Its scheduled runs keep their dates."
 
 
 class Upgrade(NamedTuple):
-    changes: list[str]
+    findings: list[Finding]
+    advice: list[str]
     edit: str | None = None  # as a diff; checked by simulating it
     edited: str | None = None  # the whole file after it
-    blockers: list[str] = []  # noqa: RUF012  The changes that stop it respelt, or fail a task.
+
+    @property
+    def changes(self) -> list[str]:
+        return [*(found.sentence for found in self.findings), *self.advice]
+
+    @property
+    def blockers(self) -> list[str]:
+        """The changes that stop the file loading, or fail a task."""
+        return [found.sentence for found in self.findings if found.severity == "error"]
+
+    def data(self) -> dict[str, object]:
+        return {
+            "changes": self.changes,
+            "edit": self.edit,
+            "edited": self.edited,
+            "blockers": self.blockers,
+        }
 
 
 def upgrade(
-    subject: Subject, unpaused: datetime, now: datetime, known: Forecast | None = None
+    subject: Subject,
+    unpaused: datetime,
+    now: datetime,
+    known: Forecast | None = None,
+    is_new: bool = True,
 ) -> Upgrade:
     """`known` is a forecast of the subject that has been made already, on either version."""
     if not (dag := subject.find(OLD, now)):
-        return Upgrade([f"There is nothing to compare. {_trouble(subject, OLD, now)}"])
+        return Upgrade([], [f"There is nothing to compare. {_trouble(subject, OLD, now)}"])
 
     def forecast(wanted: Subject, version: Version) -> Forecast:
         same = known and (known.subject, known.version.name) == (wanted, version.name)
         return known if known and same else Forecast(wanted, version, unpaused)
 
-    respelt, fatal, by_hand = _made_to_load(subject, dag, now)
-    lost = mentions.lost_names(dag, NEW)
-    fatal += [_about_lost_name(mention) for mention in lost if mention.fails and mention.certain]
-    doubts = [
-        _about_lost_name(mention) for mention in lost if not (mention.fails and mention.certain)
-    ]
+    respelt, found, by_hand = _made_to_load(subject, dag, now)
+    advice = [RUFF] if any(each.code == "upgrade-import-error" for each in found) else []
+    found += [_about_lost_name(lost, dag) for lost in mentions.lost_names(dag, NEW)]
     if by_hand or not respelt.find(NEW, now):
-        return Upgrade([*fatal, *doubts, _cannot_compare(respelt, by_hand, now)], blockers=fatal)
+        return Upgrade(worst_first(found), [*advice, _cannot_compare(respelt, by_hand, now)])
 
     old, new = forecast(subject, OLD), forecast(respelt, NEW)
     sides = (
         sensors.Side(each.subject.loaded(each.version, now).defined, each.after(now, COMPARED))
         for each in (old, new)
     )
-    sensor_findings = list(sensors.findings(subject.file, dag, *sides))
-    fatal += [finding.text for finding in sensor_findings if finding.finds_no_run]
-    moves = list(_differences(old, new, now))
-    changes = [
-        *fatal,
-        *doubts,
-        *moves,
-        *(finding.text for finding in sensor_findings if not finding.finds_no_run),
-    ]
+    case = Case(dag, subject.loaded(OLD, now), old, now, old.after(now, COMPARED), is_new)
+    moves = list(_moves(case, new))
+    found = worst_first([*found, *moves, *sensors.findings(subject.file, dag, *sides)])
     if "task_concurrency" in dag.written.default_args:
-        changes.append(
-            f"{NEW} ignores task_concurrency in default_args. {FIXES['task_concurrency']}"
-        )
+        text = f"{NEW} ignores task_concurrency in default_args. {FIXES['task_concurrency']}"
+        place = case.place("task_concurrency", shared=True)
+        found.append(Finding.at(place, "upgrade-ignored-argument", "warning", text, dag.dag_id))
     if old.is_stuck(now):
-        changes.append(f"It has no next run on {OLD}, so there are no dates to keep.")
-        return Upgrade(changes, blockers=fatal)
-    if not changes:
-        return Upgrade(["Its scheduled runs keep their dates."])
+        advice.append(f"It has no next run on {OLD}, so there are no dates to keep.")
+        return Upgrade(found, advice)
+    if not found:
+        return Upgrade([], [KEEPS_ITS_DATES])
+    if moves and _config_keeps_dates(respelt, old, now):
+        advice.append(KEEP_THE_CONFIG)
 
     file = mending.with_new_names(respelt.file, replace(new.dag, timetable=dag.timetable))
     if moves and (call := edits.call_number(subject.file, dag)) is not None:
         file = mending.with_old_dates(file, call, old.dag, new.dag)
     edited = replace(subject, file=file)
     if file == subject.file and not moves:
-        changes.append("Its scheduled runs keep their dates, but the rest needs mending by hand.")
+        advice.append("Its scheduled runs keep their dates, but the rest needs mending by hand.")
     elif _keeps_dates(edited, old, new, now):
-        changes += _about_the_edit(edited, new.dag, now)
-        return Upgrade(changes, edits.diff(subject.file, file), file.text, fatal)
+        advice += _about_the_edit(edited, new.dag, now)
+        return Upgrade(found, advice, edits.diff(subject.file, file), file.text)
     else:
-        changes.append("airtime found no small edit that keeps all of this as it is.")
-    return Upgrade(changes, blockers=fatal)
+        advice.append("airtime found no small edit that keeps all of this as it is.")
+    return Upgrade(found, advice)
+
+
+def _config_keeps_dates(respelt: Subject, old: Forecast, now: datetime) -> bool:
+    """Whether the two settings are enough. They are not for a timedelta, or no schedule at all."""
+    kept = replace(respelt, config={**OLD_SETTINGS, **(respelt.config or {})})
+    if not kept.find(NEW, now):
+        return False
+    return _dates(Forecast(kept, NEW, old.unpaused), now) == _dates(old, now)
 
 
 def _made_to_load(
     subject: Subject, dag: Dag, now: datetime
-) -> tuple[Subject, list[str], list[str]]:
+) -> tuple[Subject, list[Finding], list[str]]:
     """The subject respelt for Airflow 3, why it did not load, and the places to mend by hand."""
     if subject.find(NEW, now):
         return subject, [], []
     found = blockers(subject, subject.loaded(OLD, now))
     file, left = mending.respelt(subject.file, found, now, dag.zone)
-    respelt, said, places = replace(subject, file=file), [*map(str, found)], _places(left)
+    respelt, places = replace(subject, file=file), _places(left)
+    said = [(each.place, each.message) for each in found]
     problem = respelt.loaded(NEW, now).problem
     if problem and problem.certain:
         place = problem.place
-        if line := re.fullmatch(r"line (\d+)", place):
-            place = f"line {edits.line_before(subject.file, file, int(line[1]))}"
+        if line := line_of(place):
+            place = f"line {edits.line_before(subject.file, file, line)}"
         if not any(place == each.place or each.message in problem.message for each in left):
-            said.append(f"{place}: {problem.message}")
+            said.append((place, problem.message))
             places.append(place)
     if said:
-        said[0] = f"It does not load on {NEW}. {said[0]}"
-    return respelt, said, places
+        said[0] = said[0][0], f"It does not load on {NEW}. {said[0][1]}"
+    errors = [Finding.at(place, "upgrade-import-error", "error", text) for place, text in said]
+    return respelt, errors, places
 
 
 def _places(found: list[Blocker]) -> list[str]:
@@ -182,17 +214,31 @@ def _dates(forecast: Forecast, now: datetime) -> object:
     )
 
 
-def _differences(old: Forecast, new: Forecast, now: datetime) -> Iterator[str]:
+def _moves(case: Case, new: Forecast) -> Iterator[Finding]:
+    """`case` is the DAG on Airflow 2."""
+    old, dag = case.forecast, case.dag
+    dates, catchup = list(_other_runs(old, new, case.now, case.new)), []
     was, will_be = old.dag.timetable.describe(), new.dag.timetable.describe()
     if was != will_be:
-        yield f"It is set to run {was} on {OLD}, and {will_be} on {NEW}."
-    elif old.dag.restriction.catchup != new.dag.restriction.catchup and old.dag.timetable.periodic:
-        yield (
-            f"catchup is not set, so it goes from {old.dag.restriction.catchup} to "
-            f"{new.dag.restriction.catchup}."
+        dates.insert(0, f"It is set to run {was} on {OLD}, and {will_be} on {NEW}.")
+    elif dag.restriction.catchup != new.dag.restriction.catchup and dag.timetable.periodic:
+        catchup.append(
+            f"catchup is not set, so it goes from {dag.restriction.catchup} to "
+            f"{new.dag.restriction.catchup} on {NEW}."
         )
-    if old.backlog.runs != new.backlog.runs:
-        yield f"Unpausing starts {old.backlog} on {OLD}, and {new.backlog} on {NEW}."
+    if case.new and old.backlog.runs != new.backlog.runs:
+        (catchup or dates).append(
+            f"Unpausing starts {old.backlog} on {OLD}, and {new.backlog} on {NEW}."
+        )
+    for code, place, said in (
+        ("upgrade-moves-dates", case.place(*edits.SCHEDULE), dates),
+        ("upgrade-catchup", dag.written.place, catchup),
+    ):
+        if said:
+            yield Finding.at(place, code, "warning", " ".join(said), dag.dag_id)
+
+
+def _other_runs(old: Forecast, new: Forecast, now: datetime, is_new: bool) -> Iterator[str]:
     before, after = old.after(now, COMPARED), new.after(now, COMPARED)
     if [run.start for run in before] != [run.start for run in after]:
         pairs = zip_longest(*([words.stamp(run.start) for run in side] for side in (before, after)))
@@ -204,7 +250,7 @@ def _differences(old: Forecast, new: Forecast, now: datetime) -> Iterator[str]:
         yield _other_dates(
             f"The run that starts at {words.stamp(pair[0].start)}", pair[0].info, pair[1].info
         )
-    elif first and other_first and first != other_first:
+    elif is_new and first and other_first and first != other_first:
         yield _other_dates("The first run after unpausing", first, other_first)
 
 
@@ -220,12 +266,15 @@ def _covering(run: RunInfo) -> str:
     )
 
 
-def _about_lost_name(lost: mentions.Mention) -> str:
+def _about_lost_name(lost: mentions.Mention, dag: Dag) -> Finding:
     if not lost.fails:
         outcome = "so the code goes on without its value"
     else:
         outcome = "so it fails" if lost.certain else "so it fails if the operator renders it"
-    return (
-        f"{lost.place}: The {lost.used_in} uses {lost.name}, which {NEW} lacks, {outcome}. "
-        f"{lost.advice}"
+    return Finding.at(
+        lost.place,
+        "upgrade-missing-name",
+        "error" if lost.fails and lost.certain else "warning",
+        f"The {lost.used_in} uses {lost.name}, which {NEW} lacks, {outcome}. {lost.advice}",
+        dag.dag_id,
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from airtime.analysis.findings import Finding, line_of
 from airtime.analysis.forecast import Coming
 from airtime.common import words
 from airtime.loading import edits
@@ -25,7 +26,7 @@ class Side(NamedTuple):
     runs: list[Coming]
 
 
-class Finding(NamedTuple):
+class Change(NamedTuple):
     text: str
     finds_no_run: bool = False
 
@@ -42,20 +43,29 @@ def findings(file: DagFile, dag: Dag, old: Side, new: Side) -> Iterator[Finding]
         title = f"The {SENSOR} {task.task_id!r}"
         if delta is not None and len(others) == 2 and all(map(_follows_cron, others)):
             compared = (_compare(title, others, delta, *pair) for pair in pairs)
-            if finding := next(filter(None, compared), None):
-                yield finding
+            change = next(filter(None, compared), None)
         elif moved:
             was, will_be = (words.stamp(run.info.interval.start) for run in moved[0])
-            yield Finding(
+            change = Change(
                 f"{title} works out the date that it looks for from this DAG's logical date, "
                 f"which moves from {was} to {will_be}. So the date that it looks for moves too: "
                 "check it against the other DAG's runs, or keep the dates of both DAGs."
+            )
+        else:
+            continue
+        if change:
+            yield Finding(
+                "upgrade-sensor",
+                "error" if change.finds_no_run else "warning",
+                line_of(task.code.place),
+                change.text,
+                dag.dag_id,
             )
 
 
 def _compare(
     title: str, others: list[Dag], delta: timedelta, one: Coming, other: Coming
-) -> Finding | None:
+) -> Change | None:
     dates = [run.info.interval.start - delta for run in (one, other)]
     was, will_be = map(_due, others, dates)
     if was is None or was == will_be:
@@ -68,7 +78,7 @@ def _compare(
     else:
         outcome = f"finds another run, the one due at {words.stamp(will_be)}"
     how = "With its execution_delta, it" if delta else "It"
-    return Finding(
+    return Change(
         f"{title} starts at {words.stamp(one.start)}. On {OLD} it finds the run of "
         f"{others[0].dag_id} that is due at {words.stamp(was)}. {how} looks on {NEW} for the "
         f"logical date {words.stamp(dates[1])}, and {outcome}. Keep the dates of both DAGs.",

@@ -8,10 +8,12 @@ from airtime.common.errors import AirtimeError, Refused
 from airtime.simulation.door import Simulation
 
 if TYPE_CHECKING:
+    from airtime.analysis.compare.report import compare
     from airtime.analysis.explaining import explain
     from airtime.exercises.classroom import class_report
     from airtime.widgets.challenge import challenge
     from airtime.widgets.console.widget import console
+    from airtime.widgets.explorer.change import explore_change
     from airtime.widgets.explorer.pool import explore_pool
     from airtime.widgets.explorer.sensor import explore_sensor
     from airtime.widgets.explorer.widget import explore
@@ -26,9 +28,11 @@ __all__ = [
     "ask",
     "challenge",
     "class_report",
+    "compare",
     "console",
     "explain",
     "explore",
+    "explore_change",
     "explore_pool",
     "explore_sensor",
     "incident",
@@ -39,9 +43,11 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "ask": "widgets.question",
     "challenge": "widgets.challenge",
     "class_report": "exercises.classroom",
+    "compare": "analysis.compare.report",
     "console": "widgets.console.widget",
     "explain": "analysis.explaining",
     "explore": "widgets.explorer.widget",
+    "explore_change": "widgets.explorer.change",
     "explore_pool": "widgets.explorer.pool",
     "explore_sensor": "widgets.explorer.sensor",
     "incident": "widgets.incident",

@@ -1,0 +1,1 @@
+"""What changing a running DAG does to its dates, and the remedy."""

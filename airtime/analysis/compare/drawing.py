@@ -1,0 +1,105 @@
+"""The runs before a change above the runs after it, with gaps and overlaps marked."""
+
+from collections.abc import Iterator
+from datetime import UTC
+
+from airtime.analysis.compare.change import Change
+from airtime.analysis.compare.faults import Faults, merged
+from airtime.analysis.compare.playing import Played, Story
+from airtime.pictures import timeline
+from airtime.pictures.axis import Axis, Marker
+from airtime.pictures.picture import Key, Picture, legend
+from airtime.pictures.shapes import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    PAPER,
+    PURPLE,
+    RED,
+    TEXT,
+    WIDTH,
+    Box,
+    Dot,
+    Path,
+    Shape,
+    Text,
+    fit,
+    hatching,
+    measure,
+)
+from airtime.timetables.base import Interval
+
+TOP, LANE, BAR = 22, 52, 14
+BOTTOM = TOP + 2 * LANE + 24
+CROWDED = 120  # runs in one lane, past which their intervals are drawn as one
+
+
+def window(change: Change, faults: Faults) -> Interval:
+    reach = change.period * 2.5
+    times = [change.at - reach, change.at + reach]
+    times += [when for span in faults.never_covered + faults.covered_twice for when in span]
+    return Interval(min(times), max(times))
+
+
+def draw(change: Change, story: Story, faults: Faults, shown: Interval, alt: str) -> Picture:
+    axis = Axis(*shown, timeline.LEFT, WIDTH - 24)
+    shapes = axis.rules(TOP, BOTTOM, UTC)
+    names = [str(side.version) for side in change.sides] if change.is_upgrade else ["old", "new"]
+    for number, (name, side, runs) in enumerate(zip(names, change.sides, story, strict=True)):
+        y = TOP + LANE * number + 26
+        shapes.append(Text(2, y - 8, name if change.is_upgrade else f"{name} file", bold=True))
+        shapes.append(Text(2, y + 8, fit(side.dag.dag_id, timeline.LEFT - 10)))
+        shapes += _lane(runs, axis, y)
+    for spans, mark in ((faults.never_covered, _gap), (faults.covered_twice, _overlap)):
+        for start, end in spans:
+            left, width = axis.x(start), max(2, axis.x(end) - axis.x(start))
+            ink = RED if mark is _gap else PURPLE
+            shapes.append(Box(left, TOP, width, BOTTOM - TOP, ink, opacity=0.12))
+            shapes += mark(left, BOTTOM - 12, width)
+    moment = Marker(change.at, "upgrade" if change.is_upgrade else "deploy", ORANGE, dashed=False)
+    shapes += axis.markers([moment], TOP, BOTTOM)
+    keys: list[Key] = [
+        ("logical date", lambda x, y: [Dot(x + 16, y, 4, BLUE, PAPER)]),
+        ("data interval", lambda x, y: [_bar(x, x + 22, y)]),
+        ("actual start", lambda x, y: [_start(x + 14, y - 4)]),
+        ("never covered", lambda x, y: _gap(x, y, 22)),
+        ("covered twice", lambda x, y: _overlap(x, y, 22)),
+    ]
+    return Picture.of(shapes, BOTTOM, alt) + timeline.foot(axis, UTC) + legend(keys)
+
+
+def _lane(runs: list[Played], axis: Axis, y: float) -> Iterator[Shape]:
+    runs = [run for run in runs if run.interval.end >= axis.start and run.date <= axis.end]
+    spans = [run.interval for run in runs if run.date < run.interval.end]
+    for start, end in merged(spans) if len(runs) > CROWDED else spans:
+        yield _bar(axis.x(start), axis.x(end), y)
+    for place in sorted({round(axis.x(run.start) / 3) * 3 for run in runs if run.start in axis}):
+        yield _start(place, y + BAR / 2 + 2)
+    dot_end = label_end = 0.0
+    labelled = None
+    for run in runs:
+        x, label = axis.x(run.date), f"ds {run.date:%m-%d}"
+        if run.date not in axis or x < dot_end:
+            continue
+        dot_end = x + 9
+        yield Dot(x, y, 4, BLUE, PAPER)
+        if label != labelled and label_end <= x < WIDTH - measure(label):
+            labelled, label_end = label, x + measure(label) + 4
+            yield Text(x - 3, y - 16, label, TEXT, size=12)
+
+
+def _bar(left: float, right: float, y: float) -> Shape:
+    return Box(left, y - BAR / 2, max(1, right - left), BAR, GREEN, GREEN, 0.3, radius=2)
+
+
+def _start(x: float, top: float) -> Shape:
+    return Path(((x, top), (x + 5, top + 9), (x - 5, top + 9)), fill=GREEN)
+
+
+def _gap(x: float, y: float, width: float) -> list[Shape]:
+    place = (x, y - 6, width, 12)
+    return [hatching(*place, RED), Box(*place, edge=RED)]
+
+
+def _overlap(x: float, y: float, width: float) -> list[Shape]:
+    return [Box(x, y - 6, width, 5, PURPLE), Box(x, y + 1, width, 5, PURPLE)]

@@ -1,0 +1,102 @@
+"""What a change leaves out, and what it does twice.
+
+Whatever either schedule does when left alone, such as skipping weekends, is not the change's fault.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, time
+from itertools import pairwise
+from typing import NamedTuple
+
+from airtime.analysis.compare.change import Change
+from airtime.analysis.compare.playing import Story, series
+from airtime.common.times import DAY
+from airtime.timetables.base import Interval
+
+
+class Faults(NamedTuple):
+    by_interval: bool  # otherwise some runs have none, and the spans are those of their dates
+    never_covered: list[Interval]
+    covered_twice: list[Interval]
+    ds_missed: list[date]
+    ds_repeated: list[date]
+
+    @property
+    def found(self) -> bool:
+        return bool(self.never_covered or self.covered_twice or self.ds_missed or self.ds_repeated)
+
+
+def faults_in(change: Change, story: Story) -> Faults:
+    before, after = ([run.interval for run in side] for side in story)
+    played = sorted(before + after)
+    end = max(span.end for span in played) + DAY
+    old, new = (
+        [run.interval for run in series(side, before[0].start, end)] for side in change.sides
+    )
+    had, usual_old, usual_new = (Counter(map(_ds, spans)) for spans in (played, old, new))
+    first, last = _ds(before[-1]), _ds(played[-1])
+    missed = [day for day in usual_old & usual_new if first < day < last and day not in had]
+    same_dates = {span.start for span in before} & {span.start for span in after}
+    on_both_sides = set(map(_ds, before)) & set(map(_ds, after))
+    repeated = {day for day in on_both_sides if had[day] > max(usual_old[day], usual_new[day], 1)}
+    repeated |= {when.date() for when in same_dates}
+
+    by_interval = all(span.start < span.end for span in played)
+    if by_interval:
+        never = _without(_gaps(played), _gaps(old) + _gaps(new))
+        again = _without(before, _without(before, after))
+        twice = _without(again, _overlaps(old) + _overlaps(new))
+    else:  # a run stands for the time up to the next one, or else for the day of its ds
+        turns = [Interval(one.start, following.start) for one, following in pairwise(old)]
+        lacking = {span.start for span in new} - {span.start for span in played}
+        resumed = next((span.start for span in after if span.start > before[-1].start), end)
+        skipped = [
+            turn
+            for turn in turns
+            if turn.start in lacking and before[-1].start < turn.start < min(resumed, played[-1][0])
+        ]
+        never = _with_days(skipped, missed)
+        twice = _with_days([turn for turn in turns if turn.start in same_dates], repeated)
+    return Faults(by_interval, never, twice, sorted(missed), sorted(repeated))
+
+
+def merged(spans: Iterable[Interval]) -> list[Interval]:
+    """In order, with those that touch joined up."""
+    joined: list[Interval] = []
+    for span in sorted(spans):
+        if joined and span.start <= joined[-1].end:
+            joined[-1] = Interval(joined[-1].start, max(joined[-1].end, span.end))
+        else:
+            joined.append(span)
+    return joined
+
+
+def _ds(span: Interval) -> date:
+    return span.start.date()
+
+
+def _with_days(spans: list[Interval], days: Iterable[date]) -> list[Interval]:
+    """The spans, and the whole of each day on which none of them starts."""
+    midnights = (datetime.combine(day, time(), UTC) for day in set(days) - set(map(_ds, spans)))
+    return merged([*spans, *(Interval(midnight, midnight + DAY) for midnight in midnights)])
+
+
+def _gaps(spans: list[Interval]) -> list[Interval]:
+    return [Interval(one.end, following.start) for one, following in pairwise(merged(spans))]
+
+
+def _overlaps(spans: list[Interval]) -> list[Interval]:
+    pairs = pairwise(spans)
+    return [Interval(later.start, one.end) for one, later in pairs if later.start < one.end]
+
+
+def _without(spans: list[Interval], holes: list[Interval]) -> list[Interval]:
+    left, holes = [], merged(holes)
+    for start, end in merged(spans):
+        for hole in holes:
+            if hole.start < end and start < hole.end:
+                left.append(Interval(start, hole.start))
+                start = hole.end
+        left.append(Interval(start, end))
+    return [span for span in left if span.start < span.end]

@@ -1,0 +1,151 @@
+"""Playing a change: the old file up to the moment, and the new one after it."""
+
+from collections import deque
+from datetime import datetime
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from airtime.analysis.compare.change import Change, Side
+from airtime.analysis.forecast import PATIENCE
+from airtime.common import words
+from airtime.common.errors import AirtimeError
+from airtime.common.times import whole
+from airtime.model.rows import DagRow, Run
+from airtime.reporting.ledger import owed, upcoming
+from airtime.simulation.changing import ChangeRehearsal
+from airtime.simulation.rehearsal import MAX_SKIPPED_RUNS
+from airtime.timetables.base import Interval, RunInfo
+
+AROUND = 3  # runs that are played on each side of the change, at the least
+MAX_PLAYED = 20_000  # runs on one side
+
+
+class Unknown(AirtimeError):
+    """What the change does to the dates cannot be worked out. The message says why."""
+
+
+class Played(NamedTuple):
+    interval: Interval
+    run_after: datetime
+    start: datetime
+
+    @property
+    def date(self) -> datetime:
+        return self.interval.start
+
+
+class Backfill(NamedTuple):
+    at: datetime
+    start: datetime
+    end: datetime
+    reprocess: str
+
+
+class Story(NamedTuple):
+    """The runs on each side of the change, by logical date."""
+
+    before: list[Played]
+    after: list[Played]
+
+
+def play(change: Change, backfill: Backfill | None = None) -> Story:
+    """History is played from as far back as the new file's runs reach."""
+    for which, side in zip(("old", "new"), change.sides, strict=True):
+        if side.dag.unsimulated:
+            raise Unknown(f"The {which} file's runs are not all known: {side.dag.unsimulated}.")
+        if side.dag.assets or not side.dag.timetable.periodic:
+            raise Unknown(f"In the {which} file, the DAG does not run by a repeating clock alone.")
+    old = change.sides[0]
+    period = old.period(change.at)
+    story = _play_from(change.at - AROUND * period, change, backfill)
+    if story.after[0].date < story.before[0].date:
+        story = _play_from(story.after[0].date - period, change, backfill)
+    return story
+
+
+def series(side: Side, start: datetime, end: datetime) -> list[RunInfo]:
+    """The runs that one schedule, left alone, has with logical dates in that time."""
+    count = 16
+    while len(runs := side.ticks(start, count)) == count and runs[-1].interval.start <= end:
+        _check_size(count)
+        count *= 2
+    return [run for run in runs if run.interval.start <= end]
+
+
+def _play_from(since: datetime, change: Change, backfill: Backfill | None) -> Story:
+    old, new = change.sides
+    if (earliest := old.dag.restriction.earliest) and not old.loaded.start_date_moves:
+        since = max(since, min(earliest, change.at))
+    _check_size((change.at - since) // old.period(change.at))
+    sim = ChangeRehearsal(change.subject.folder(old.version), since)
+    row = _row(sim, old)
+    sim.unpause(row, succeeded_up_to=_last_run_by(since, old))
+    sim.run_until(change.at)
+    before = list(row.runs.values())
+    if not before:
+        raise Unknown(f"The old file has made no run by then. {row.no_answer or ''}".strip())
+
+    sim.pause(row)  # so that a flood can be counted before it is played
+    sim.change(change.edited.file, new.version)
+    row = _row(sim, new)
+    _check_size(sum(line.count for line in sim.view(owed, row, sim.view(upcoming, row))))
+    sim.unpause(row)
+    if backfill:
+        sim.run_until(backfill.at)
+        sim.backfill(row, backfill.start, backfill.end, backfill.reprocess)
+    _play_on(sim, row)
+    earlier = set(before)
+    after = [run for run in row.runs.values() if run not in earlier]
+    if row.no_answer or not after:
+        said = row.no_answer or "Look at the new file with airtime.explain to see why."
+        raise Unknown(f"After the change the DAG stops making runs. {said}")
+    return Story(_played(before), _played(after))
+
+
+def _row(sim: ChangeRehearsal, side: Side) -> DagRow:
+    row = sim.db.dags.get(side.dag.dag_id)
+    if not (row and row.listed):
+        raise Unknown(f"At {words.stamp(sim.now)} the file does not make {side.dag.dag_id}.")
+    return row
+
+
+def _last_run_by(when: datetime, side: Side) -> RunInfo | None:
+    """As if the DAG had made every run since its start_date."""
+    timetable, dates = side.dag.timetable, side.dag.restriction
+    if not dates.earliest or side.loaded.start_date_moves:
+        return None
+    first = next(timetable.runs(None, dates, when), None)
+    if not first or first.run_after > when:
+        return None
+    near = timetable.nearer(first, min(when, dates.latest or when))
+    due = takewhile(lambda run: run.run_after <= when, timetable.runs(near.interval, dates, when))
+    last = deque(islice(due, MAX_SKIPPED_RUNS), maxlen=1)
+    if next(due, None):
+        raise Unknown(f"By then the old file has made over {MAX_SKIPPED_RUNS:,} runs.")
+    return last[0] if last else near
+
+
+def _play_on(sim: ChangeRehearsal, row: DagRow) -> None:
+    """Until a few more runs have been made, or none comes."""
+    wanted, waited = len(row.runs) + AROUND, 0
+    while len(row.runs) < wanted and waited < PATIENCE:
+        made = len(row.runs)
+        if not sim.run_to_next_event():
+            return
+        waited = 0 if len(row.runs) > made else waited + 1
+
+
+def _played(runs: list[Run]) -> list[Played]:
+    return sorted(
+        Played(run.interval, run.run_after, whole(run.first_start or run.created_at))
+        for run in runs
+        if run.interval
+    )
+
+
+def _check_size(runs: int) -> None:
+    if runs > MAX_PLAYED:
+        raise Unknown(
+            f"The change reaches over about {words.roughly(runs)} runs, and a comparison plays up "
+            f"to {MAX_PLAYED:,}. If catchup is on, look at the new file's start_date."
+        )

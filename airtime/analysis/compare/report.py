@@ -1,0 +1,236 @@
+"""The answer to `compare`: in words, as a picture, and as data."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from typing import Any
+
+from airtime.analysis.compare import drawing
+from airtime.analysis.compare.change import Change
+from airtime.analysis.compare.faults import Faults, faults_in
+from airtime.analysis.compare.playing import Played, Story, Unknown, play
+from airtime.analysis.compare.remedies import Remedy, remedies
+from airtime.common import markup, words
+from airtime.common.times import When
+from airtime.loading.source import AnySource
+from airtime.pictures.picture import Picture, paragraph
+from airtime.timetables.base import Interval
+
+LISTED = 5
+
+
+def compare(
+    old: AnySource,
+    new: AnySource,
+    at: When,
+    airflow: str | float = "3.3",
+    *,
+    dag_id: str | None = None,
+    config: Mapping[str, object] | None = None,
+    variables: Mapping[str, Any] | None = None,
+) -> "Comparison":
+    """Rehearse a change: the old file has been running, and the new one replaces it at `at`.
+
+    With airflow="upgrade", Airflow goes from 2.11 to 3.3 at that moment, and `new` may be the
+    same file as `old`. Name a `dag_id` if the old file has more than one DAG.
+    """
+    return Comparison(Change.of(old, new, at, airflow, dag_id, config, variables))
+
+
+class Comparison:
+    def __init__(self, change: Change) -> None:
+        self.change = change
+        self.old, self.new = (side.dag for side in change.sides)
+        self.story = Story([], [])
+        self.faults: Faults | None = None
+        self.unknown: str | None = None  # why there are no faults to give
+        self.remedies: list[Remedy] = []
+        try:
+            self.story = play(change)
+            self.faults = faults_in(change, self.story)
+            self.remedies = remedies(change, self.faults)
+        except Unknown as why:
+            self.unknown = str(why)
+
+    @property
+    def starts_at_once(self) -> int:
+        return sum(run.run_after <= self.change.at for run in self.story.after)
+
+    @property
+    def is_renamed(self) -> bool:
+        return self.old.dag_id != self.new.dag_id
+
+    @property
+    def knows_tasks(self) -> bool:
+        return not (self.old.unknown_tasks or self.new.unknown_tasks)
+
+    @property
+    def tasks_removed(self) -> list[str]:
+        return sorted(self.old.tasks.keys() - self.new.tasks.keys()) if self.knows_tasks else []
+
+    @property
+    def tasks_added(self) -> list[str]:
+        return sorted(self.new.tasks.keys() - self.old.tasks.keys()) if self.knows_tasks else []
+
+    @property
+    def verdict(self) -> str:
+        """One of "faults", "clean" and "unknown"."""
+        if not self.faults:
+            return "unknown"
+        if self.faults.found or self.is_renamed or self.tasks_removed:
+            return "faults"
+        return "clean" if self.knows_tasks and not self.change.sides[1].loaded.doubts else "unknown"
+
+    def data(self) -> dict[str, Any]:
+        """As JSON can hold it. What is unknown is None, never an empty list."""
+        faults, (old, new) = self.faults, self.change.sides
+        return {
+            "verdict": self.verdict,
+            "unknown": self.unknown,
+            "at": self.change.at.isoformat(),
+            "airflow": "upgrade" if self.change.is_upgrade else new.version.name,
+            "old_dag_id": old.dag.dag_id,
+            "new_dag_id": new.dag.dag_id,
+            "judged_by": faults and ("data_interval" if faults.by_interval else "ds"),
+            "never_covered": faults and _iso(faults.never_covered),
+            "covered_twice": faults and _iso(faults.covered_twice),
+            "ds_missed": faults and [*map(str, faults.ds_missed)],
+            "ds_repeated": faults and [*map(str, faults.ds_repeated)],
+            "starts_at_once": faults and self.starts_at_once,
+            "dags_losing_history": [old.dag.dag_id] if self.is_renamed else [],
+            "tasks_losing_history": self.tasks_removed if self.knows_tasks else None,
+            "tasks_without_history": self.tasks_added if self.knows_tasks else None,
+            "remedy": self.remedies[0].data if self.remedies else None,
+            "other_remedies": [remedy.data for remedy in self.remedies[1:]],
+            "assumptions": [*self._assumptions()],
+        }
+
+    def title(self) -> str:
+        old, new = self.change.versions
+        what = f"the upgrade from {old} to {new}" if self.change.is_upgrade else f"an edit on {new}"
+        return f"{self.old.dag_id}: {what}, at {words.stamp(self.change.at)}"
+
+    def findings(self) -> list[str]:
+        """The worst first."""
+        dates = self._dates(self.faults) if self.faults else [f"Dates: unknown. {self.unknown}"]
+        doubts = (
+            f"Unknown: the new file may not load. {doubt}"
+            for doubt in self.change.sides[1].loaded.doubts
+        )
+        return [*doubts, *dates, *self._history()]
+
+    def advice(self) -> list[str]:
+        if not (self.faults and self.faults.found):
+            return []
+        if not self.remedies:
+            return ["No remedy was found that leaves nothing out and does nothing twice."]
+        first, *others = (remedy.text for remedy in self.remedies)
+        return [f"Remedy for the dates, checked by simulating it: {first}"] + [
+            f"Or, also checked: {text}" for text in others
+        ]
+
+    def picture(self, shown: Interval | None = None) -> Picture:
+        if not self.faults:
+            return paragraph("The dates are unknown, so there is nothing to draw.")
+        shown = shown or drawing.window(self.change, self.faults)
+        alt = "The runs before the change, above the runs after it."
+        return drawing.draw(self.change, self.story, self.faults, shown, alt)
+
+    def __repr__(self) -> str:
+        parts = ([self.title()], self.findings(), self.advice(), self._details())
+        return words.printable("\n\n".join("\n".join(part) for part in parts if part))
+
+    def _repr_html_(self) -> str:
+        kind = {"faults": "bad", "clean": "good", "unknown": "aside"}[self.verdict]
+        first, *others = self.findings()
+        page = [
+            markup.tag("h4", self.title()),
+            markup.para(first, kind),
+            *map(markup.para, others),
+            self.picture().html() if self.faults else "",
+            *(markup.para(text, "aside") for text in self.advice()),
+            *(markup.para(text, "muted") for text in self._details()),
+        ]
+        return markup.STYLE + markup.plain("".join(page))
+
+    def _dates(self, faults: Faults) -> Iterator[str]:
+        if not faults.found:
+            covered = "No time is left out or covered twice, and no" if faults.by_interval else "No"
+            yield f"{covered} ds is missed or repeated."
+        if faults.never_covered:
+            yield f"Never covered: {_spans(faults.never_covered)}."
+        if faults.covered_twice:
+            yield f"Covered twice: {_spans(faults.covered_twice)}."
+        if faults.ds_missed:
+            yield f"No run gets ds {_days(faults.ds_missed)}."
+        if faults.ds_repeated:
+            yield f"Runs on both sides of the change get ds {_days(faults.ds_repeated)}."
+        if not faults.by_interval:
+            before, after = (any(run.date == run.interval.end for run in s) for s in self.story)
+            which = "" if before and after else f" {'before' if before else 'after'} the change"
+            yield (
+                f"The runs{which} have no data interval, so this is judged by ds and logical "
+                "date. What time a task reads is up to its own code."
+            )
+        count, limit = self.starts_at_once, self.new.max_active_runs
+        pace = f", {limit} at a time" if count > limit else ""
+        runs = words.count(count, "run") if count else "No run"
+        yield f"{runs} start{'s' * (count < 2)} at once{pace}."
+
+    def _history(self) -> Iterator[str]:
+        if self.is_renamed:
+            yield (
+                f"{self.new.dag_id} is a new DAG to Airflow. It starts with no history: the runs "
+                f"so far stay under {self.old.dag_id}, which is no longer listed."
+            )
+        if not self.knows_tasks:
+            yield "Which tasks keep their history is unknown, since not all the tasks are known."
+        if self.tasks_removed:
+            yield f"Gone from the DAG, so new runs lose sight of: {_capped(self.tasks_removed)}."
+        if self.tasks_added:
+            yield f"New to the DAG, so with no history: {_capped(self.tasks_added)}."
+
+    def _details(self) -> list[str]:
+        if not self.faults:
+            return [*self._assumptions()]
+        return [
+            f"The last run before the change {_run(self.story.before[-1])}.",
+            f"The first run after it {_run(self.story.after[0])}.",
+            " ".join(self._assumptions()),
+        ]
+
+    def _assumptions(self) -> Iterator[str]:
+        yield "It is assumed that the old file has made every run, and that tasks succeed at once."
+        if self.is_renamed:
+            yield f"{self.new.dag_id} is taken to be unpaused as it is deployed."
+        if self.change.is_upgrade:
+            yield "The upgrade takes no time, and a setting not in config gets the new default."
+        if any(side.loaded.unregistered for side in self.change.sides):
+            yield "A plugin is taken to register the timetable."
+        notes = (str(note) for side in self.change.sides for note in side.loaded.notes)
+        yield from dict.fromkeys(notes)
+
+
+def _iso(spans: list[Interval]) -> list[list[str]]:
+    return [[start.isoformat(), end.isoformat()] for start, end in spans]
+
+
+def _capped(items: Sequence[str]) -> str:
+    more = len(items) - LISTED
+    return words.listing([*items[:LISTED], *([f"{more:,} more"] if more > 0 else [])])
+
+
+def _span(span: Interval) -> str:
+    return f"{words.stamp(span.start)} to {words.stamp(span.end)}"
+
+
+def _spans(spans: list[Interval]) -> str:
+    return _capped([f"{_span(span)} ({words.length(span.end - span.start)})" for span in spans])
+
+
+def _days(days: list[date]) -> str:
+    return _capped([*map(str, days)])
+
+
+def _run(run: Played) -> str:
+    covers = f", and covers {_span(run.interval)}" if run.date < run.interval.end else ""
+    return f"starts {words.stamp(run.start)} with ds {run.date:%Y-%m-%d}{covers}"

@@ -15,6 +15,7 @@ from airtime.analysis.upgrade.comparison import upgrade
 from airtime.common import words
 from airtime.common.errors import one_of
 from airtime.common.times import DAY, SECOND, When, to_utc
+from airtime.loading import edits
 from airtime.loading.folder import might_hold_dags
 from airtime.loading.source import AnySource, as_file
 from airtime.model.definitions import DEFAULT_POOL, Dag
@@ -94,6 +95,8 @@ def explain_file(
         found.append(Finding("dags-left-out", "note", None, text))
     report.findings = after_ignores(found, subject.file.text, ignore)
     report.patched = _patched(report, subject, switched_on or today)
+    if report.patched:
+        report.edit = edits.diff(subject.file, replace(subject.file, text=report.patched))
     return report
 
 

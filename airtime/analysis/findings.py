@@ -43,6 +43,16 @@ CODES = (
     "upgrade-sensor",
     "upgrade-moves-dates",
     "upgrade-catchup",
+    "sensor-date-never",
+    "sensor-after-upgrade",
+    "sensor-missing-dag",
+    "sensor-missing-task",
+    "sensor-unknown",
+    "trigger-missing-dag",
+    "trigger-unknown",
+    "asset-never-updated",
+    "asset-unknown",
+    "dag-id-in-two-files",
 )
 IGNORE_COMMENT = re.compile(r"#\s*airtime:\s*ignore\b(?:\s*\[([^\]]*)\])?")
 

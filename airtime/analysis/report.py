@@ -1,16 +1,18 @@
 """What `explain` gives: as a page, as text for a terminal, and as JSON."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from enum import Enum, auto
 from typing import Any
 
+from airtime.analysis import headlines
 from airtime.analysis.findings import Finding
 from airtime.analysis.forecast import Backlog, Coming
 from airtime.analysis.traps import Trap
-from airtime.analysis.upgrade.comparison import Upgrade
+from airtime.analysis.upgrade.comparison import ONLY_THIS_DAG, Upgrade
 from airtime.common import markup, words
 from airtime.model.definitions import Note
 from airtime.reporting.explanation import Explanation
@@ -31,6 +33,9 @@ class Kind(Enum):
 
 Block = tuple[Kind, Any]  # with its content
 MAX_NOTES = 8  # of one kind, on the page: the JSON has them all
+MAX_IN_FULL = 2  # DAGs. In a file with more, all but the first get a line each.
+MAX_DIFF_LINES = 20
+MAX_ASSUMPTIONS = 12
 OF_DATES = ("upgrade-moves-dates", "upgrade-catchup")  # changes, which a sound DAG has too
 NEVER_CHECKED = "what the tasks do when they run"
 
@@ -50,41 +55,25 @@ class DagReport:
     unchecked: list[str]
     unknown_tasks: tuple[Note, ...]
 
-    def blocks(self, all_clear: bool) -> Iterator[Block]:
-        """`all_clear` says that nothing was found anywhere in the file."""
+    def blocks(self) -> Iterator[Block]:
         yield Kind.HEADING, f"When {self.dag_id} runs"
-        yield Kind.TEXT, self.schedule
+        said = self.schedule
         if backlog := self.on_unpause:
             which = "dated" if backlog.runs == 1 else "from the one dated"
             since = backlog.first and f", {which} {words.stamp(backlog.first.interval.start)}"
-            yield Kind.TEXT, f"Unpausing starts {backlog}{since or ''}."
+            said += f" Unpausing starts {backlog}{since or ''}."
+        yield Kind.TEXT, said
         if self.next_runs:
             yield Kind.TABLE, self._table()
         yield Kind.TEXT, self.no_more_runs
         if self.at:
             yield Kind.HEADING, "At the time that you asked about"
             yield Kind.TEXT, " ".join(self.at.sentences)
-        if self.unknown_tasks:
-            yield Kind.HEADING, "Its tasks are unknown"
-            yield Kind.TEXT, "The dates above do not depend on them."
-            yield Kind.LIST, _capped(self.unknown_tasks)
-        if all_clear:
-            yield (
-                Kind.HEADING,
-                f"No traps found{' in what could be checked' if self.unchecked else ''}",
-            )
-        else:
-            yield Kind.HEADING, "What was checked"
-        yield Kind.TEXT, f"Checked: {'; '.join(self.checked)}."
-        yield Kind.TEXT, f"Not checked: {'; '.join([*_capped(self.unchecked), NEVER_CHECKED])}."
-        yield Kind.HEADING, f"From {AIRFLOW_2} to {AIRFLOW_3.name}"
-        yield Kind.LIST, self.upgrade.changes
-        if self.upgrade.edit:
-            yield (
-                Kind.TEXT,
-                f"With this edit, {AIRFLOW_3} gives the dates that {AIRFLOW_2.name} does:",
-            )
-            yield Kind.DIFF, self.upgrade.edit
+
+    def in_brief(self) -> str:
+        coming = [f"Its next run starts at {words.stamp(run.start)}." for run in self.next_runs]
+        answer = self.at.sentences if self.at else ()
+        return " ".join([f"{self.dag_id}:", *(coming[:1] or [self.no_more_runs or ""]), *answer])
 
     def _table(self) -> list[list[str]]:
         zones = list(dict.fromkeys([UTC, self.zone]))
@@ -134,14 +123,22 @@ class Report:
     not_carried_out: tuple[Note, ...] = ()
     findings: list[Finding] = field(default_factory=list)  # worst first, after ignores
     patched: str | None = None  # the file's text with the upgrade's edit, which is checked
+    edit: str | None = None  # the same, as a diff
 
     def blocks(self) -> Iterator[Block]:
-        yield Kind.HEADING, f"{self.file} on {self.version}, at {words.stamp(self.now)}"
-        findings = [found for found in self.findings if found.code not in OF_DATES]
-        for finding in self.findings:
-            yield Kind.FINDING, str(finding)
-        for dag in self.dags:
-            yield from dag.blocks(all_clear=not findings and not dag.unknown_tasks)
+        yield Kind.HEADING, f"{self.file} on {self.version}: {self.verdict}"
+        for severity, text in headlines.folded(self.findings, name_dags=len(self.dags) > 1):
+            yield Kind.FINDING if severity != "note" else Kind.TEXT, text
+        in_full = len(self.dags) if len(self.dags) <= MAX_IN_FULL else 1
+        for dag in self.dags[:in_full]:
+            yield from dag.blocks()
+        if rest := self.dags[in_full:]:
+            yield Kind.HEADING, "Its other DAGs (name a dag_id for more)"
+            yield Kind.LIST, [dag.in_brief() for dag in rest]
+        if unknown := _once(dag.unknown_tasks for dag in self.dags):
+            yield Kind.HEADING, "Its tasks are unknown. The dates above do not depend on them."
+            yield Kind.LIST, _capped(unknown)
+        yield from self._upgrade()
         if self.not_carried_out:
             yield Kind.HEADING, "Calls that were not carried out"
             yield (
@@ -149,8 +146,56 @@ class Report:
                 "Airflow would make those that it reaches at every parse, twice a minute.",
             )
             yield Kind.LIST, _capped(self.not_carried_out)
-        yield Kind.HEADING, self.assumptions and "Assumptions"
-        yield Kind.LIST, self.assumptions
+        assumed = " ".join(_capped(self.assumptions, MAX_ASSUMPTIONS))
+        yield Kind.HEADING, "Assumptions"
+        yield Kind.TEXT, f"It is {words.stamp(self.now)}. {assumed}"
+        if self.dags:
+            checked = _capped(_once(dag.checked for dag in self.dags))
+            unchecked = [*_capped(_once(dag.unchecked for dag in self.dags)), NEVER_CHECKED]
+            yield Kind.TEXT, f"Checked: {'; '.join(checked)}. Not checked: {'; '.join(unchecked)}."
+
+    @property
+    def verdict(self) -> str:
+        said = headlines.verdict(self.findings)
+        if not self.dags or any(dag.traps or dag.unknown_tasks for dag in self.dags):
+            return said
+        if self.problem or self.other_problems or self._wrong():
+            return said
+        partly = " in what could be checked" if any(dag.unchecked for dag in self.dags) else ""
+        return f"No traps found{partly}. {said if self.findings else ''}".strip()
+
+    def _wrong(self) -> list[str]:
+        """The findings in words, but for a change of dates, which a sound DAG has too."""
+        return _once([[found.sentence for found in self.findings if found.code not in OF_DATES]])
+
+    def _upgrade(self) -> Iterator[Block]:
+        """What to do about it. What it changes is among the findings."""
+        advice: dict[str, list[str]] = defaultdict(list)
+        for dag in self.dags:
+            for text in dag.upgrade.advice:
+                advice[text].append(dag.dag_id)
+        yield Kind.HEADING, self.dags and f"From {AIRFLOW_2} to {AIRFLOW_3.name}"
+        yield (
+            Kind.LIST,
+            [
+                text if len(names) == len(self.dags) else f"{', '.join(_capped(names))}: {text}"
+                for text, names in advice.items()
+                if not (self.edit and text == ONLY_THIS_DAG and len(self.dags) > 1)
+            ],
+        )
+        if self.edit:
+            lines = self.edit.split("\n")
+            more = len(lines) - MAX_DIFF_LINES
+            yield (
+                Kind.TEXT,
+                f"With this edit, {AIRFLOW_3} gives the dates that {AIRFLOW_2.name} does:",
+            )
+            yield Kind.DIFF, "\n".join(lines[:MAX_DIFF_LINES])
+            if more > 0:
+                yield (
+                    Kind.TEXT,
+                    f"The edit has {words.count(more, 'more line')}: see --patch, or .patched.",
+                )
 
     def data(self) -> dict[str, Any]:
         return {
@@ -160,9 +205,7 @@ class Report:
             "problem": self.problem,
             "other_problems": self.other_problems,
             "doubts": [note._asdict() for note in self.doubts],
-            "findings": list(
-                dict.fromkeys(f.sentence for f in self.findings if f.code not in OF_DATES)
-            ),
+            "findings": self._wrong(),
             "diagnostics": [found._asdict() for found in self.findings],
             "patched": self.patched,
             "not_carried_out": [note._asdict() for note in self.not_carried_out],
@@ -179,9 +222,13 @@ class Report:
         return markup.STYLE + markup.plain(page)
 
 
-def _capped(items: Sequence[object]) -> list[str]:
-    more = len(items) - MAX_NOTES
-    return [*map(str, items[:MAX_NOTES]), *([f"and {more:,} more"] if more > 0 else [])]
+def _once(lists: Iterable[Iterable[object]]) -> list[str]:
+    return list(dict.fromkeys(str(item) for items in lists for item in items))
+
+
+def _capped(items: Sequence[object], most: int = MAX_NOTES) -> list[str]:
+    more = len(items) - most
+    return [*map(str, items[:most]), *([f"and {more:,} more"] if more > 0 else [])]
 
 
 def _span(interval: Interval, zone: tzinfo) -> str:

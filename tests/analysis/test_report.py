@@ -20,8 +20,8 @@ def said(source, airflow=None, now=NOW, **options):
     return " ".join(str(airtime.explain(source, airflow, now, **options)).split())
 
 
-def under_the_title(source, airflow=None):
-    return str(airtime.explain(source, airflow, NOW)).splitlines()[1]
+def first_finding(source, airflow=None):
+    return said(source, airflow).split(" ! ")[1]
 
 
 def test_a_sound_file_is_told_so():
@@ -36,7 +36,7 @@ def test_a_run_that_starts_at_its_date_has_no_lag():
 @pytest.mark.parametrize("airflow", [None, "2.11"])
 def test_not_loading_on_3_comes_first(airflow):
     source = dag(top=DUMMY)
-    assert "Airflow 3.3" in under_the_title(source, airflow)
+    assert "Airflow 3.3" in first_finding(source, airflow)
     assert "No traps found" not in said(source, airflow)
 
 
@@ -51,13 +51,13 @@ def test_a_file_that_is_broken_on_both_versions_shows_both_errors(airflow):
 def test_a_task_that_fails_comes_before_a_warning():
     source = dag('schedule="@daily"', LOAD.replace("ds", "dss"))
     report = airtime.explain(source, "2.11", NOW).data()
-    assert "dss" in under_the_title(source, "2.11")
+    assert "dss" in first_finding(source, "2.11")
     assert "catchup is not set" in report["findings"][-1]
 
 
 def test_a_task_that_will_fail_on_3_is_no_all_clear_on_2():
     source = dag(tasks=LOAD.replace("ds", "next_ds"))
-    assert "next_ds" in under_the_title(source, "2.11")
+    assert "next_ds" in first_finding(source, "2.11")
     assert "No traps found" not in said(source, "2.11")
 
 

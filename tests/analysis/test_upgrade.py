@@ -27,7 +27,7 @@ def advice_for(source):
 
 
 def places(found):
-    return [text.split(":")[0] for text in found]
+    return [text.removeprefix("It does not load on Airflow 3.3. ").split(":")[0] for text in found]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -46,7 +46,7 @@ def test_the_edit_gives_the_old_dates_on_real_airflow(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_it_is_said_not_to_load_where_it_does_not(name):
-    said = any("It does not load" in text for text in advice(name).blockers)
+    said = any(text.startswith("It does not load") for text in advice(name).blockers)
     assert said == (NEW[name]["before"] is None)
 
 

@@ -16,6 +16,7 @@ from airtime.analysis.upgrade.blockers import Blocker, blockers
 from airtime.common import words
 from airtime.loading import edits
 from airtime.loading.catalogue.spellings import FIXES
+from airtime.loading.folder import Memory
 from airtime.model.definitions import Dag
 from airtime.timetables.base import RunInfo
 from airtime.timetables.interval import DataIntervals
@@ -34,7 +35,8 @@ KEEP_THE_CONFIG = (
     "spells out catchup_by_default = True and create_cron_data_intervals = True."
 )
 OLD_SETTINGS = {"scheduler.catchup_by_default": True, "scheduler.create_cron_data_intervals": True}
-RUFF = "For plain renames of imports, use ruff's AIR3 rules: ruff check --preview --select AIR3."
+RUFF = "For plain renames of imports, use ruff's AIR3 rules: ruff check --select AIR3."
+ONLY_THIS_DAG = "The edit is for this DAG. Others in the file may need their own."
 KEEPS_ITS_DATES = "Its scheduled runs keep their dates."
 
 
@@ -46,12 +48,12 @@ class Upgrade(NamedTuple):
 
     @property
     def changes(self) -> list[str]:
-        return [*(found.sentence for found in self.findings), *self.advice]
+        return [*_in_words(self.findings), *self.advice]
 
     @property
     def blockers(self) -> list[str]:
         """The changes that stop the file loading, or fail a task."""
-        return [found.sentence for found in self.findings if found.severity == "error"]
+        return _in_words([found for found in self.findings if found.severity == "error"])
 
     def data(self) -> dict[str, object]:
         return {
@@ -60,6 +62,13 @@ class Upgrade(NamedTuple):
             "edited": self.edited,
             "blockers": self.blockers,
         }
+
+
+def _in_words(findings: list[Finding]) -> list[str]:
+    said = [found.sentence for found in findings]
+    if findings and findings[0].code == "upgrade-import-error":
+        said[0] = f"It does not load on {NEW}. {said[0]}"
+    return said
 
 
 def upgrade(
@@ -77,8 +86,9 @@ def upgrade(
         same = known and (known.subject, known.version.name) == (wanted, version.name)
         return known if known and same else Forecast(wanted, version, unpaused)
 
-    respelt, found, by_hand = _made_to_load(subject, dag, now)
-    advice = [RUFF] if any(each.code == "upgrade-import-error" for each in found) else []
+    spellings = [] if subject.find(NEW, now) else blockers(subject, subject.loaded(OLD, now))
+    respelt, found, by_hand = _made_to_load(subject, dag, spellings, now)
+    advice = [RUFF] if any(each.use.kind in ("module", "name") for each in spellings) else []
     found += [_about_lost_name(lost, dag) for lost in mentions.lost_names(dag, NEW)]
     if by_hand or not respelt.find(NEW, now):
         return Upgrade(worst_first(found), [*advice, _cannot_compare(respelt, by_hand, now)])
@@ -119,19 +129,18 @@ def upgrade(
 
 def _config_keeps_dates(respelt: Subject, old: Forecast, now: datetime) -> bool:
     """Whether the two settings are enough. They are not for a timedelta, or no schedule at all."""
-    kept = replace(respelt, config={**OLD_SETTINGS, **(respelt.config or {})})
+    kept = replace(respelt, config={**OLD_SETTINGS, **(respelt.config or {})}, memory=Memory())
     if not kept.find(NEW, now):
         return False
     return _dates(Forecast(kept, NEW, old.unpaused), now) == _dates(old, now)
 
 
 def _made_to_load(
-    subject: Subject, dag: Dag, now: datetime
+    subject: Subject, dag: Dag, found: list[Blocker], now: datetime
 ) -> tuple[Subject, list[Finding], list[str]]:
     """The subject respelt for Airflow 3, why it did not load, and the places to mend by hand."""
     if subject.find(NEW, now):
         return subject, [], []
-    found = blockers(subject, subject.loaded(OLD, now))
     file, left = mending.respelt(subject.file, found, now, dag.zone)
     respelt, places = replace(subject, file=file), _places(left)
     said = [(each.place, each.message) for each in found]
@@ -143,8 +152,6 @@ def _made_to_load(
         if not any(place == each.place or each.message in problem.message for each in left):
             said.append((place, problem.message))
             places.append(place)
-    if said:
-        said[0] = said[0][0], f"It does not load on {NEW}. {said[0][1]}"
     errors = [Finding.at(place, "upgrade-import-error", "error", text) for place, text in said]
     return respelt, errors, places
 
@@ -196,7 +203,7 @@ def _about_the_edit(edited: Subject, new: Dag, now: datetime) -> Iterator[str]:
         reason = problem.message.partition(". ")[0].removesuffix(".")
         yield f"One part of the edit has to wait for the upgrade. {reason}."
     if any(other.written.place != dag.written.place for other in loaded.values()):
-        yield "The edit is for this DAG. Others in the file may need their own."
+        yield ONLY_THIS_DAG
 
 
 def _schedules(dags: Iterable[Dag]) -> set[object]:

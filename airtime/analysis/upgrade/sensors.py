@@ -47,7 +47,7 @@ def findings(file: DagFile, dag: Dag, old: Side, new: Side) -> Iterator[Finding]
         elif moved:
             was, will_be = (words.stamp(run.info.interval.start) for run in moved[0])
             change = Change(
-                f"{title} works out the date that it looks for from this DAG's logical date, "
+                f"An {SENSOR} works out the date that it looks for from this DAG's logical date, "
                 f"which moves from {was} to {will_be}. So the date that it looks for moves too: "
                 "check it against the other DAG's runs, or keep the dates of both DAGs."
             )
@@ -57,7 +57,7 @@ def findings(file: DagFile, dag: Dag, old: Side, new: Side) -> Iterator[Finding]
             yield Finding(
                 "upgrade-sensor",
                 "error" if change.finds_no_run else "warning",
-                line_of(task.code.place),
+                line_of(task.code.place) or line_of(dag.written.place),
                 change.text,
                 dag.dag_id,
             )

@@ -1,6 +1,7 @@
 """The expected values are worked out by hand. 10 January 2024 is a Wednesday."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -11,10 +12,10 @@ AT = "2024-01-10 08:30"
 
 def dag(schedule, catchup=False, name="sales", task="load", start="2024, 1, 1"):
     return f"""
-from datetime import datetime, timedelta
+import datetime
 from airflow import DAG
 from airflow.operators.bash import BashOperator
-with DAG({name!r}, schedule={schedule!r}, start_date=datetime({start}), catchup={catchup}):
+with DAG({name!r}, schedule={schedule!r}, start_date=datetime.datetime({start}), catchup={catchup}):
     BashOperator(task_id={task!r}, bash_command="load.sh")
 """
 
@@ -117,6 +118,15 @@ def test_the_upgrade_skips_a_ds_unless_the_setting_is_kept(catchup):
 def test_the_upgrade_skips_an_hour_of_an_hourly_dag():
     data = facts(dag("@hourly"), dag("@hourly"), "upgrade")
     assert (data["ds_missed"], data["never_covered"]) == ([], [[jan(10, 8), jan(10, 9)]])
+
+
+def test_a_gap_ends_where_the_new_runs_begin():
+    data = facts(dag("0 6 * * *", True), dag("0 */6 * * *", True), "upgrade")
+    assert data["never_covered"] == [[jan(10, 6), jan(10, 12)]]
+
+
+def test_a_run_that_is_dated_by_the_clock_starts_at_once():
+    assert facts(dag("@weekly"), dag(timedelta(hours=12)), "3.3")["starts_at_once"] == 1
 
 
 @pytest.mark.parametrize(

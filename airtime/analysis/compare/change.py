@@ -1,6 +1,6 @@
 """A change to a running DAG: the two files, the two versions, and the moment."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -28,14 +28,13 @@ class Side(NamedTuple):
     loaded: Loaded
     version: Version
 
-    def ticks(self, start: datetime, count: int) -> list[RunInfo]:
+    def runs_from(self, start: datetime) -> Iterator[RunInfo]:
         """The schedule's runs from `start` on, whatever the DAG's own dates are."""
-        series = self.dag.timetable.runs(None, Restriction(start, None, True), start)
-        return list(islice(series, count))
+        return self.dag.timetable.runs(None, Restriction(start, None, True), start)
 
     def period(self, near: datetime) -> timedelta:
         """The longest wait from one run to the next."""
-        pairs = pairwise(self.ticks(near, SAMPLED))
+        pairs = pairwise(islice(self.runs_from(near), SAMPLED))
         return max((second.run_after - first.run_after for first, second in pairs), default=DAY)
 
 

@@ -12,6 +12,7 @@ from airtime.pictures.picture import Key, Picture, legend
 from airtime.pictures.shapes import (
     BLUE,
     GREEN,
+    MUTED,
     ORANGE,
     PAPER,
     PURPLE,
@@ -31,6 +32,7 @@ from airtime.timetables.base import Interval
 
 TOP, LANE, BAR = 22, 52, 14
 BOTTOM = TOP + 2 * LANE + 24
+SO_ON = 100  # pixels, for the words that stand for the runs that were not played
 CROWDED = 120  # runs in one lane, past which their intervals are drawn as one
 
 
@@ -50,6 +52,11 @@ def draw(change: Change, story: Story, faults: Faults, shown: Interval, alt: str
         shapes.append(Text(2, y - 8, name if change.is_upgrade else f"{name} file", bold=True))
         shapes.append(Text(2, y + 8, fit(side.dag.dag_id, timeline.LEFT - 10)))
         shapes += _lane(runs, axis, y)
+    first, last = axis.x(story.before[0].date), axis.x(story.after[-1].interval.end)
+    if first - axis.left > SO_ON and _ran_earlier(change, story):
+        shapes.append(Text(first - 10, TOP + 26, "← earlier runs", MUTED, "end"))
+    if axis.right - last > SO_ON and not change.sides[1].dag.restriction.latest:
+        shapes.append(Text(last + 10, TOP + LANE + 26, "and so on →", MUTED))
     for spans, mark in ((faults.never_covered, _gap), (faults.covered_twice, _overlap)):
         for start, end in spans:
             left, width = axis.x(start), max(2, axis.x(end) - axis.x(start))
@@ -66,6 +73,12 @@ def draw(change: Change, story: Story, faults: Faults, shown: Interval, alt: str
         ("covered twice", lambda x, y: _overlap(x, y, 22)),
     ]
     return Picture.of(shapes, BOTTOM, alt) + timeline.foot(axis, UTC) + legend(keys)
+
+
+def _ran_earlier(change: Change, story: Story) -> bool:
+    old = change.sides[0]
+    earliest = old.dag.restriction.earliest
+    return not earliest or earliest <= story.before[0].date - old.period(change.at)
 
 
 def _lane(runs: list[Played], axis: Axis, y: float) -> Iterator[Shape]:

@@ -30,10 +30,8 @@ class Faults(NamedTuple):
 def faults_in(change: Change, story: Story) -> Faults:
     before, after = ([run.interval for run in side] for side in story)
     played = sorted(before + after)
-    end = max(span.end for span in played) + DAY
-    old, new = (
-        [run.interval for run in series(side, before[0].start, end)] for side in change.sides
-    )
+    resumed = next((span.start for span in after if span.start > before[-1].start), played[-1].end)
+    old, new = _left_alone(change, before, after, resumed)
     had, usual_old, usual_new = (Counter(map(_ds, spans)) for spans in (played, old, new))
     first, last = _ds(before[-1]), _ds(played[-1])
     missed = [day for day in usual_old & usual_new if first < day < last and day not in had]
@@ -50,15 +48,27 @@ def faults_in(change: Change, story: Story) -> Faults:
     else:  # a run stands for the time up to the next one, or else for the day of its ds
         turns = [Interval(one.start, following.start) for one, following in pairwise(old)]
         lacking = {span.start for span in new} - {span.start for span in played}
-        resumed = next((span.start for span in after if span.start > before[-1].start), end)
         skipped = [
-            turn
-            for turn in turns
-            if turn.start in lacking and before[-1].start < turn.start < min(resumed, played[-1][0])
+            Interval(start, min(end, resumed))
+            for start, end in turns
+            if start in lacking and before[-1].start < start < resumed
         ]
         never = _with_days(skipped, missed)
         twice = _with_days([turn for turn in turns if turn.start in same_dates], repeated)
     return Faults(by_interval, never, twice, sorted(missed), sorted(repeated))
+
+
+def _left_alone(
+    change: Change, before: list[Interval], after: list[Interval], resumed: datetime
+) -> tuple[list[Interval], list[Interval]]:
+    """What each schedule has around the change. A timedelta keeps step with the old runs."""
+    old, new = change.sides
+    first_day = _midnight(min(_ds(before[-1]), _ds(after[0])))
+    start = max((span.start for span in before if span.start <= first_day), default=before[0].start)
+    return (
+        series(old, before[0].start, resumed + max(DAY, old.period(change.at))),
+        series(new, start, after[-1].end + DAY),
+    )
 
 
 def merged(spans: Iterable[Interval]) -> list[Interval]:
@@ -76,9 +86,13 @@ def _ds(span: Interval) -> date:
     return span.start.date()
 
 
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time(), UTC)
+
+
 def _with_days(spans: list[Interval], days: Iterable[date]) -> list[Interval]:
     """The spans, and the whole of each day on which none of them starts."""
-    midnights = (datetime.combine(day, time(), UTC) for day in set(days) - set(map(_ds, spans)))
+    midnights = map(_midnight, set(days) - set(map(_ds, spans)))
     return merged([*spans, *(Interval(midnight, midnight + DAY) for midnight in midnights)])
 
 

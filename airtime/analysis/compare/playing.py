@@ -63,13 +63,13 @@ def play(change: Change, backfill: Backfill | None = None) -> Story:
     return story
 
 
-def series(side: Side, start: datetime, end: datetime) -> list[RunInfo]:
-    """The runs that one schedule, left alone, has with logical dates in that time."""
-    count = 16
-    while len(runs := side.ticks(start, count)) == count and runs[-1].interval.start <= end:
-        _check_size(count)
-        count *= 2
-    return [run for run in runs if run.interval.start <= end]
+def series(side: Side, start: datetime, end: datetime) -> list[Interval]:
+    """The intervals of one schedule, left alone, that start in that time."""
+    within = takewhile(lambda run: run.interval.start <= end, side.runs_from(start))
+    spans = [run.interval for run in islice(within, MAX_PLAYED + 1)]
+    if len(spans) > MAX_PLAYED:
+        raise Unknown(f"Around the change, one schedule has over {MAX_PLAYED:,} runs to compare.")
+    return spans
 
 
 def _play_from(since: datetime, change: Change, backfill: Backfill | None) -> Story:
@@ -93,10 +93,10 @@ def _play_from(since: datetime, change: Change, backfill: Backfill | None) -> St
     if backfill:
         sim.run_until(backfill.at)
         sim.backfill(row, backfill.start, backfill.end, backfill.reprocess)
-    _play_on(sim, row)
+    goes_on = _play_on(sim, row)
     earlier = set(before)
     after = [run for run in row.runs.values() if run not in earlier]
-    if row.no_answer or not after:
+    if row.no_answer or not after or not (goes_on or new.dag.restriction.latest):
         said = row.no_answer or "Look at the new file with airtime.explain to see why."
         raise Unknown(f"After the change the DAG stops making runs. {said}")
     return Story(_played(before), _played(after))
@@ -125,19 +125,25 @@ def _last_run_by(when: datetime, side: Side) -> RunInfo | None:
     return last[0] if last else near
 
 
-def _play_on(sim: ChangeRehearsal, row: DagRow) -> None:
-    """Until a few more runs have been made, or none comes."""
+def _play_on(sim: ChangeRehearsal, row: DagRow) -> bool:
+    """Until a few more runs have been made. Returns whether they were."""
     wanted, waited = len(row.runs) + AROUND, 0
     while len(row.runs) < wanted and waited < PATIENCE:
         made = len(row.runs)
         if not sim.run_to_next_event():
-            return
+            break
         waited = 0 if len(row.runs) > made else waited + 1
+    return len(row.runs) >= wanted
 
 
 def _played(runs: list[Run]) -> list[Played]:
+    """To the second, since a date that is taken from the clock is a hair past it."""
     return sorted(
-        Played(run.interval, run.run_after, whole(run.first_start or run.created_at))
+        Played(
+            Interval(*map(whole, run.interval)),
+            whole(run.run_after),
+            whole(run.first_start or run.created_at),
+        )
         for run in runs
         if run.interval
     )
@@ -147,5 +153,5 @@ def _check_size(runs: int) -> None:
     if runs > MAX_PLAYED:
         raise Unknown(
             f"The change reaches over about {words.roughly(runs)} runs, and a comparison plays up "
-            f"to {MAX_PLAYED:,}. If catchup is on, look at the new file's start_date."
+            f"to {MAX_PLAYED:,}. Many of them may start at once: see catchup and start_date."
         )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
+from itertools import islice
 from typing import Any, NamedTuple
 
 from airtime.analysis.compare.change import Change
@@ -56,7 +57,7 @@ def _times(change: Change) -> Iterator[Remedy]:
     due = {
         when
         for side in change.sides
-        for run in side.ticks(change.at, TRIED_RUNS)
+        for run in islice(side.runs_from(change.at), TRIED_RUNS)
         for when in (run.interval.start, run.run_after)
     }
     for when in sorted(tick + MARGIN for tick in due if tick >= change.at):

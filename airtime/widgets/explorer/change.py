@@ -5,6 +5,8 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+import ipywidgets as w
+
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.report import Comparison
 from airtime.common import words
@@ -16,6 +18,10 @@ from airtime.widgets.explorer.panel import Panel, choice
 
 STEPS = 24  # to each side of the given moment, over one period of the slower schedule
 MINUTE = timedelta(minutes=1)
+STYLE = """<style>
+.airtime-change .airtime-top { height: 56px; }
+.airtime-change .airtime-choices { flex-basis: 66%; }
+</style>"""  # one slider with many steps
 
 
 class ChangeExplorer(Panel):
@@ -27,6 +33,8 @@ class ChangeExplorer(Panel):
         label = "upgrade at (UTC)" if change.is_upgrade else "deploy at (UTC)"
         options = [(words.moment(moment), moment) for moment in moments]
         super().__init__({"at": choice(label, options, change.at)})
+        self.add_class("airtime-change")
+        self.children += (w.HTML(STYLE, layout={"display": "none"}),)
 
     def code(self) -> str:
         at = self.controls["at"].value

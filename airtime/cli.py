@@ -4,12 +4,16 @@ import io
 import json
 import runpy
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Sequence
 from pathlib import Path
 
 from airtime import launcher, options
-from airtime.analysis.explaining import explain
+from airtime.analysis.findings import SEVERITIES
+from airtime.analysis.folder.explaining import explain
+from airtime.analysis.folder.patch import RENAMES, patch
+from airtime.analysis.folder.report import FolderReport
+from airtime.analysis.report import Report
 from airtime.common import words
 from airtime.common.errors import AirtimeError, suggest
 from airtime.course.lessons import LESSONS
@@ -33,19 +37,20 @@ def open_lessons(argv: Sequence[str]) -> int:
     return 0
 
 
-def explain_file(argv: Sequence[str]) -> int:
+def explain_files(argv: Sequence[str]) -> int:
     parser = ArgumentParser(
         prog="airtime explain",
-        description="Say when a DAG will run, and what Airflow 3 changes. "
-        "Reading the file changes nothing: what it would write, run or send is left out.",
+        description="Say when DAGs will run, and what Airflow 3 changes. Several files, or a "
+        "folder, are also checked against each other. "
+        "Reading a file changes nothing: what it would write, run or send is left out.",
     )
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE")
+    add("files", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
     add("--airflow", metavar="VERSION", help="2.11 or 3.3 (the newest that loads the file)")
     add("--now", metavar="TIME", help="in UTC, unless it has an offset (this computer's clock)")
     add("--unpaused", metavar="TIME", help="when the DAG is unpaused (now)")
     add("--at", metavar="TIME", help="say why a run would or would not start then")
-    add("--dag-id", help="only this DAG of the file")
+    add("--dag-id", help="only this DAG")
     add(
         "--var",
         action="append",
@@ -68,11 +73,21 @@ def explain_file(argv: Sequence[str]) -> int:
         metavar="FOLDER",
         help="a folder that your own packages are imported from",
     )
-    add("--json", action="store_true", help="print JSON")
-    arguments = parser.parse_args(argv)
+    add(
+        "--new",
+        action=BooleanOptionalAction,
+        help="whether the DAGs have no runs yet (one file is new, a folder has been running)",
+    )
+    add("--ignore", action="append", default=[], metavar="CODE", help="leave out such findings")
+    add("--fail-on", choices=SEVERITIES[:2], help="exit with 1 on a finding this bad, or worse")
+    output = parser.add_mutually_exclusive_group().add_argument
+    output("--json", action="store_true", help="print JSON")
+    output("--patch", action="store_true", help="print the upgrade's edits, for git apply")
+    arguments = parser.parse_intermixed_args(argv)
+    files = arguments.files
     exported = options.exported_variables(arguments.variables) if arguments.variables else {}
     report = explain(
-        arguments.file,
+        files if len(files) > 1 else files[0],
         arguments.airflow,
         arguments.now,
         arguments.unpaused,
@@ -81,9 +96,28 @@ def explain_file(argv: Sequence[str]) -> int:
         config=options.config(arguments.config),
         variables=exported | options.pairs(arguments.var),
         path=arguments.path,
+        new=arguments.new,
+        ignore=[code.strip() for codes in arguments.ignore for code in codes.split(",")],
     )
-    print(json.dumps(report.data(), indent=2) if arguments.json else report)
+    if arguments.patch:
+        _print_patch(report, files[0].expanduser())
+    else:
+        print(json.dumps(report.data(), indent=2) if arguments.json else report)
+    if arguments.fail_on:
+        failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1]
+        return 1 if any(found.severity in failing for found in report.findings) else 0
     return 1 if report.problem else 0
+
+
+def _print_patch(report: Report | FolderReport, file: Path) -> None:
+    """As bytes, since a patch has to match each file's own encoding and line endings."""
+    if isinstance(report, FolderReport):
+        diff = report.patch()
+    else:
+        diff = patch({file: report.patched} if report.patched else {}, file.parent)
+    sys.stdout.buffer.write(diff)
+    said = [report.problem, None if diff else "There is no edit to offer.", RENAMES]
+    print(*map(words.printable, filter(None, said)), sep="\n", file=sys.stderr)
 
 
 def write_worksheet(argv: Sequence[str]) -> int:
@@ -132,7 +166,7 @@ def write_worksheet(argv: Sequence[str]) -> int:
     return 0
 
 
-COMMANDS = {"explain": explain_file, "worksheet": write_worksheet}
+COMMANDS = {"explain": explain_files, "worksheet": write_worksheet}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -181,6 +181,31 @@ def files():
         print(f"files deployed on {airflow}, {found}")
 
 
+def explain_folder(files):
+    """Each DAG waits for the one before it, and all import one module."""
+    top = "from airflow.sensors.external_task import ExternalTaskSensor\nimport shared"
+    name = f"sales_{uuid4().hex}"
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "shared.py").write_text('SCHEDULE = "@daily"')
+        for n in range(files):
+            sensor = f'ExternalTaskSensor(task_id="wait", external_dag_id="sales_{max(n - 1, 0)}")'
+            source = dag("schedule=shared.SCHEDULE", sensor, top=top).replace('"sales"', f'"sales_{n}"')
+            Path(scratch, f"dag_{n}.py").write_text(source.replace("sales", name))
+        report = airtime.explain(scratch, "2.11")
+        assert len(report.files) == files
+        assert not report.problem
+        str(report)
+
+
+def folder():
+    explain_folder(1)
+    small, large = (seconds(partial(explain_folder, n), times) for n, times in ((30, 3), (300, 1)))
+    print(
+        f"explain, a folder of 30 files to 300: {large / small:.1f} times the time "
+        f"({large:.1f} s; the limit is 12 times)"
+    )
+
+
 def hourly(runs, tasks=3, late=False, airflow="3.3"):
     end = START + timedelta(hours=runs)
     _tick.cache_clear()
@@ -339,7 +364,8 @@ def browser():
 
 
 if __name__ == "__main__":
-    every = (sliders, reading, console, year, scaling, tasks, files, refusals, waiting, browser)
+    every = (sliders, reading, console, year, scaling, tasks, files, folder)
+    every += (refusals, waiting, browser)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; by default, all")

@@ -9,7 +9,7 @@ from airtime.simulation.door import Simulation
 
 if TYPE_CHECKING:
     from airtime.analysis.compare.report import compare
-    from airtime.analysis.explaining import explain
+    from airtime.analysis.folder.explaining import explain
     from airtime.exercises.classroom import class_report
     from airtime.widgets.challenge import challenge
     from airtime.widgets.console.widget import console
@@ -45,7 +45,7 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "class_report": "exercises.classroom",
     "compare": "analysis.compare.report",
     "console": "widgets.console.widget",
-    "explain": "analysis.explaining",
+    "explain": "analysis.folder.explaining",
     "explore": "widgets.explorer.widget",
     "explore_change": "widgets.explorer.change",
     "explore_pool": "widgets.explorer.pool",

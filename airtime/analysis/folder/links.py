@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
-from airtime.analysis.findings import Finding, line_of
+from airtime.analysis.findings import CODES, Finding, line_of
 from airtime.analysis.folder import sensors
 from airtime.analysis.folder.deployment import Deployment, plain_text, some, tasks_of
 from airtime.analysis.folder.verdicts import Verdict, absent, unknown
@@ -12,6 +12,10 @@ from airtime.common import words
 from airtime.loading.freezing.caveats import UNKNOWN_ASSETS
 from airtime.model.assets import Asset
 from airtime.model.definitions import Dag, Task
+
+BETWEEN_DAGS = tuple(
+    code for code in CODES if code.startswith(("sensor-", "trigger-", "asset-", "dag-id-"))
+)
 
 
 

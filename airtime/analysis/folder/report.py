@@ -7,11 +7,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from airtime.analysis.findings import BETWEEN_DAGS, SEVERITIES, Finding
+from airtime.analysis.findings import SEVERITIES, Finding
 from airtime.analysis.folder.deployment import some
+from airtime.analysis.folder.links import BETWEEN_DAGS
 from airtime.analysis.folder.patch import patch
-from airtime.analysis.report import OF_DATES, Block, Kind, Report, as_page, as_text
-from airtime.common import words
+from airtime.analysis.report import OF_DATES, Block, Kind, Report, _as_html, _as_text
+from airtime.common import markup, words
 from airtime.versions import Version
 
 SHOWN = 5  # wordings of one code, on the page: the JSON has them all
@@ -124,10 +125,12 @@ class FolderReport:
         }
 
     def __repr__(self) -> str:
-        return as_text(self.blocks())
+        text = "\n".join(_as_text(kind, content) for kind, content in self.blocks() if content)
+        return words.printable(text.strip())
 
     def _repr_html_(self) -> str:
-        return as_page(self.blocks())
+        page = "".join(_as_html(kind, content) for kind, content in self.blocks() if content)
+        return markup.STYLE + markup.plain(page)
 
 
 def _cells(row: Row) -> list[str]:

@@ -189,7 +189,9 @@ def explain_folder(files):
         Path(scratch, "shared.py").write_text('SCHEDULE = "@daily"')
         for n in range(files):
             sensor = f'ExternalTaskSensor(task_id="wait", external_dag_id="sales_{max(n - 1, 0)}")'
-            source = dag("schedule=shared.SCHEDULE", sensor, top=top).replace('"sales"', f'"sales_{n}"')
+            source = dag("schedule=shared.SCHEDULE", sensor, top=top).replace(
+                '"sales"', f'"sales_{n}"'
+            )
             Path(scratch, f"dag_{n}.py").write_text(source.replace("sales", name))
         report = airtime.explain(scratch, "2.11")
         assert len(report.files) == files

@@ -11,13 +11,13 @@ from airtime.cli import main
 
 NOW = "2024-06-10 12:00"
 TOP = """from airflow.sensors.external_task import ExternalTaskSensor
-from airflow.operators.trigger_dagrun import TriggerDagRunOperator
-from airflow.datasets import Dataset"""
+from airflow.operators.trigger_dagrun import TriggerDagRunOperator"""
 BROKEN = "from airflow import DAG\ndef ("
 
 
 def named(name, schedule='"@daily"', task='BashOperator(task_id="load", bash_command="true")'):
-    return dag(f"schedule={schedule}, catchup=False", task, top=TOP).replace("sales", name)
+    top = TOP + "\nfrom airflow.datasets import Dataset" * ("Dataset" in schedule + task)
+    return dag(f"schedule={schedule}, catchup=False", task, top=top).replace("sales", name)
 
 
 def waiting(arguments="", schedule='"0 6 * * *"', other="up"):
@@ -58,8 +58,9 @@ SIX_HOURS = "execution_delta=timedelta(hours=6)"
         ('"@daily"', f'{SIX_HOURS}, external_task_id="lode"', [("sensor-missing-task", "error")]),
         ('"0 6 * * 1-5"', "", [("sensor-date-never", "warning")]),
         ('"@hourly"', "", [("sensor-after-upgrade", "warning")]),
-        ("timedelta(days=1)", "", [UNKNOWN]),
-        ("None", "", [UNKNOWN]),
+        ("timedelta(days=1)", "", [NEVER]),
+        ("timedelta(hours=7)", "", [UNKNOWN]),
+        ("None", "", [("sensor-date-never", "warning")]),
     ],
 )
 def test_a_sensor_against_its_upstream(folder, schedule, arguments, expected):

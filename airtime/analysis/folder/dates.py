@@ -1,13 +1,15 @@
 """The logical dates of a DAG that has been running, where its schedule alone decides them."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import dropwhile, islice
 
 from airtime.model.definitions import Dag
 from airtime.reporting.coming_dates import BUILT_IN, NoRun
 from airtime.timetables.base import SAMPLE, Restriction, RunInfo
 from airtime.timetables.ticks import Cron
+
+ODD_DELAY = timedelta(days=401, seconds=1237)
 
 
 def has_ticks(dag: Dag) -> bool:
@@ -18,8 +20,19 @@ def has_fixed_dates(dag: Dag, start_date_moves: bool) -> bool:
     """Without catchup, a schedule that has no cron ticks can shift with the clock."""
     if dag.unsimulated or dag.assets or not isinstance(dag.timetable, BUILT_IN):
         return False
-    counts_from_start = dag.restriction.catchup and not start_date_moves
-    return has_ticks(dag) or (dag.timetable.periodic and counts_from_start)
+    if has_ticks(dag):
+        return True
+    if start_date_moves or not dag.timetable.periodic:
+        return False
+    return dag.restriction.catchup or _stays_in_step(dag)
+
+
+def _stays_in_step(dag: Dag) -> bool:
+    """Whether, unpaused at some odd moment, it takes up the dates that count from start_date."""
+    if not (start := dag.restriction.earliest):
+        return False
+    run = dag.timetable.next_run(None, dag.restriction, start + ODD_DELAY)
+    return run is not None and run_dated(dag, run.interval.start) == run
 
 
 def runs_from(dag: Dag, date: datetime) -> Iterator[RunInfo]:

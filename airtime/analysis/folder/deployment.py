@@ -11,10 +11,12 @@ from airtime.common import words
 from airtime.loading.folder import Memory
 from airtime.model.definitions import Dag, Task
 from airtime.model.loaded import Loaded, Problem
+from airtime.timetables.simple import Never
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, Version
 
 CRON_SETTING = "scheduler.create_cron_data_intervals"
 CATCHUP_SETTING = "scheduler.catchup_by_default"
+SCHEDULE_ARGUMENTS = ("schedule", "schedule_interval", "timetable")
 NAMED = 3  # of a longer list
 
 
@@ -31,7 +33,9 @@ class Deployment:
     @cached_property
     def doubt(self) -> str | None:
         """Why there may be more DAGs than these, as a clause."""
-        if unread := [name for name, file in self.files.items() if file.problem and not file.defined]:
+        if unread := [
+            name for name, file in self.files.items() if file.problem and not file.defined
+        ]:
             return f"the DAGs of {some(unread)} are not known"
         return None if self.is_whole else "only some files were given, and not their folder"
 
@@ -85,9 +89,12 @@ def upgraded(subject: Subject, now: datetime) -> Loaded:
         return loaded
     like_new = configured(subject, {CRON_SETTING: False, CATCHUP_SETTING: False})
     loaded = load(like_new, AIRFLOW_2, now)
-    doubt = f"it does not load on {AIRFLOW_3}"
-    dags = (
-        dag if has_ticks(dag) or not dag.timetable.periodic else replace(dag, unsimulated=doubt)
-        for dag in loaded.dags
-    )
-    return replace(loaded, dags=tuple(dags))
+    return replace(loaded, dags=tuple(map(_as_on_airflow_3, loaded.dags)))
+
+
+def _as_on_airflow_3(dag: Dag) -> Dag:
+    if has_ticks(dag) or not dag.timetable.periodic:
+        return dag
+    if dag.written.arguments.isdisjoint(SCHEDULE_ARGUMENTS):
+        return replace(dag, timetable=Never())
+    return replace(dag, unsimulated=f"it does not load on {AIRFLOW_3}")

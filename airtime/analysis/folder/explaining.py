@@ -175,8 +175,8 @@ def _between_files(
     now, new = report.now, None
     if old:
         files = {
-            name: upgraded(subjects[name], now) if name in subjects else old.files[name]
-            for name in old.files
+            name: upgraded(subjects[name], now) if file.defined else file
+            for name, file in old.files.items()
         }
         new = replace(old, version=AIRFLOW_3, files=files)
         report.for_all += [*settings.for_all(subjects, old, new, now), *_ignore_changes(sources)]
@@ -197,7 +197,9 @@ def _between_files(
 def _ignore_changes(sources: Sources) -> Iterator[str]:
     for reads, ignores in ((AIRFLOW_3, AIRFLOW_2), (AIRFLOW_2, AIRFLOW_3)):
         only = sources.listed[reads.name] - sources.listed[ignores.name]
-        names = [name for name in only & sources.files.keys() if might_hold_dags(sources.files[name])]
+        names = [
+            name for name in only & sources.files.keys() if might_hold_dags(sources.files[name])
+        ]
         if names:
             yield (
                 f"{reads} reads {some(sorted(names))}, which {ignores} ignores: .airflowignore "
@@ -237,7 +239,8 @@ def _assumptions(
     if is_guess:
         yield f"The version is {report.version}: the newest that loads the most files."
     if new:
-        yield f"The DAGs have no runs yet, and are unpaused at {words.stamp(unpaused or report.now)}."
+        when = words.stamp(unpaused or report.now)
+        yield f"The DAGs have no runs yet, and are unpaused at {when}."
     else:
         yield "The DAGs have been running. If they are new, say so with --new, or new=True."
     yield f"airflow.cfg has its defaults{f', but for {words.listing(config)}' if config else ''}."

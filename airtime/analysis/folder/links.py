@@ -18,7 +18,6 @@ BETWEEN_DAGS = tuple(
 )
 
 
-
 def findings(
     present: Deployment, upgraded: Deployment | None, now: datetime
 ) -> Iterator[tuple[str, Finding]]:
@@ -60,12 +59,18 @@ def _assets(airflow: Deployment) -> Iterator[tuple[str, Finding]]:
         return asset.uri in uris if asset.uri else asset.name in names
 
     for dag in dags:
-        idle = [str(each) for each in dag.assets.assets() if not is_updated(each)] if dag.assets else []
+        idle = (
+            [str(each) for each in dag.assets.assets() if not is_updated(each)]
+            if dag.assets
+            else []
+        )
         if not dag.assets or not idle:
             continue
         line, awaited = _line(dag.written.place, dag), words.listing(idle, "or")
         if doubt:
-            text = f"Whether anything updates {awaited} is unknown: no known task does, but {doubt}."
+            text = (
+                f"Whether anything updates {awaited} is unknown: no known task does, but {doubt}."
+            )
             yield dag.file, Finding("asset-unknown", "note", line, text, dag.dag_id)
             continue
         text = f"No task in the folder updates {awaited}, which it waits for."

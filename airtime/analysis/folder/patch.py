@@ -28,8 +28,8 @@ def _diff(name: str, before: bytes, text: str) -> Iterator[bytes]:
     encoding, _ = tokenize.detect_encoding(io.BytesIO(before).readline)
     new = _with_endings_of(old, io.BytesIO(text.encode(encoding)).readlines())
     end = "\t" if " " in name else ""  # which tells git where such a name ends
-    names = (f"{side}/{name}{end}".encode(errors="surrogateescape") for side in "ab")
-    for line in difflib.diff_bytes(difflib.unified_diff, old, new, *names):
+    was, now = (f"{side}/{name}{end}".encode(errors="surrogateescape") for side in "ab")
+    for line in difflib.diff_bytes(difflib.unified_diff, old, new, was, now):
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 

@@ -16,6 +16,7 @@ from airtime.model.definitions import Dag, Task
 from airtime.reporting.coming_dates import NoRun
 from airtime.reporting.why import schedule_of
 from airtime.timetables.base import RunInfo
+from airtime.timetables.simple import Never
 from airtime.versions import AIRFLOW_3
 
 RUNS_AHEAD = 32  # of the sensor's own DAG: a month of a daily one
@@ -87,9 +88,10 @@ def _looks(dag: Dag, task: Task, other: Dag, airflow: Deployment, now: datetime)
 
 
 def _has_no_dates(dag: Dag, airflow: Deployment) -> bool:
-    """On Airflow 3, a run that an asset starts has no logical date."""
-    on_assets_alone = bool(dag.assets) and not dag.timetable.periodic and not dag.unsimulated
-    return on_assets_alone and not airflow.version.asset_runs_have_dates
+    """It has no schedule. On Airflow 3, a run that an asset starts has no logical date."""
+    if dag.unsimulated or not isinstance(dag.timetable, Never):
+        return False
+    return not (dag.assets and airflow.version.asset_runs_have_dates)
 
 
 def _sought(task: Task, run: RunInfo, now: datetime) -> tuple[datetime, ...]:
@@ -98,7 +100,9 @@ def _sought(task: Task, run: RunInfo, now: datetime) -> tuple[datetime, ...]:
             raise NotKnown("its execution_date_fn takes the context of a run")
         return {}
 
-    delta, function = (task.arguments.get(name) for name in ("execution_delta", "execution_date_fn"))
+    delta, function = (
+        task.arguments.get(name) for name in ("execution_delta", "execution_date_fn")
+    )
     if isinstance(function, DateFunction):
         return function.dates(run.interval.start, now, no_context)
     if function or not isinstance(delta, timedelta | None):
@@ -119,13 +123,14 @@ def _missing_date(looks: list[Look], task: Task, other: Dag, airflow: Deployment
         f"{airflow.version}. The run dated {stamp(first.own.interval.start)} looks for "
         f"{stamp(first.date)}, and {other.dag_id} runs {schedule_of(other)}"
     )
-    if not other.timetable.periodic:
+    if other.assets:
         text += ", with no logical date"
     elif (end := other.restriction.latest) and first.date > end:
         text += f", until {stamp(end)}"
     elif following := next(runs_from(other, first.date), None):
         text += f": its next date is {stamp(following.interval.start)}"
-    is_fatal = always and not task.arguments.get("soft_fail")
+    by_hand = not other.timetable.periodic and not other.assets  # someone may give it that date
+    is_fatal = always and not by_hand and not task.arguments.get("soft_fail")
     return Verdict("sensor-date-never", "error" if is_fatal else "warning", f"{text}.")
 
 

@@ -42,7 +42,8 @@ def for_all(
         if _dates(dag, now) != _dates(with_setting[dag.file].get(dag.dag_id), now)
     ]
     if moved:
-        text = f"From {AIRFLOW_2} to {AIRFLOW_3.name}, the dates of {words.count(len(moved), 'DAG')} change."
+        dags = words.count(len(moved), "DAG")
+        text = f"From {AIRFLOW_2} to {AIRFLOW_3.name}, the dates of {dags} change."
         if len(left) < len(moved):
             text += (
                 f" One setting keeps them{f', except for {some(left)}' if left else ' all'}: "
@@ -50,7 +51,9 @@ def for_all(
                 f"{AIRFLOW_2} generated has it already."
             )
         yield text
-    if stop := [dag for dag, after in compared if dag.restriction.catchup > after.restriction.catchup]:
+    if stop := [
+        dag for dag, after in compared if dag.restriction.catchup > after.restriction.catchup
+    ]:
         yield (
             f"catchup is not set in {words.count(len(stop), 'DAG')}, so it goes off on "
             f"{AIRFLOW_3}. {_in_cfg(CATCHUP_SETTING)} keeps it on."

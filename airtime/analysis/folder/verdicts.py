@@ -14,7 +14,9 @@ class Verdict(NamedTuple):
 
 
 def unknown(kind: str, question: str, reason: str) -> Verdict:
-    return Verdict(f"{kind}-unknown", "note", f"is not checked. Whether it {question} is unknown: {reason}.")
+    return Verdict(
+        f"{kind}-unknown", "note", f"is not checked. Whether it {question} is unknown: {reason}."
+    )
 
 
 def absent(kind: str, verb: str, dag_id: str, airflow: Deployment) -> Verdict:

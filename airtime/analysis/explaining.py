@@ -100,9 +100,6 @@ def explain_file(
     return report
 
 
-explain = explain_file
-
-
 def _findings(
     report: Report, subject: Subject, loaded: Loaded, upgraded: bool
 ) -> Iterator[Finding]:

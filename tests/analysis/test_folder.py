@@ -207,3 +207,10 @@ def test_git_takes_the_patch_and_the_dates_are_kept(folder, capsysbinary, monkey
     subprocess.run(["git", "apply"], input=capsysbinary.readouterr().out, check=True)
     assert next_runs("3.3") == before
     assert b"\n" not in (root / "dags/windows.py").read_bytes().replace(b"\r\n", b"")
+
+
+def test_an_upstream_that_loses_its_default_schedule(folder):
+    up = dag("catchup=False", top="import airflow.operators.dummy").replace("sales", "up")
+    root = folder(up=up, down=waiting(SIX_HOURS))
+    assert between(root) == [("sensor-after-upgrade", "warning")]
+    assert "except for up" in airtime.explain(root, "2.11", NOW).for_all[0]

@@ -15,4 +15,5 @@ LESSONS = (
     "11_sensors",
     "12_stuck_tasks",
     "13_assets",
+    "14_changing_a_live_dag",
 )

@@ -68,6 +68,7 @@ RIGHT = {
         'task_id="build", start_date=pendulum.datetime(2024, 6, 1), bash_command=',
     ],
     "report_after_the_load": [LAST_YEAR, NEXT_DAY, *NEARLY_SIX],
+    "through_both_changes": [IN_LONDON.replace("1, tz", "10, tz")],
     "room_for_the_load": [
         LAST_YEAR,
         NEXT_DAY,

@@ -27,6 +27,16 @@ ATTEMPTS = {  # a second solution, and one that looks right and is not
         edit("report_after_the_load", ("hours=4", "minutes=240")),
         edit("report_after_the_load", ("hours=4", "hours=28")),
     ),
+    "through_both_changes": (
+        dag(
+            "sales",
+            "datetime(2024, 1, 11)",
+            'CronTriggerTimetable("0 6 * * *", timezone="UTC")',
+            FOR_DAY,
+            catchup=True,
+        ),
+        dag("sales", "datetime(2024, 1, 10)", "0 6 * * *", catchup=True),
+    ),
     "room_for_the_load": (
         edit("room_for_the_load", ('mode="reschedule"', "deferrable=True")),
         edit("room_for_the_load", ('mode="reschedule"', "soft_fail=True")),
@@ -126,6 +136,8 @@ def test_only_the_outcome_is_judged(name):
     ("name", "old", "new"),
     [
         ("every_day_once", "--from {{ ds }}", "--from='{{ ds }}'"),
+        ("through_both_changes", "catchup=True", "catchup=True, max_active_runs=1"),
+        ("through_both_changes", 'task_id="load"', 'task_id="fetch"'),
         ("safe_to_rerun", "catchup=True", "catchup=True, max_active_runs=1"),
         ("silence_means_no", "defaults=", 'assigned_users=[{"id": "7", "name": "x"}], defaults='),
     ],
@@ -146,6 +158,14 @@ def test_what_the_brief_leaves_open_is_no_fault(name, old, new):
         ),
         ("after_the_upload", "end.add(hours=3)", "end + timedelta(hours=3)", "NameError"),
         ("after_the_upload", ">= 7", ">= 1", "Does it ever end?"),
+        (
+            "through_both_changes",
+            "2024, 1, 10",
+            "2024, 1, 1",
+            "Not wanted: the command “load 2024-01-09”",
+        ),
+        ("through_both_changes", "catchup=True,", "", "Missing: the command “load 2024-01-12”"),
+        ("through_both_changes", '"sales"', '"sales_v2"', "a file that makes sales_v2"),
         ("berlin_report", "False", "True", "a flood of 63 runs"),
     ],
 )

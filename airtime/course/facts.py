@@ -14,6 +14,8 @@ from airtime.simulation.door import Simulation
 LONG = 430 * DAY  # every month and both clock changes, a new year, and a second February
 Facts = Callable[[Simulation], Iterable[str]]
 
+NEVER_REACHED = re.compile(r"(^|[;\n])\s*exit\b[\s\S]*|\b(false\s*&&|true\s*\|\|)[^;\n]*")
+
 
 def in_the_long_run(facts: Facts) -> Facts:
     return lambda sim: facts(shop.switch_on(sim, sim.now + LONG))
@@ -40,7 +42,8 @@ def starts(sim: Simulation, since: When, zone: tzinfo = UTC) -> Iterator[str]:
 
 def calls(program: str, script: str | None) -> list[str]:
     """The script's commands that call the program, without their quotes."""
-    commands = (re.sub("['\"]", "", part).split() for part in re.split(r"[;&|\n]", script or ""))
+    reached = NEVER_REACHED.sub("", script or "")
+    commands = (re.sub("['\"]", "", part).split() for part in re.split(r"[;&|\n]", reached))
     return [" ".join(command) for command in commands if command[:1] == [program]]
 
 

@@ -73,12 +73,13 @@ class Challenge:
     def _play(self, file: DagFile) -> Iterator[Outcome]:
         """Yields outcomes one by one, so that a file that is wrong at once is not played on."""
         sims = {version: _stopping_at_a_problem(version, self.now) for version in self.airflow}
-        for version, sim in sims.items():
+        for sim in sims.values():
             facts = list(map(str, self.story(sim, file)))
-            yield Outcome(version, facts, faults(sim), self.picture(sim))
+            yield Outcome(sim.version.name, facts, faults(sim), self.picture(sim))
         if self.later:
-            for version, sim in sims.items():
-                yield Outcome(version, list(map(str, self.later(sim))), faults(sim), None)
+            for sim in sims.values():
+                facts = list(map(str, self.later(sim)))
+                yield Outcome(sim.version.name, facts, faults(sim), None)
 
 
 def _stopping_at_a_problem(version: str, now: When) -> Simulation:

@@ -1,6 +1,6 @@
 """Write the scenarios of changes/: an edit to a running DAG, and the same with compare's remedy.
 
-    python rehearsals.py
+python rehearsals.py
 """
 
 import json
@@ -63,7 +63,9 @@ def scenario(name, remedy=None):
     ]
     if kind == "backfill":
         steps += [f'do = "advance"\nto = {remedy["at"]}'] * (remedy["at"] != at)
-        steps += [f'do = "backfill"\ndag = "orders"\nfrom = {remedy["start"]}\nto = {remedy["end"]}']
+        steps += [
+            f'do = "backfill"\ndag = "orders"\nfrom = {remedy["start"]}\nto = {remedy["end"]}'
+        ]
     steps.append(f'do = "advance"\nto = {(AT + timedelta(days=days)).isoformat()}')
     about = f"The schedule goes from {old} to {new}{', with the remedy' * bool(remedy)}."
     head = (

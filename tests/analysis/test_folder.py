@@ -83,11 +83,11 @@ def test_the_verdict_is_what_a_simulation_shows(folder, airflow, arguments):
 @pytest.mark.parametrize(
     ("source", "kind", "finding"),
     [
-        (waiting(), "sensor", ("sensor-missing-dag", "error")),
+        (waiting(), "sensor", ("sensor-missing-dag", "warning")),
         (
             named("a", task='TriggerDagRunOperator(task_id="go", trigger_dag_id="up")'),
             "trigger",
-            ("trigger-missing-dag", "error"),
+            ("trigger-missing-dag", "warning"),
         ),
         (named("a", '[Dataset("s3://a/b")]'), "asset", ("asset-never-updated", "warning")),
     ],
@@ -214,3 +214,15 @@ def test_an_upstream_that_loses_its_default_schedule(folder):
     root = folder(up=up, down=waiting(SIX_HOURS))
     assert between(root) == [("sensor-after-upgrade", "warning")]
     assert "except for up" in airtime.explain(root, "2.11", NOW).for_all[0]
+
+
+def test_a_misspelt_dag_is_an_error(folder):
+    root = folder(up=named("daily_orders"), down=waiting(other="daily_order"))
+    assert between(root) == [("sensor-missing-dag", "error")]
+
+
+def test_a_sensor_that_was_checked_needs_no_check_by_hand(folder):
+    root = folder(up=named("up"), down=waiting(SIX_HOURS))
+    for source, is_open in ((root, False), ([root / "down.py"], True)):
+        codes = [found.code for found in airtime.explain(source, "2.11", NOW).findings]
+        assert ("upgrade-sensor" in codes) == is_open

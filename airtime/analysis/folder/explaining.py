@@ -27,6 +27,7 @@ from airtime.loading.source import AnySource, as_file, package_folder
 from airtime.model.loaded import Loaded, Problem
 from airtime.versions import AIRFLOW_2, AIRFLOW_3, VERSIONS, version_named
 
+UNCHECKED_SENSORS = ("sensor-unknown", "sensor-missing-dag")
 QUIET_SECONDS = 1  # before the progress bar shows
 
 
@@ -104,7 +105,7 @@ def explain(
         own = _one_report(name, subject, present, today, one_file, named is not None)
         found = [each for each in between[name] if not dag_id or each.dag_id in (dag_id, None)]
         text = subject.file.text if subject else ""
-        own.findings = after_ignores([*found, *own.findings], text, ignored)
+        own.findings = after_ignores([*found, *_still_open(own.findings, found)], text, ignored)
         report.files.append(own)
     if any(found.code == "upgrade-import-error" for found in report.findings):
         report.for_all.append(RENAMES)
@@ -192,6 +193,12 @@ def _between_files(
     for name, each in found:
         by_file[name].append(each)
     return by_file
+
+
+def _still_open(own: list[Finding], between: list[Finding]) -> list[Finding]:
+    """One file can only advise checking a sensor against the other DAG. Here that is done."""
+    unchecked = {each.dag_id for each in between if each.code in UNCHECKED_SENSORS}
+    return [each for each in own if each.code != "upgrade-sensor" or each.dag_id in unchecked]
 
 
 def _ignore_changes(sources: Sources) -> Iterator[str]:

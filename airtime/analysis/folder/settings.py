@@ -25,7 +25,15 @@ def for_all(
     subjects: Mapping[str, Subject], old: Deployment, new: Deployment, now: datetime
 ) -> Iterator[str]:
     """The setting that keeps the dates is checked by reading the files again with it."""
-    scheduled = [dag for dag in old.dags.values() if dag.timetable.periodic]
+    inner = {  # a SubDAG runs when its parent says so
+        f"{dag.dag_id}.{task.task_id}"
+        for dag in old.dags.values()
+        for task in dag.tasks.values()
+        if task.operator == "SubDagOperator"
+    }
+    scheduled = [
+        dag for dag in old.dags.values() if dag.timetable.periodic and dag.dag_id not in inner
+    ]
     compared = [
         (dag, after)
         for dag in scheduled

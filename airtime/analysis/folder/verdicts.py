@@ -6,6 +6,8 @@ from typing import NamedTuple
 from airtime.analysis.findings import Severity
 from airtime.analysis.folder.deployment import Deployment
 
+LIKENESS = 0.85  # from which one id is taken for a misspelling of another
+
 
 class Verdict(NamedTuple):
     code: str
@@ -20,10 +22,14 @@ def unknown(kind: str, question: str, reason: str) -> Verdict:
 
 
 def absent(kind: str, verb: str, dag_id: str, airflow: Deployment) -> Verdict:
-    """It is an error only if every DAG of the folder is known."""
+    """It is unknown unless every DAG of the folder is known, and an error if it looks misspelt."""
     if airflow.doubt:
         reason = f"no file that was read makes {dag_id}, but {airflow.doubt}"
         return unknown(kind, f"{verb} a DAG that is there", reason)
-    close = "".join(f" Did you mean {name}?" for name in get_close_matches(dag_id, airflow.dags, 1))
-    text = f"{verb} {dag_id}, and no file in the folder makes that DAG.{close}"
-    return Verdict(f"{kind}-missing-dag", "error", text)
+    code, text = (
+        f"{kind}-missing-dag",
+        f"{verb} {dag_id}, and no file in the folder makes that DAG.",
+    )
+    if close := get_close_matches(dag_id, airflow.dags, 1, LIKENESS):
+        return Verdict(code, "error", f"{text} Did you mean {close[0]}?")
+    return Verdict(code, "warning", f"{text} It has to be deployed from somewhere else.")

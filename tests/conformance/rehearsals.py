@@ -62,10 +62,9 @@ def scenario(name, remedy=None):
         f"do = \"deploy\"\nfile = \"orders.py\"\nsource = '''\n{source(name, new)}'''",
     ]
     if kind == "backfill":
+        dates = f"from = {remedy['start']}\nto = {remedy['end']}"
         steps += [f'do = "advance"\nto = {remedy["at"]}'] * (remedy["at"] != at)
-        steps += [
-            f'do = "backfill"\ndag = "orders"\nfrom = {remedy["start"]}\nto = {remedy["end"]}'
-        ]
+        steps += [f'do = "backfill"\ndag = "orders"\n{dates}']
     steps.append(f'do = "advance"\nto = {(AT + timedelta(days=days)).isoformat()}')
     about = f"The schedule goes from {old} to {new}{', with the remedy' * bool(remedy)}."
     head = (

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from airtime import launcher, options
+from airtime.analysis.compare.report import compare
 from airtime.analysis.findings import SEVERITIES
 from airtime.analysis.folder.explaining import explain
 from airtime.analysis.folder.patch import RENAMES, patch
@@ -26,7 +27,7 @@ def open_lessons(argv: Sequence[str]) -> int:
     parser = ArgumentParser(
         prog="airtime",
         description="Open the lessons in JupyterLab. Any other option is passed on to it.",
-        epilog="See also: airtime explain --help, airtime worksheet --help.",
+        epilog="See also: airtime explain, airtime compare and airtime worksheet, with --help.",
         allow_abbrev=False,
     )
     parser.add_argument("--folder", help=f"where to keep your copy ({launcher.USUAL_FOLDER})")
@@ -120,6 +121,35 @@ def _print_patch(report: Report | FolderReport, file: Path) -> None:
     print(*map(words.printable, filter(None, said)), sep="\n", file=sys.stderr)
 
 
+def compare_files(argv: Sequence[str]) -> int:
+    parser = ArgumentParser(
+        prog="airtime compare",
+        description="Rehearse a change to a running DAG: what is never covered, what is covered "
+        "twice, and the remedy. The exit code is 0 only if the change is known to be clean.",
+    )
+    add = parser.add_argument
+    add("old", type=Path, metavar="OLD")
+    add("new", type=Path, metavar="NEW")
+    add("--at", required=True, metavar="TIME", help="of the change, in UTC unless it has an offset")
+    add("--airflow", default="3.3", metavar="VERSION", help="2.11, 3.3 or upgrade (3.3)")
+    add("--dag-id", help="which DAG, if OLD has several")
+    add("--var", action="append", default=[], metavar="NAME=VALUE", help="as for explain")
+    add("--config", action="append", default=[], metavar="FILE_OR_VALUE", help="as for explain")
+    add("--json", action="store_true", help="print JSON")
+    arguments = parser.parse_args(argv)
+    found = compare(
+        arguments.old,
+        arguments.new,
+        arguments.at,
+        arguments.airflow,
+        dag_id=arguments.dag_id,
+        config=options.config(arguments.config),
+        variables=options.pairs(arguments.var),
+    )
+    print(json.dumps(found.data(), indent=2) if arguments.json else found)
+    return 0 if found.verdict == "clean" else 1
+
+
 def write_worksheet(argv: Sequence[str]) -> int:
     parser = ArgumentParser(
         prog="airtime worksheet", description="Write a printable worksheet, and its key."
@@ -166,7 +196,7 @@ def write_worksheet(argv: Sequence[str]) -> int:
     return 0
 
 
-COMMANDS = {"explain": explain_files, "worksheet": write_worksheet}
+COMMANDS = {"explain": explain_files, "compare": compare_files, "worksheet": write_worksheet}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 import airtime
+from airtime.cli import main
 
 AT = "2024-01-10 08:30"
 
@@ -161,3 +162,13 @@ def test_a_notebook_gets_the_picture_and_the_slider():
     explorer.controls["at"].index -= 8
     assert "00:30" in explorer.code()
     assert "No time is left out" in explorer.diagram().alt
+
+
+def test_the_command_fails_unless_the_change_is_clean(tmp_path, capsys):
+    old, new = tmp_path / "old.py", tmp_path / "new.py"
+    old.write_text(dag("@daily"))
+    new.write_text(dag("@weekly"))
+    assert main(["compare", str(old), str(new), "--at", AT, "--airflow", "2.11", "--json"]) == 1
+    assert json.loads(capsys.readouterr().out)["never_covered"] == [[jan(10), jan(14)]]
+    assert main(["compare", str(old), str(old), "--at", AT]) == 0
+    assert main(["compare", str(old), str(tmp_path / "missing.py"), "--at", AT]) == 2

@@ -200,12 +200,7 @@ def explain_folder(files):
 
 
 def folder():
-    explain_folder(1)
-    small, large = (seconds(partial(explain_folder, n), times) for n, times in ((30, 3), (300, 1)))
-    print(
-        f"explain, a folder of 30 files to 300: {large / small:.1f} times the time "
-        f"({large:.1f} s; the limit is 12 times)"
-    )
+    print(f"files in a folder, explained, {ten_times(explain_folder, 30)}; the limit is 12")
 
 
 def hourly(runs, tasks=3, late=False, airflow="3.3"):

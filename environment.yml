@@ -11,9 +11,11 @@ dependencies:
   - markdown-it-py>=3,<5
   - matplotlib-base>=3.8,<4
   - pandas>=2.2,<4
+  - pathspec>=0.12,<2
   - python-dateutil>=2.9,<5
   - pytz>=2024.1
   - pyyaml>=6,<7
+  - tqdm>=4.66,<5
   - pip
   - pip:
       # Older releases read some cron expressions differently from the recorded Airflow.

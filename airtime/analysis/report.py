@@ -214,11 +214,11 @@ class Report:
         }
 
     def __repr__(self) -> str:
-        text = "\n".join(_as_text(kind, content) for kind, content in self.blocks() if content)
+        text = "\n".join(as_text(kind, content) for kind, content in self.blocks() if content)
         return words.printable(text.strip())
 
     def _repr_html_(self) -> str:
-        page = "".join(_as_html(kind, content) for kind, content in self.blocks() if content)
+        page = "".join(as_html(kind, content) for kind, content in self.blocks() if content)
         return markup.STYLE + markup.plain(page)
 
 
@@ -240,7 +240,7 @@ def _iso(when: datetime, zone: tzinfo) -> str:
     return when.astimezone(zone).isoformat(timespec="seconds")
 
 
-def _as_html(kind: Kind, content: Any) -> str:
+def as_html(kind: Kind, content: Any) -> str:
     if kind is Kind.TABLE:
         return f'<div class="wide">{markup.table(content[0], content[1:])}</div>'
     if kind is Kind.LIST:
@@ -252,7 +252,7 @@ def _as_html(kind: Kind, content: Any) -> str:
     return markup.para(content, "bad" if kind is Kind.FINDING else "")
 
 
-def _as_text(kind: Kind, content: Any) -> str:
+def as_text(kind: Kind, content: Any) -> str:
     if kind is Kind.TABLE:
         widths = [max(map(len, column)) + 2 for column in zip(*content, strict=True)]
         return "\n".join("  " + "".join(map(str.ljust, row, widths)).rstrip() for row in content)

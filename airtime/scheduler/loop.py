@@ -8,7 +8,7 @@ to the next instant at which something falls due.
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from airtime.common.times import NEVER, SECOND
+from airtime.common.times import NEVER, SECOND, whole
 from airtime.model.rows import DagRow
 from airtime.scheduler import assets, executor, limits, processor, runs, slots, watches
 from airtime.scheduler.airflow2 import backfill_command
@@ -85,7 +85,8 @@ def advance(airflow: Installation, to: datetime, on_progress: Callable[[datetime
     clock = airflow.clock
     clock.bound_for = to
     airflow.agenda.wake_due(clock.on_reaching(to), paused_too=False)
-    while (due := next_instant(airflow, airflow.agenda.dags)) and due <= clock.on_reaching(to):
+    too_late = whole(clock.on_reaching(to)) + SECOND
+    while (due := next_instant(airflow, airflow.agenda.dags)) and due < too_late:
         if clock.now < due - SECOND:
             _jump(airflow, due - SECOND)
             if processor.parse(airflow):
@@ -93,7 +94,8 @@ def advance(airflow: Installation, to: datetime, on_progress: Callable[[datetime
                 continue
             if airflow.executor.has_watches:
                 schedule(airflow)
-        _jump(airflow, clock.on_reaching(due))
+                due = clock.on_reaching(due)
+        _jump(airflow, due)
         settle(airflow)
         on_progress(due)
     _jump(airflow, clock.on_reaching(to))

@@ -74,7 +74,7 @@ def _shares_limit_with(airflow: Installation, run: Run) -> object:
 
 def _running(airflow: Installation) -> Usage:
     running: Usage = defaultdict(int)
-    for ti in holders(airflow):
+    for ti in holders(airflow) if airflow.executor.tries or airflow.executor.waits else ():
         _count_in(airflow, running, ti)
     return running
 

@@ -11,7 +11,7 @@ from airtime.analysis.findings import SEVERITIES, Finding
 from airtime.analysis.folder.deployment import some
 from airtime.analysis.folder.links import BETWEEN_DAGS
 from airtime.analysis.folder.patch import patch
-from airtime.analysis.report import OF_DATES, Block, Kind, Report, _as_html, _as_text
+from airtime.analysis.report import OF_DATES, Block, Kind, Report, as_html, as_text
 from airtime.common import markup, words
 from airtime.versions import Version
 
@@ -125,11 +125,11 @@ class FolderReport:
         }
 
     def __repr__(self) -> str:
-        text = "\n".join(_as_text(kind, content) for kind, content in self.blocks() if content)
+        text = "\n".join(as_text(kind, content) for kind, content in self.blocks() if content)
         return words.printable(text.strip())
 
     def _repr_html_(self) -> str:
-        page = "".join(_as_html(kind, content) for kind, content in self.blocks() if content)
+        page = "".join(as_html(kind, content) for kind, content in self.blocks() if content)
         return markup.STYLE + markup.plain(page)
 
 

@@ -20,7 +20,7 @@ from airtime.loading.sandbox.operations import COMPARISONS, SWAPPED_NAMES
 READ_THEIR_CALLER = ("super", "globals", "locals", "vars", "dir")
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def compiled(text: str, name: str) -> CodeType:
     tree = Rewriter().visit(ast.parse(text, name))
     return compile(ast.fix_missing_locations(tree), name, "exec", dont_inherit=True)

@@ -87,3 +87,8 @@ def test_sql_names_are_airflows_own(airflow):
     assert [
         (t, c) for t, (_, columns) in ours.items() for c in columns if c not in real[t].split()
     ] == []
+
+
+def test_no_scenario_hides_another_of_the_same_name():
+    names = [path.stem for path in CONFORMANCE.rglob("*.toml")]
+    assert len(names) == len(set(names))

@@ -15,7 +15,9 @@ Check = Callable[[Simulation], Iterator[str]]
 def not_simulated(sim: Simulation) -> Iterator[str]:
     doubts: list[object] = []
     for loaded in sim.db.parsed.values():
-        doubts += [*loaded.notes, *loaded.doubts]
+        doubts += loaded.doubts
+    for row in sim.db.dags.values():  # without the notes on tasks that `behave` has spoken of
+        doubts += [note.removeprefix("Note, ") for note in sim.notes_on(row) if row.listed]
     for dag in _dags(sim):
         doubts += [*dag.unknown_tasks, dag.unsimulated]
         doubts += [task.unsimulated for task in dag.tasks.values()]

@@ -4,6 +4,7 @@ import pytest
 
 from airtime.course.assets import always_a_fresh_report
 from airtime.course.skips_and_branches import every_report_one_mail
+from airtime.exercises.workspace import workspace
 
 RULE, LATEST = "none_failed_min_one_success", 'LatestOnlyOperator(task_id="latest")'
 GUARDED = f"report >> {LATEST} >> mail"
@@ -91,3 +92,9 @@ def test_a_wrong_report_is_refused(edits, said):
     verdict = check(always_a_fresh_report, edits)
     assert verdict.passed is False
     assert said in str(verdict)
+
+
+def test_a_steered_branch_does_not_excuse_other_parts_that_are_not_simulated():
+    challenge = workspace().catalogue.challenges["every_report_one_mail"]
+    file = challenge.solution.replace("catchup=True", "catchup=True, fail_stop=True")
+    assert "cannot tell" in str(challenge.check(file))

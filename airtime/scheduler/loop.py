@@ -65,7 +65,7 @@ def _plans(airflow: Installation) -> list[object]:
 
 def take_step(airflow: Installation, act: Callable[[Installation], object]) -> None:
     """A person does something. Airflow reads its files, and then catches up with it."""
-    airflow.clock.nudge(hairs=2)  # later than the last step, and than all that came of it
+    airflow.clock.nudge(hairs=2)  # later than the last step and all that came of it
     act(airflow)
     airflow.clock.nudge()
     airflow.agenda.look_at_everything(airflow.now)

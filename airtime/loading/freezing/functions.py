@@ -65,13 +65,11 @@ class UsersDateFunction(DateFunction):
         parse = Parse(self.version, now, self.file, self.variables)
         try:
             dates = call_in_sandbox("its execution_date_fn", "Its answer", ask, parse)
-        except Undecidable:
-            raise NotKnown("its execution_date_fn asks what only the real system knows") from None
-        except AirtimeError as error:
-            if parse.last_result or "⟨" in str(error) or "Placeholder" in str(error):
-                raise NotKnown(
-                    "its execution_date_fn asks what only the real system knows"
-                ) from None
+        except (Undecidable, AirtimeError) as error:
+            met_a_placeholder = "⟨" in str(error) or "Placeholder" in str(error)
+            if isinstance(error, Undecidable) or parse.last_result or met_a_placeholder:
+                cause = "its execution_date_fn asks what only the real system knows"
+                raise NotKnown(cause) from None
             raise
         if parse.read_clock:
             raise NotKnown("its execution_date_fn reads the clock, so each poke seeks another date")

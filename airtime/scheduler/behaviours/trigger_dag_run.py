@@ -11,7 +11,6 @@ from airtime.model.states import State
 from airtime.scheduler import actions, limits, runs
 from airtime.scheduler.behaviours import sensor
 from airtime.scheduler.behaviours.protocol import NO_TIME, Behaviour, Context
-from airtime.timetables.base import NoAnswer
 
 DECIDING = (
     *("reset_dag_run", "skip_when_already_exists", "fail_when_dag_is_paused"),
@@ -58,10 +57,7 @@ def _trigger(context: Context, dag_id: str, run_id: str | None, date: datetime |
         run_id = f"manual__{date.isoformat()}"
     run = row.runs.get(run_id or "") or (row.run_on(date) if date else None)
     if not run:
-        try:
-            run = _new_run(context, row, run_id, date)
-        except NoAnswer as failure:
-            return Failed(str(failure).rstrip("."))
+        run = _new_run(context, row, run_id, date)
     elif not context.option("reset_dag_run"):
         cause = f"{dag_id} already has that run, {run}"
         if context.option("skip_when_already_exists"):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
@@ -13,6 +14,7 @@ When = str | date
 SECOND = timedelta(seconds=1)
 DAWN, NEVER = datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)
 DAY = timedelta(days=1)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 YEARS = range(1900, 3000)
 CALENDAR = "the years 1 to 9999"
 LAST_STORED = datetime(9999, 12, 31, 23, 59, 59, 999984, UTC)  # Airflow stores dates as floats
@@ -52,13 +54,19 @@ def whole(when: datetime) -> datetime:
 
 
 def zone_named(name: str) -> tzinfo:
+    """Capitals count, as on Airflow's machine. ZoneInfo alone ignores them on Windows and macOS."""
     if name.upper() == "UTC":
         return UTC
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        fix = suggest(name, sorted(available_timezones()))
-        raise AirtimeError(f"There is no time zone {name!r}. {fix}") from None
+    if name not in _zone_names():
+        raise AirtimeError(
+            f"There is no time zone {name!r}. {suggest(name, sorted(_zone_names()))}"
+        )
+    return ZoneInfo(name)
+
+
+@cache
+def _zone_names() -> frozenset[str]:
+    return frozenset(available_timezones())
 
 
 def same_offset(first: datetime, last: datetime, zone: tzinfo) -> bool:

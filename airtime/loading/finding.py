@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from airtime.common.linux import is_spelt_as_on_disk
 from airtime.loading.source import DagFile, read
 
 
@@ -50,6 +51,8 @@ class Modules:
         own = folders if folders and folders[1].name == "dags" else folders[:1]
         places = [(root, path) for root in (*map(Path, roots), *own, *self.importer.packages)]
         for root, name in (*places, *((root, f"plugins/{path}") for root in folders)):
+            if not is_spelt_as_on_disk(root, name):
+                continue
             if (root / name).is_dir():
                 return True
             if name.endswith(".py") and (root / name).is_file():

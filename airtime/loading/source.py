@@ -23,7 +23,7 @@ class DagFile:
 
     @property
     def location(self) -> str:
-        return str(self.path or PurePosixPath("dags", self.name))
+        return (self.path or PurePosixPath("dags", self.name)).as_posix()
 
     def replace(self, old: str, new: str) -> "DagFile":
         """The same file after an edit."""

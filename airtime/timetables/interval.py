@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from airtime.common.times import EPOCH
 from airtime.timetables.base import Interval, NoAnswer, Restriction, RunInfo, Timetable
-from airtime.timetables.ticks import EPOCH, Cron, Delta, Step
+from airtime.timetables.ticks import Cron, Delta, Step
 from airtime.versions import Version
 
 

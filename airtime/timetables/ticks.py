@@ -9,9 +9,9 @@ from functools import lru_cache
 from croniter import CroniterBadDateError, CroniterError, croniter
 from dateutil.relativedelta import relativedelta
 
-from airtime.common import words
+from airtime.common import linux, words
 from airtime.common.errors import AirtimeError
-from airtime.common.times import CALENDAR, SECOND, same_offset, whole
+from airtime.common.times import CALENDAR, EPOCH, SECOND, same_offset, whole
 from airtime.timetables.base import NoAnswer
 from airtime.timetables.cronwords import in_words
 
@@ -27,7 +27,6 @@ PRESETS = {
 FIELDS = ("minute", "hour", "day of month", "month", "day of week")
 # These arguments of a relativedelta set a part of the date, where the plural ones add to it.
 PINNED = ("year", "month", "day", "weekday", "hour", "minute", "second")
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,7 +170,7 @@ def _off_the_calendar(step: Step, side: str, when: datetime) -> NoAnswer:
 
 @lru_cache(maxsize=256)
 def _parsed(expression: str) -> croniter:
-    return croniter(expression, EPOCH.replace(tzinfo=None))
+    return linux.Croniter(expression, EPOCH.replace(tzinfo=None))
 
 
 @lru_cache(maxsize=256)

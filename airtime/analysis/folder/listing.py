@@ -53,7 +53,7 @@ def python_files(root: Path, version: Version) -> list[Path]:
                 inherited[folder / name] = rules
         paths = (folder / name for name in names if name.endswith(".py"))
         found += [path for path in paths if path.is_file() and not _is_ignored(path, rules)]
-    return sorted(found)
+    return sorted(found, key=lambda path: path.parts)  # Windows would ignore capitals
 
 
 def _rules_in(folder: Path, root: Path, version: Version) -> Iterator[Rule]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from airtime.analysis.folder.listing import python_files
+from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.loading.source import AnySource, DagFile, as_file, read
 from airtime.versions import VERSIONS
@@ -46,6 +47,11 @@ def gather(given: Sequence[AnySource]) -> Sources:
     if missing := [path for path in named if not path.exists()]:
         raise AirtimeError(f"There is no file or folder {missing[0]}.")
     homes = [*folders, *(path.parent for path in named)]
+    if len(drives := sorted({home.drive.upper() for home in homes})) > 1:
+        raise AirtimeError(
+            f"These files are on {words.listing(drives)}, so no one DAGs folder holds them all. "
+            "Copy them to one drive."
+        )
     root = Path(os.path.commonpath(homes)) if homes else None
     sources = Sources(folders, root)
     for version in VERSIONS:

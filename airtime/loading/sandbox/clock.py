@@ -6,12 +6,13 @@ import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from zoneinfo import ZoneInfo
 
-import croniter
 import pendulum
 from dateutil import parser, tz
 
-from airtime.common.times import utc
+from airtime.common import linux
+from airtime.common.times import utc, zone_named
 from airtime.loading.parse import current
 from airtime.loading.unknown import known, mark_in, stand_in_for
 from airtime.model.window import Window
@@ -54,6 +55,8 @@ def aware(when: dt.datetime, timezone: Any = None) -> pendulum.DateTime:
         and current().version.freezes_dateutil_zones
     ):
         when = when.replace(tzinfo=dt.timezone(when.utcoffset() or dt.timedelta()))
+    if isinstance(when.tzinfo, ZoneInfo) and when.tzinfo.key:
+        zone_named(when.tzinfo.key)  # which refuses a name that only this machine's disk forgave
     if when.tzinfo:  # by way of UTC, or pendulum would mend pytz's odd offsets
         return pendulum.instance(utc(when)).in_timezone(pendulum.instance(when).tz or "UTC")
     zone = known("The time zone", timezone) or current().version.settings.default_timezone
@@ -68,7 +71,7 @@ def _sleep(seconds: Any) -> None:
 def _from_timestamp(kind: Any, seconds: Any, tz: Any = None) -> Any:
     if mark := mark_in([seconds, tz]):
         return stand_in_for(mark)
-    when = dt.datetime.fromtimestamp(seconds, tz or dt.UTC)
+    when = linux.from_timestamp(seconds).astimezone(tz or dt.UTC)
     if not issubclass(kind, dt.datetime):
         return kind(when.year, when.month, when.day)
     return kind(*when.timetuple()[:6], when.microsecond, tz, fold=when.fold)
@@ -89,6 +92,23 @@ def _in_utc(when: dt.datetime) -> dt.datetime:
 def _as_time_zone(when: dt.datetime, tz: Any = None) -> Any:
     mark = mark_in(tz)
     return stand_in_for(mark) if mark else _in_utc(when).astimezone(tz or dt.UTC)
+
+
+def _strftime(when: dt.date, format: str) -> Any:
+    mark = mark_in(format)
+    return stand_in_for(mark) if mark else linux.strftime(when, format)
+
+
+def formatted(value: Any, form: str) -> Any:
+    """What `f"{value:form}"` gives. pendulum has forms of its own, with no %."""
+    is_strftime = isinstance(value, dt.date) and "%" in form
+    return _strftime(value, form) if is_strftime else format(value, form)
+
+
+def _format_time(form: str, parts: Any = None) -> Any:
+    if mark := mark_in(parts):
+        return stand_in_for(mark)
+    return _strftime(linux.from_timestamp(calendar.timegm(parts or _time_parts())), form)
 
 
 def _of_the_class(swap: Function) -> Function:
@@ -117,7 +137,7 @@ def _parse_date(text: Any, *args: Any, **options: Any) -> Any:
     return found if found == parse(dt.datetime(2004, 3, 3)) else parse(today().naive())
 
 
-class Croniter(croniter.croniter):
+class Croniter(linux.Croniter):
     def __init__(self, expr_format: str, start_time: Any = None, *args: Any, **kwargs: Any) -> None:
         start = now().timestamp() if start_time is None else start_time
         super().__init__(known("A date", expr_format), known("A date", start), *args, **kwargs)
@@ -131,6 +151,7 @@ METHODS: tuple[tuple[type, dict[str, Function]], ...] = (
             **dict.fromkeys(("now", "utcnow", "today"), _of_the_class(_now_as)),
             "fromtimestamp": _of_the_class(_from_timestamp),
             "astimezone": _of_the_value(_as_time_zone),
+            "strftime": _of_the_value(_strftime),
             "timestamp": _of_the_value(lambda when: _in_utc(when).timestamp()),
         },
     ),
@@ -148,7 +169,7 @@ FUNCTIONS: dict[str, dict[str, Any]] = {
         **dict.fromkeys(("timezone", "altzone", "daylight"), 0),
         "time_ns": lambda: int(now().timestamp() * 1e9),
         "ctime": lambda seconds=None: time.asctime(_time_parts(seconds)),
-        "strftime": lambda form, parts=None: time.strftime(form, parts or _time_parts()),
+        "strftime": _format_time,
         "mktime": lambda parts: float(calendar.timegm(parts)),
         "sleep": _sleep,
         "tzname": ("UTC", "UTC"),

@@ -161,6 +161,7 @@ BUILTINS = vars(builtins) | {
     "__build_class__": _build_class,
     "__call__": call,
     "__compare__": compare,
+    "__formatted__": clock.formatted,
     "__item__": item,
     "__limited__": loops.limited,
     "__may_be_missing__": may_be_missing,

@@ -16,6 +16,7 @@ from functools import partial
 from types import ModuleType
 from typing import Any
 
+from airtime.common.linux import with_slashes
 from airtime.loading.sandbox import clock, disk
 from airtime.loading.sandbox.guard import put_back_later
 from airtime.loading.sandbox.lookups import Environ
@@ -53,6 +54,20 @@ def _looking_at_disk(module: ModuleType, *names: str) -> dict[str, Any]:
     return {name: partial(disk.look, getattr(module, name)) for name in names}
 
 
+def _giving_paths(module: ModuleType, *names: str) -> dict[str, Any]:
+    """A file may well split a path at "/", or join the parts of a bucket's address as a path."""
+
+    def give(real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        mark = mark_in([args, kwargs])
+        return stand_in_for(mark) if mark else with_slashes(real(*args, **kwargs))
+
+    return {name: partial(give, getattr(module, name)) for name in names}
+
+
+def _glob(*args: Any, **kwargs: Any) -> Any:
+    return with_slashes(disk.look(glob.glob, *args, **kwargs))
+
+
 def _with_loop_limit(real: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, **kwargs: limited(real(*args, **kwargs))
 
@@ -65,13 +80,16 @@ def _expand_variables(path: Any) -> Any:
 SWAPPED: dict[str, dict[str, Any]] = clock.FUNCTIONS | {
     "codecs": {"open": lambda file, mode="r", *_, **__: disk.open_file(file, mode)},
     "configparser": dict.fromkeys(("ConfigParser", "RawConfigParser"), disk.ConfigParser),
-    "glob": _looking_at_disk(glob, "glob", "iglob"),
+    "glob": {"glob": _glob, "iglob": lambda *args, **kwargs: iter(_glob(*args, **kwargs))},
     "io": {"open": disk.open_file},
     "itertools": {name: _with_loop_limit(getattr(itertools, name)) for name in ("count", "cycle")},
     "os": _looking_at_disk(os, "listdir", "scandir", "stat", "walk")
+    | _giving_paths(os, "fspath", "getcwd")
+    | {"linesep": "\n", "name": "posix", "sep": "/"}
     | {"environ": Environ(), "getenv": Environ().get, "putenv": Environ().__setitem__},
     "os.path": _looking_at_disk(os.path, "exists", "getmtime", "getsize", "isdir", "isfile")
-    | {"expandvars": _expand_variables},
+    | _giving_paths(os.path, "abspath", "expanduser", "join", "normpath", "realpath", "relpath")
+    | {"expandvars": _expand_variables, "sep": "/"},
     "sys": {"argv": ("airflow",), "platform": "linux"},
 }
 

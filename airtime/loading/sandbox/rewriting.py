@@ -5,6 +5,7 @@
 | `table[key]`    | `__item__(table, key)`               |
 | `x is None`     | `__compare__("Is", x, None) is True` |
 | `path.unlink`   | `__attribute__(path, "unlink")`      |
+| `f"{day:%-d}"`  | `f"{__formatted__(day, '%-d')}"`     |
 | `Class.x = 1`   | `__patched__(Class, "x").x = 1`      |
 | `except Error:` | `except __real_classes__(Error):`    |
 | `for x in xs:`  | `for x in __limited__(xs):`          |
@@ -18,6 +19,7 @@ from types import CodeType
 from airtime.loading.sandbox.operations import COMPARISONS, SWAPPED_NAMES
 
 READ_THEIR_CALLER = ("super", "globals", "locals", "vars", "dir")
+NO_CONVERSION = -1  # in an f-string: no !r, !s or !a
 
 
 @lru_cache(maxsize=4096)
@@ -69,6 +71,13 @@ class Rewriter(ast.NodeTransformer):
             node.value = _helper("__patched__", node.value, name)
         elif node.attr in SWAPPED_NAMES:
             return ast.copy_location(_helper("__attribute__", node.value, name), node)
+        return node
+
+    def visit_FormattedValue(self, node: ast.FormattedValue) -> ast.AST:
+        self.generic_visit(node)
+        if node.format_spec and node.conversion == NO_CONVERSION:
+            node.value = _helper("__formatted__", node.value, node.format_spec)
+            node.format_spec = None
         return node
 
     def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:

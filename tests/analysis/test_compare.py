@@ -1,12 +1,15 @@
 """The expected values are worked out by hand. 10 January 2024 is a Wednesday."""
 
+import base64
 import json
 from datetime import timedelta
 
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
 import airtime
 from airtime.cli import main
+from airtime.pictures.picture import STILLS
 
 AT = "2024-01-10 08:30"
 
@@ -156,12 +159,23 @@ def test_one_of_several_dags_has_to_be_named():
 
 def test_a_notebook_gets_the_picture_and_the_slider():
     old, new = dag("@daily"), dag("@hourly")
-    assert "<svg" in airtime.compare(old, new, AT, "2.11")._repr_html_()
+    assert "<svg" in airtime.compare(old, new, AT, "2.11")._repr_mimebundle_()["text/html"]
     explorer = airtime.explore_change(old, new, AT, "2.11")
     assert "Never covered" in explorer.diagram().alt
     explorer.controls["at"].index -= 8
     assert "00:30" in explorer.code()
     assert "No time is left out" in explorer.diagram().alt
+
+
+@pytest.mark.parametrize("schedule", ["@daily", "@hourly", None])
+def test_a_stored_notebook_gets_a_still_and_no_html(schedule, monkeypatch):
+    found = airtime.compare(dag("@daily"), dag(schedule), AT, "2.11")
+    assert DisplayFormatter().format(found)[0].keys() == {"text/html", "text/plain"}
+    monkeypatch.setenv(STILLS, "1")
+    stored, _ = DisplayFormatter().format(found)
+    assert stored.keys() == {"image/png", "text/plain"}
+    assert base64.b64decode(stored["image/png"]).startswith(b"\x89PNG")
+    assert stored["text/plain"] == str(found)
 
 
 def test_the_command_fails_unless_the_change_is_clean(tmp_path, capsys):

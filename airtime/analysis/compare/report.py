@@ -1,5 +1,6 @@
 """The answer to `compare`: in words, as a picture, and as data."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
@@ -12,7 +13,8 @@ from airtime.analysis.compare.remedies import Remedy, remedies
 from airtime.common import markup, words
 from airtime.common.times import When
 from airtime.loading.source import AnySource
-from airtime.pictures.picture import Picture, paragraph
+from airtime.pictures.picture import STILLS, Picture, heading, paragraph
+from airtime.pictures.shapes import MUTED, TEXT, Ink
 from airtime.timetables.base import Interval
 
 LISTED = 5
@@ -139,7 +141,20 @@ class Comparison:
         parts = ([self.title()], self.findings(), self.advice(), self._details())
         return words.printable("\n\n".join("\n".join(part) for part in parts if part))
 
-    def _repr_html_(self) -> str:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        shown = self._still().still() if os.environ.get(STILLS) else {"text/html": self._html()}
+        return shown | {"text/plain": repr(self)}
+
+    def _still(self) -> Picture:
+        """The page as one picture, since a notebook that is not trusted hides SVG."""
+
+        def lines(texts: list[str], ink: Ink = TEXT) -> Picture:
+            return paragraph(words.printable("\n".join(texts)), ink)
+
+        top = heading(words.printable(self.title()), "") + lines(self.findings())
+        return top + self.picture() + lines(self.advice()) + lines(self._details(), MUTED)
+
+    def _html(self) -> str:
         kind = {"faults": "bad", "clean": "good", "unknown": "aside"}[self.verdict]
         first, *others = self.findings()
         page = [

@@ -100,6 +100,26 @@ def test_what_is_absent_is_unknown_once_a_file_does_not_load(folder, source, kin
     assert between(folder(b=BROKEN)) == [(f"{kind}-unknown", "note")]
 
 
+@pytest.mark.parametrize(
+    ("written", "there", "is_misspelt"),
+    [
+        ("laod", "load", True),
+        ("olad", "load", True),
+        ("loda", "load", True),
+        ("load_sale", "load_sales", True),
+        ("lead", "load", False),
+        ("eu12", "eu21", False),
+    ],
+)
+def test_a_misspelt_dag_id_is_an_error_with_a_suggestion(folder, written, there, is_misspelt):
+    trigger = f'TriggerDagRunOperator(task_id="go", trigger_dag_id="{written}")'
+    root = folder(a=named(there), b=waiting(other=written), c=named("c", task=trigger))
+    severity = "error" if is_misspelt else "warning"
+    assert between(root) == [("sensor-missing-dag", severity), ("trigger-missing-dag", severity)]
+    said = " ".join(str(airtime.explain(root, "2.11", NOW)).split())
+    assert (f"Did you mean {there}?" in said) == is_misspelt
+
+
 def test_an_asset_that_another_file_updates(folder):
     task = 'BashOperator(task_id="t", bash_command="true", outlets=[Dataset("s3://a/b")])'
     assert between(folder(a=named("a", '[Dataset("s3://a/b")]'), b=named("b", task=task))) == []

@@ -1,6 +1,8 @@
 """What is said of a task that names another DAG."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
+from itertools import pairwise
 from typing import NamedTuple
 
 from airtime.analysis.findings import Severity
@@ -30,6 +32,15 @@ def absent(kind: str, verb: str, dag_id: str, airflow: Deployment) -> Verdict:
         f"{kind}-missing-dag",
         f"{verb} {dag_id}, and no file in the folder makes that DAG.",
     )
-    if close := get_close_matches(dag_id, airflow.dags, 1, LIKENESS):
-        return Verdict(code, "error", f"{text} Did you mean {close[0]}?")
+    if meant := _meant(dag_id, airflow.dags):
+        return Verdict(code, "error", f"{text} Did you mean {meant}?")
     return Verdict(code, "warning", f"{text} It has to be deployed from somewhere else.")
+
+
+def _meant(dag_id: str, known: Collection[str]) -> str | None:
+    """Two swapped letters leave little likeness in a short id, so they are looked for first."""
+    for place, (first, second) in enumerate(pairwise(dag_id)):
+        swapped = dag_id[:place] + second + first + dag_id[place + 2 :]
+        if swapped in known and not (first + second).isdigit():  # shop12 is not shop21
+            return swapped
+    return next(iter(get_close_matches(dag_id, known, 1, LIKENESS)), None)

@@ -1,6 +1,8 @@
 """TriggerDagRunOperator: it makes a run of another DAG, and may wait for that run to end."""
 
-from datetime import datetime
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from airtime.common import words
 from airtime.common.times import utc, whole
@@ -12,39 +14,64 @@ from airtime.scheduler import actions, limits, runs
 from airtime.scheduler.behaviours import sensor
 from airtime.scheduler.behaviours.protocol import NO_TIME, Behaviour, Context
 
-DECIDING = (
-    *("reset_dag_run", "skip_when_already_exists", "fail_when_dag_is_paused"),
-    *("wait_for_completion", "deferrable", "allowed_states", "failed_states"),
-)
+
+class Options(NamedTuple):
+    """All are read as the try starts, so one that is not known shows before any run is made."""
+
+    dag_id: str
+    run_id: str | None
+    date: datetime | None
+    asks_for_no_date: bool
+    reset_dag_run: bool
+    skip_when_already_exists: bool
+    fail_when_dag_is_paused: bool
+    wait_for_completion: bool
+    deferrable: bool
+    allowed_states: Collection[str]
+    failed_states: Collection[str]
+    poke_interval: timedelta
 
 
 class TriggerDagRun(Behaviour):
     operators = ("TriggerDagRunOperator",)
 
     def start(self, context: Context) -> Outcome:
-        if "run_after" in context.task.arguments:
-            raise context.not_known("run_after")
-        dag_id = context.text(context.argument("trigger_dag_id"))
-        run_id = context.option("trigger_run_id")
-        run_id = context.text(str(run_id)) if run_id else None
-        given = context.option("logical_date") or context.option("execution_date")
-        date = context.date(given) if given else None
-        for name in DECIDING:
-            context.option(name)  # so that one that is not known shows before any run is made
-        sensor.poke_interval(context)
-        return Working(NO_TIME, lambda: _trigger(context, dag_id, run_id, date))
+        options = _options(context)
+        return Working(NO_TIME, lambda: _trigger(context, options))
 
 
-def _trigger(context: Context, dag_id: str, run_id: str | None, date: datetime | None) -> Outcome:
+def _options(context: Context) -> Options:
+    if "run_after" in context.task.arguments:
+        raise context.not_known("run_after")
+    dag_id = context.text(context.argument("trigger_dag_id"))
+    run_id = context.option("trigger_run_id")
+    date = context.option("logical_date") or context.option("execution_date")
+    return Options(
+        dag_id=dag_id,
+        run_id=context.text(str(run_id)) if run_id else None,
+        date=context.date(date) if date else None,
+        asks_for_no_date=context.task.arguments.get("logical_date", "the present") is None,
+        reset_dag_run=context.option("reset_dag_run", False),
+        skip_when_already_exists=context.option("skip_when_already_exists", False),
+        fail_when_dag_is_paused=context.option("fail_when_dag_is_paused", False),
+        wait_for_completion=context.option("wait_for_completion", False),
+        deferrable=sensor.is_deferrable(context),
+        allowed_states=context.option("allowed_states") or [State.SUCCESS],
+        failed_states=context.option("failed_states", [State.FAILED]),
+        poke_interval=sensor.poke_interval(context),
+    )
+
+
+def _trigger(context: Context, options: Options) -> Outcome:
+    dag_id, run_id, date = options.dag_id, options.run_id, options.date
     airflow, version = context.airflow, context.airflow.version
     row = airflow.db.dags.get(dag_id)
     if not row or not row.listed:
         return Failed(f"there is no DAG {dag_id!r} to trigger")
-    if row.is_paused and context.option("fail_when_dag_is_paused"):
+    if row.is_paused and options.fail_when_dag_is_paused:
         return Failed(f"{dag_id} is paused, and it has fail_when_dag_is_paused")
     airflow.clock.nudge()  # so that no two runs get one date from the clock
-    asks_for_no_date = context.task.arguments.get("logical_date", "the present") is None
-    if not date and (version.manual_runs_need_a_date or not asks_for_no_date):
+    if not date and (version.manual_runs_need_a_date or not options.asks_for_no_date):
         date = airflow.now
     first = row.dag.written.default_args.get("start_date")
     if (
@@ -58,9 +85,9 @@ def _trigger(context: Context, dag_id: str, run_id: str | None, date: datetime |
     run = row.runs.get(run_id or "") or (row.run_on(date) if date else None)
     if not run:
         run = _new_run(context, row, run_id, date)
-    elif not context.option("reset_dag_run"):
+    elif not options.reset_dag_run:
         cause = f"{dag_id} already has that run, {run}"
-        if context.option("skip_when_already_exists"):
+        if options.skip_when_already_exists:
             return Skipped(f"{cause}, and it has skip_when_already_exists")
         return Failed(cause, may_retry=version.retries_a_trigger_whose_run_exists)
     elif version.resets_a_run_by_its_id and run_id and run.run_id != run_id:
@@ -72,7 +99,7 @@ def _trigger(context: Context, dag_id: str, run_id: str | None, date: datetime |
         dag_id, Why.RUN_TRIGGERED, run.run_id, context.task.task_id, context.dag.dag_id
     )
     limits.check_chain(airflow, context.ti.run, run)
-    return _wait_for(context, run) if context.option("wait_for_completion") else Succeeded()
+    return _wait_for(context, options, run) if options.wait_for_completion else Succeeded()
 
 
 def _new_run(context: Context, row: DagRow, run_id: str | None, date: datetime | None) -> Run:
@@ -87,19 +114,17 @@ def _new_run(context: Context, row: DagRow, run_id: str | None, date: datetime |
     return run
 
 
-def _wait_for(context: Context, run: Run) -> Outcome:
+def _wait_for(context: Context, options: Options, run: Run) -> Outcome:
     """It sleeps before its first look, unless it is deferred."""
-    allowed = context.option("allowed_states") or [State.SUCCESS]
-    failed, every = context.option("failed_states", [State.FAILED]), sensor.poke_interval(context)
 
     def look(_: datetime) -> Outcome | None:
-        if run.is_deleted and not sensor.is_deferrable(context):
+        if run.is_deleted and not options.deferrable:
             return Failed(f"the run that it triggered, {run}, was deleted")
-        if run.state in failed:
+        if run.state in options.failed_states:
             return Failed(f"the run that it triggered, {run}, ended as {run.state}")
-        return Succeeded() if run.state in allowed else None
+        return Succeeded() if run.state in options.allowed_states else None
 
-    target = sensor.Target(look)
-    if sensor.is_deferrable(context):
+    target, every = sensor.Target(look), options.poke_interval
+    if options.deferrable:
         return sensor.defer(context, target, every)
     return Working(None, watch=Watch(whole(context.now) + every, every, *target))

@@ -11,6 +11,8 @@ from airtime.common.times import SECOND
 from airtime.model.journal import Row
 
 HAIR = timedelta(microseconds=1)
+# In seconds. It outlasts any simulation, and two in a row still end on the calendar.
+LONGEST_WAIT = 2000 * 365 * 86400
 
 
 @dataclass(slots=True, eq=False)

@@ -195,3 +195,17 @@ def test_the_asset_decorator_makes_a_dag_that_updates_its_asset(airflow):
     sim.run_until("2024-01-10 09:00")
     assert list(sim.asset_events.source_task_id) == ["sales"]
     assert list(sim.dag_runs.run_type) == ["asset_triggered", "manual"]
+
+
+@pytest.mark.parametrize("mode", ["poke", "reschedule"])
+def test_an_endless_wait_outlasts_the_longest_simulation(airflow, mode):
+    sim = airtime.Simulation(airflow, "1900-01-02", say=lambda _: None)
+    sim.deploy(
+        "from airflow import DAG\nfrom airflow.sensors.external_task import ExternalTaskSensor\n"
+        "with DAG('d', schedule=None, is_paused_upon_creation=False):\n"
+        "    ExternalTaskSensor(task_id='wait', external_dag_id='load', timeout=1e30,\n"
+        f"                       poke_interval=1e30, mode={mode!r})"
+    )
+    sim.trigger("d")
+    sim.run_until("2999-12-31")
+    assert list(sim.dag_runs.state) == ["running"]

@@ -16,8 +16,8 @@ from airtime.loading.standins.placing import (
     as_date,
 )
 from airtime.loading.unknown import Unknown, mark_in
+from airtime.model.clock import LONGEST_WAIT
 
-FOR_EVER = 5000 * 365 * 86400  # seconds: past any simulation, and still on the calendar
 DATA_MODULES = ("builtins", "datetime", "dateutil", "pendulum")
 READ_ELSEWHERE = {"dag", "task_dict", "default_args"}  # attributes that Airflow's classes have too
 
@@ -64,7 +64,7 @@ class Arguments:
         if value is None:
             return None
         seconds = value.total_seconds() if isinstance(value, timedelta) else value
-        return timedelta(seconds=min(seconds, FOR_EVER))
+        return timedelta(seconds=min(seconds, LONGEST_WAIT))
 
     def date(self, name: str) -> datetime | None:
         value = self.left.pop(name, None)

@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple
 
 from airtime.common import words
 from airtime.common.times import SECOND, whole
+from airtime.model.clock import LONGEST_WAIT
 from airtime.model.code import NotKnown
 from airtime.model.outcomes import (
     Failed,
@@ -29,7 +30,6 @@ from airtime.scheduler.behaviours.work import scripted
 
 USUAL_POKE_INTERVAL = 60
 USUAL_TIMEOUT = 7 * 24 * 3600
-LONGEST = 1000 * 365 * 86400  # seconds: past any simulation, and still on the calendar
 
 
 class Target(NamedTuple):
@@ -76,7 +76,7 @@ def seconds(length: float | timedelta) -> timedelta:
     number = length.total_seconds() if isinstance(length, timedelta) else length
     if not isinstance(number, int | float) or not number >= 0:
         raise NotKnown(f"airtime cannot read {length!r} as a length of time")
-    return timedelta(seconds=math.ceil(min(number, LONGEST)))
+    return timedelta(seconds=math.ceil(min(number, LONGEST_WAIT)))
 
 
 def poke_interval(context: Context, usual: float = USUAL_POKE_INTERVAL) -> timedelta:

@@ -46,6 +46,7 @@ def test_no_change_is_clean(schedule, catchup, airflow):
 
 
 def test_a_later_hour_covers_most_of_a_day_again():
+    """A later start_date is no remedy: it would leave out Wednesday from 02:00 to 06:00."""
     found = airtime.compare(dag("0 2 * * *"), dag("0 6 * * *"), AT, "2.11")
     data = found.data()
     assert spans(data) == ([], [[jan(9, 6), jan(10, 2)]], 1)
@@ -58,6 +59,49 @@ def test_runs_without_intervals_are_judged_by_ds():
     data = found.data()
     assert (data["judged_by"], data["ds_repeated"]) == ("ds", ["2024-01-10"])
     assert "no data interval" in str(found)
+
+
+def test_a_later_start_date_is_not_offered_where_catchup_ignores_it():
+    """Airflow 3's cron timetable goes on from the latest run, so that ds still gets a run."""
+    data = facts(dag("0 2 * * *", True), dag("0 6 * * *", True), "3.3")
+    assert (data["ds_repeated"], data["remedy"]) == (["2024-01-10"], None)
+
+
+def test_a_later_start_date_keeps_a_ds_from_coming_twice():
+    old, new = dag("0 2 * * *"), dag("0 6 * * *")
+    remedy = {"kind": "start_date", "dag_id": "sales", "start_date": jan(11, 6)}
+    assert facts(old, new, "3.3")["remedy"] == remedy
+    sim = airtime.Simulation("3.3", "2024-01-09 03:00")
+    sim.deploy(old)
+    sim.unpause("sales")
+    sim.run_until(AT)
+    sim.deploy(dag("0 6 * * *", start="2024, 1, 11, 6"))
+    sim.run_until("2024-01-12 07:00")
+    dates = [run.logical_date.isoformat() for run in sim.db.dags["sales"].by_date]
+    assert dates[-4:] == [jan(9, 2), jan(10, 2), jan(11, 6), jan(12, 6)]
+
+
+@pytest.mark.parametrize(("airflow", "first"), [("2.11", jan(10)), ("3.3", jan(11))])
+def test_a_later_start_date_keeps_a_renamed_dag_from_running_its_history(airflow, first):
+    data = facts(dag("@daily", True), dag("@daily", True, name="revenue"), airflow)
+    assert data["remedy"] == {"kind": "start_date", "dag_id": "revenue", "start_date": first}
+
+
+def test_the_later_start_date_keeps_the_time_zone_and_its_place_in_default_args():
+    def file(hour):
+        return f"""
+import pendulum
+from airflow import DAG
+from airflow.operators.bash import BashOperator
+defaults = {{"start_date": pendulum.datetime(2024, 1, 1, tz="Europe/Paris")}}
+with DAG("sales", schedule="0 {hour} * * *", default_args=defaults):
+    BashOperator(task_id="load", bash_command="load.sh")
+"""
+
+    code = 'pendulum.datetime(2024, 1, 11, 6, tz="Europe/Paris")'
+    assert f"start_date to {code}, in default_args too." in str(
+        airtime.compare(file(2), file(6), AT)
+    )
 
 
 def test_daily_to_hourly_loses_the_morning_unless_it_catches_up():

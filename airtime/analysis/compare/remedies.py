@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.faults import Faults, faults_in
-from airtime.analysis.compare.playing import Backfill, play
+from airtime.analysis.compare.playing import Backfill, Story, play
 from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.common.times import SECOND
+from airtime.loading import edits
 
 KEEPS_INTERVALS = {"scheduler.create_cron_data_intervals": True}
 KEEPS_CATCHUP = {"scheduler.catchup_by_default": True}
-TRIED_RUNS = 3  # of each schedule, after which to try deploying
+TRIED_RUNS = 3  # of each schedule, to try as the moment of deploying or as the start_date
 MARGIN = timedelta(minutes=1)
 
 
@@ -24,11 +25,16 @@ class Remedy(NamedTuple):
     data: dict[str, Any]  # enough to play it again
 
 
-def remedies(change: Change, faults: Faults) -> list[Remedy]:
+def remedies(change: Change, story: Story, faults: Faults) -> list[Remedy]:
     """At most one of each kind, the least work first."""
     if not faults.found:
         return []
-    kinds = (_settings(change), _times(change), _backfills(change, faults))
+    kinds = (
+        _settings(change),
+        _times(change),
+        _backfills(change, faults),
+        _start_dates(change, story, faults),
+    )
     return [remedy for kind in kinds if (remedy := next(kind, None))]
 
 
@@ -89,3 +95,21 @@ def _backfills(change: Change, faults: Faults) -> Iterator[Remedy]:
                 "reprocess": plan.reprocess,
             },
         )
+
+
+def _start_dates(change: Change, story: Story, faults: Faults) -> Iterator[Remedy]:
+    """A later start_date can hold back the runs that repeat. Try the dates after the old runs."""
+    new, file = change.sides[1], change.edited.file
+    call = edits.call_number(file, new.dag)
+    if call is None or not (faults.covered_twice or faults.ds_repeated):
+        return
+    for run in islice(new.runs_from(story.before[-1].interval.end), TRIED_RUNS):
+        date = run.interval.start
+        later = edits.with_start_date(file, call, date, new.dag.zone)
+        if _is_clean(replace(change, edited=replace(change.edited, file=later))):
+            also = ", in default_args too" if edits.shared(file, "start_date") else ""
+            yield Remedy(
+                f"In the new file, set start_date to {edits.date_code(file, date, new.dag.zone)}"
+                f"{also}.",
+                {"kind": "start_date", "dag_id": new.dag.dag_id, "start_date": date.isoformat()},
+            )

@@ -49,7 +49,7 @@ class Comparison:
         try:
             self.story = play(change)
             self.faults = faults_in(change, self.story)
-            self.remedies = remedies(change, self.faults)
+            self.remedies = remedies(change, self.story, self.faults)
         except Unknown as why:
             self.unknown = str(why)
 

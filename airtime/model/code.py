@@ -1,9 +1,15 @@
 """What the scheduler knows of a task's templates and callables."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
+
+
+def names_a_stand_in(text: str) -> bool:
+    """In text, all that is left of a DAG file's stand-in is a mark: ⟨Variable 'a' at line 8⟩."""
+    return bool(re.search("⟨[^⟨⟩]* at [^⟨⟩]*⟩", text))
 
 
 class Template(NamedTuple):
@@ -37,6 +43,8 @@ class NotKnown(Exception):
 
 class DateFunction:
     """An execution_date_fn: the one function of a task's that airtime runs."""
+
+    ASKS_TOO_MUCH = "its execution_date_fn asks what only the real system knows"
 
     def dates(
         self, own: datetime, now: datetime, context: Callable[[frozenset[str]], dict[str, Any]]

@@ -104,7 +104,18 @@ def test_the_dates_that_a_sensor_seeks(airflow, arguments, dates):
         "execution_date_fn=lambda _: DagRun.find(dag_id='load')[-1].execution_date",
         "execution_date_fn=lambda _: datetime.now()",
         "execution_date_fn=lambda date: date - timedelta(hours=int(Variable.get('hours')))",
+        "execution_date_fn=lambda date, ti: date - timedelta(hours=ti.xcom_pull())",
+        "execution_date_fn=lambda _, **context: datetime.fromisoformat(str(context['conn']))",
+        "execution_date_fn=lambda _, var: var['value'].day",
+        "execution_date_fn=lambda _, var: var['json']",
+        "execution_date_fn=lambda date, params: date - timedelta(hours=params['lag']), "
+        "params={'lag': Variable.get('lag')}",
+        "execution_date_fn=(lambda day: lambda _: datetime.fromisoformat(day))(Variable.get('a'))",
         "external_task_id='{{ var.value.task }}'",
+        "external_task_id='{{ 1 if var.value.task else 2 }}'",
+        "external_task_id='{{ params.task }}', params={'task': Variable.get('task')}",
+        "external_task_id='{{ params.env == 1 }}', params={'env': Variable.get('env')}",
+        "external_task_id='{{ dag_run }}'",
     ],
 )
 def test_a_date_or_a_task_that_only_airflow_knows_is_unknown(airflow, arguments):
@@ -115,6 +126,39 @@ def test_a_date_function_that_raises_fails_the_try(airflow):
     ti = sensor(airflow, "execution_date_fn=lambda date: date.nope")
     assert ti.state == "failed"
     assert "execution_date_fn raised AttributeError" in str(ti.reason)
+
+
+@pytest.mark.parametrize("parameters", ["_", "_, **context"])
+@pytest.mark.parametrize("text", ["⟨today⟩", "Placeholder"])
+def test_an_error_that_only_reads_like_a_placeholder_fails_the_try(airflow, parameters, text):
+    ti = sensor(airflow, f"execution_date_fn=lambda {parameters}: {{}}[{text!r}]")
+    assert (ti.state, ti.assumption) == ("failed", None)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "task_id"),
+    [
+        (r"""external_task_id=r'{{ "\u27e8" }}a'""", "⟨a"),
+        ("external_task_id='{{ params.a }}', params={'a': 'copy', 'b': Variable.get('b')}", "copy"),
+    ],
+)
+def test_a_template_that_meets_no_placeholder_is_known(airflow, arguments, task_id):
+    ti = sensor(airflow, arguments)
+    assert (ti.sought.task_ids, ti.assumption) == ((task_id,), None)
+
+
+@pytest.mark.parametrize("template", ["{{ name }}", "{{ 'load' | mine }}"])
+def test_what_a_dags_own_macro_or_filter_hides_is_unknown(airflow, template):
+    sim = deployed(
+        airflow,
+        "with DAG('d', schedule=None, is_paused_upon_creation=False,\n"
+        "         user_defined_macros={'name': f'load_{Variable.get(\"env\")}'},\n"
+        "         user_defined_filters={'mine': lambda text: text}):\n"
+        f"    TriggerDagRunOperator(task_id='go', trigger_dag_id={template!r})",
+    )
+    for day in ("2024-01-08", "2024-01-09"):  # the second finds the template compiled
+        sim.trigger("d", day)
+    assert ["only the real system" in ti.assumption for ti in sim.db.all_tasks()] == [True, True]
 
 
 def test_a_date_function_changes_nothing_outside(airflow, tmp_path):

@@ -12,7 +12,7 @@ from airtime.loading.parse import Parse, current
 from airtime.loading.sandbox.guard import reading
 from airtime.loading.standins.timetables import inward, outward
 from airtime.loading.unknown import Undecidable, known
-from airtime.model.code import DateFunction, NotKnown
+from airtime.model.code import DateFunction, NotKnown, names_a_stand_in
 from airtime.versions import Version
 
 T = TypeVar("T")
@@ -66,10 +66,8 @@ class UsersDateFunction(DateFunction):
         try:
             dates = call_in_sandbox("its execution_date_fn", "Its answer", ask, parse)
         except (Undecidable, AirtimeError) as error:
-            met_a_placeholder = "⟨" in str(error) or "Placeholder" in str(error)
-            if isinstance(error, Undecidable) or parse.last_result or met_a_placeholder:
-                cause = "its execution_date_fn asks what only the real system knows"
-                raise NotKnown(cause) from None
+            if isinstance(error, Undecidable) or parse.last_result or names_a_stand_in(str(error)):
+                raise NotKnown(self.ASKS_TOO_MUCH) from None
             raise
         if parse.read_clock:
             raise NotKnown("its execution_date_fn reads the clock, so each poke seeks another date")

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from typing import Any
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.common.times import SECOND, utc, whole
+from airtime.loading.unknown import mark_in
 from airtime.model.code import DateFunction, NotKnown
 from airtime.model.outcomes import Failed, Outcome, Skipped, Succeeded
 from airtime.model.rows import Sought
@@ -99,7 +101,25 @@ def _dates(context: Context) -> tuple[datetime, ...]:
         return (own,)
     if not isinstance(function, DateFunction):
         raise NotKnown("its execution_date_fn is not among the files that airtime has read")
-    return function.dates(own, context.now, lambda names: templates.context_values(names, *context))
+    return _ask(context, function, own)
+
+
+def _ask(context: Context, function: DateFunction, own: datetime) -> tuple[datetime, ...]:
+    """An error is the function's own only if no placeholder can have caused it."""
+    given: dict[str, Any] = {}
+
+    def values(names: frozenset[str]) -> dict[str, Any]:
+        given.update(templates.context_values(names, *context))
+        return given
+
+    with templates.placeholders_met() as met:
+        try:
+            return function.dates(own, context.now, values)
+        except AirtimeError:
+            # timedelta(hours=params["lag"]) refuses a placeholder without touching it.
+            if met or ("params" in given and mark_in(context.task.params)):
+                raise NotKnown(function.ASKS_TOO_MUCH) from None
+            raise
 
 
 def _missing(airflow: Installation, sought: Sought) -> str | None:

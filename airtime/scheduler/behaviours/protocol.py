@@ -8,7 +8,7 @@ import pendulum
 from airtime.common.errors import AirtimeError
 from airtime.common.times import utc, whole
 from airtime.loading.unknown import mark_in
-from airtime.model.code import NotKnown
+from airtime.model.code import NotKnown, names_a_stand_in
 from airtime.model.definitions import Dag, Task
 from airtime.model.outcomes import Outcome, Succeeded
 from airtime.model.rows import TaskInstance
@@ -56,8 +56,9 @@ class Context(NamedTuple):
 
     def text(self, template: str) -> str:
         """Rendered, where the outcome depends on it."""
-        text = self.render(template)
-        if "⟨" in text or "{{" in text:
+        with templates.placeholders_met() as met:
+            text = self.render(template)
+        if met or names_a_stand_in(text) or "{{" in text:
             raise NotKnown(f"only the real system knows what {template} gives")
         return text
 

@@ -10,9 +10,9 @@ from airtime.model.run_facts import RunFacts
 from airtime.scheduler.installation import Installation
 from airtime.scheduler.templates.context import Context
 from airtime.scheduler.templates.sandbox import RenderError, render_in
-from airtime.scheduler.templates.values import shown
+from airtime.scheduler.templates.values import placeholders_met, shown
 
-__all__ = ["context_values", "render", "render_task", "shown"]
+__all__ = ["context_values", "placeholders_met", "render", "render_task", "shown"]
 
 
 def render(text: str, airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> str:

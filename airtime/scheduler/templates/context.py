@@ -19,7 +19,14 @@ from airtime.model.rows import RunType, TaskInstance
 from airtime.model.run_facts import RunFacts
 from airtime.model.states import State
 from airtime.scheduler.templates.macros import macros
-from airtime.scheduler.templates.values import FORMATS, AirflowObject, LazyNone, Placeholder, shown
+from airtime.scheduler.templates.values import (
+    FORMATS,
+    AirflowObject,
+    LazyNone,
+    Placeholder,
+    placeholders_met,
+    shown,
+)
 from airtime.timetables.base import Restriction
 from airtime.timetables.interval import DataIntervals
 from airtime.versions import Version
@@ -53,6 +60,10 @@ class Context:
 
     def values(self, names: frozenset[str]) -> dict[str, Any]:
         """The values that a template gets for these names. Airflow's win over the DAG's macros."""
+        with placeholders_met():  # and forgotten, since one that is only on offer may go unused
+            return self._values(names)
+
+    def _values(self, names: frozenset[str]) -> dict[str, Any]:
         real, own = recorded(self.version.name), self.task.code.macros
         found = {}
         for name in names:

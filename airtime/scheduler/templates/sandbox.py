@@ -5,7 +5,7 @@ A call, filter or lookup that is given a placeholder gives that placeholder back
 
 import traceback
 from collections.abc import Callable
-from functools import lru_cache, partial, wraps
+from functools import lru_cache, wraps
 from typing import Any
 
 import jinja2
@@ -55,8 +55,12 @@ def _passing_placeholders(real: Callable[..., Any]) -> Callable[..., Any]:
     return apply
 
 
-def _own_filter(name: str, /, *args: Any, **_: Any) -> Placeholder | None:
-    return _placeholder_among((Placeholder(name), *args))
+def _own_filter(name: str) -> Callable[..., Any]:
+    @jinja2.pass_context  # or Jinja would work out `"a" | name` just once, as it compiles
+    def apply(*args: Any, **_: Any) -> Placeholder | None:
+        return _placeholder_among((Placeholder(name), *args))
+
+    return apply
 
 
 @lru_cache(maxsize=64)
@@ -78,7 +82,7 @@ def environment(version: str, setup: Jinja) -> Sandbox:
             if name not in ("default", "d")
         }
     )
-    filters.update({name: partial(_own_filter, name) for name in setup.filters})
+    filters.update({name: _own_filter(name) for name in setup.filters})
     return sandbox
 
 

@@ -2,6 +2,8 @@
 
 import datetime as dt
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import pendulum
@@ -14,6 +16,7 @@ FORMATS: dict[str, Callable[[Any], str]] = {
     "ts_nodash_with_tz": lambda when: when.isoformat().replace("-", "").replace(":", ""),
 }
 JINJA_ASKS_FOR = ("_", "jinja_", "unsafe_", "alters_")  # of any object, before it uses it
+_MET: ContextVar[set[str]] = ContextVar("placeholders met")
 
 
 def shown(when: dt.datetime | None) -> Any:
@@ -23,11 +26,27 @@ def shown(when: dt.datetime | None) -> Any:
     )
 
 
+@contextmanager
+def placeholders_met() -> Iterator[set[str]]:
+    """Collects the names of the placeholders that the code inside looks up, uses or prints."""
+    met: set[str] = set()
+    token = _MET.set(met)
+    try:
+        yield met
+    finally:
+        _MET.reset(token)
+
+
+def _meet(name: str) -> None:
+    _MET.get(set()).add(name)
+
+
 class Placeholder:
     """Whatever only the real system knows. It renders as its name in angle brackets."""
 
     def __init__(self, name: str) -> None:
         self._name = name
+        _meet(name)
 
     def __getattr__(self, name: str) -> "Placeholder":
         if name.startswith(JINJA_ASKS_FOR):
@@ -35,15 +54,26 @@ class Placeholder:
         return Placeholder(f"{self._name}.{name}")
 
     def _same(self, *_: object, **__: object) -> "Placeholder":
+        _meet(self._name)
         return self
 
     __getitem__ = __call__ = __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _same
     __truediv__ = __floordiv__ = __mod__ = __neg__ = __lt__ = __le__ = __gt__ = __ge__ = _same
 
     def __iter__(self) -> Iterator["Placeholder"]:
-        return iter([self])
+        return iter([self._same()])
+
+    def __bool__(self) -> bool:
+        _meet(self._name)
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        return self._same() is other
+
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
+        _meet(self._name)
         return f"⟨{self._name}⟩"
 
 
@@ -59,7 +89,7 @@ class AirflowObject:
         return self._others(f"{self._name}.{name}")
 
     def __repr__(self) -> str:
-        return f"⟨{self._name}⟩"
+        return repr(Placeholder(self._name))
 
 
 class LazyNone:

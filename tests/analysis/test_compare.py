@@ -61,10 +61,12 @@ def test_runs_without_intervals_are_judged_by_ds():
     assert "no data interval" in str(found)
 
 
-def test_a_later_start_date_is_not_offered_where_catchup_ignores_it():
-    """Airflow 3's cron timetable goes on from the latest run, so that ds still gets a run."""
-    data = facts(dag("0 2 * * *", True), dag("0 6 * * *", True), "3.3")
-    assert (data["ds_repeated"], data["remedy"]) == (["2024-01-10"], None)
+def test_a_later_start_date_is_offered_where_it_empties_the_run_that_repeats():
+    """With catchup, Airflow 3's cron timetable still makes that run, but it gets no task."""
+    found = airtime.compare(dag("0 2 * * *", True), dag("0 6 * * *", True), AT)
+    remedy = {"kind": "start_date", "dag_id": "sales", "start_date": jan(11, 6)}
+    assert (found.data()["ds_repeated"], found.data()["remedy"]) == (["2024-01-10"], remedy)
+    assert "Airflow still makes 1 empty run before that date." in str(found)
 
 
 def test_a_later_start_date_keeps_a_ds_from_coming_twice():

@@ -72,6 +72,8 @@ def draw(change: Change, story: Story, faults: Faults, shown: Interval, alt: str
         ("never covered", lambda x, y: _gap(x, y, 22)),
         ("covered twice", lambda x, y: _overlap(x, y, 22)),
     ]
+    if any(run.is_empty for runs in story for run in runs):
+        keys.append(("empty run", lambda x, y: [_empty(x + 16, y)]))
     return Picture.of(shapes, BOTTOM, alt) + timeline.foot(axis, UTC) + legend(keys)
 
 
@@ -83,7 +85,7 @@ def _ran_earlier(change: Change, story: Story) -> bool:
 
 def _lane(runs: list[Played], axis: Axis, y: float) -> Iterator[Shape]:
     runs = [run for run in runs if run.interval.end >= axis.start and run.date <= axis.end]
-    spans = [run.interval for run in runs if run.date < run.interval.end]
+    spans = [run.interval for run in runs if run.date < run.interval.end and not run.is_empty]
     for start, end in merged(spans) if len(runs) > CROWDED else spans:
         yield _bar(axis.x(start), axis.x(end), y)
     for place in sorted({round(axis.x(run.start) / 3) * 3 for run in runs if run.start in axis}):
@@ -95,6 +97,9 @@ def _lane(runs: list[Played], axis: Axis, y: float) -> Iterator[Shape]:
         if run.date not in axis or x < dot_end:
             continue
         dot_end = x + 9
+        if run.is_empty:
+            yield _empty(x, y)
+            continue
         yield Dot(x, y, 4, BLUE, PAPER)
         if label != labelled and label_end <= x < WIDTH - measure(label):
             labelled, label_end = label, x + measure(label) + 4
@@ -103,6 +108,10 @@ def _lane(runs: list[Played], axis: Axis, y: float) -> Iterator[Shape]:
 
 def _bar(left: float, right: float, y: float) -> Shape:
     return Box(left, y - BAR / 2, max(1, right - left), BAR, GREEN, GREEN, 0.3, radius=2)
+
+
+def _empty(x: float, y: float) -> Shape:
+    return Dot(x, y, 4, PAPER, MUTED)
 
 
 def _start(x: float, top: float) -> Shape:

@@ -1,6 +1,7 @@
 """What a change leaves out, and what it does twice.
 
 Whatever either schedule does when left alone, such as skipping weekends, is not the change's fault.
+An empty run covers nothing and repeats nothing. Those of the old file are no fault of the change.
 """
 
 from collections import Counter
@@ -10,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from airtime.analysis.compare.change import Change
-from airtime.analysis.compare.playing import Story, series
+from airtime.analysis.compare.playing import Played, Story, series
 from airtime.common.times import DAY
 from airtime.timetables.base import Interval
 
@@ -28,22 +29,25 @@ class Faults(NamedTuple):
 
 
 def faults_in(change: Change, story: Story) -> Faults:
-    before, after = ([run.interval for run in side] for side in story)
+    before, made = ([run.interval for run in side] for side in story)
+    done, after = ([run.interval for run in side if not run.is_empty] for side in story)
     played = sorted(before + after)
     resumed = next((span.start for span in after if span.start > before[-1].start), played[-1].end)
-    old, new = _left_alone(change, before, after, resumed)
-    had, usual_old, usual_new = (Counter(map(_ds, spans)) for spans in (played, old, new))
-    first, last = _ds(before[-1]), _ds(played[-1])
-    missed = [day for day in usual_old & usual_new if first < day < last and day not in had]
-    same_dates = {span.start for span in before} & {span.start for span in after}
-    on_both_sides = set(map(_ds, before)) & set(map(_ds, after))
+    until = max([resumed, *(run.interval.end for run in story.empty_after)])
+    old, new = _left_alone(change, before, [*after, made[-1]], until)
+    had, usual_old, usual_new = (Counter(map(_ds, spans)) for spans in (done + after, old, new))
+    first, last = _ds(before[-1]), _ds(made[-1])
+    missed = [day for day in usual_old & usual_new if first < day <= last and day not in had]
+    same_dates = {span.start for span in done} & {span.start for span in after}
+    on_both_sides = set(map(_ds, done)) & set(map(_ds, after))
     repeated = {day for day in on_both_sides if had[day] > max(usual_old[day], usual_new[day], 1)}
     repeated |= {when.date() for when in same_dates}
 
-    by_interval = all(span.start < span.end for span in played)
+    by_interval = all(span.start < span.end for span in before + made)
     if by_interval:
-        never = _without(_gaps(played), _gaps(old) + _gaps(new))
-        again = _without(before, _without(before, after))
+        reach = max(played[-1].end, made[-1].end)  # empty runs at the end leave a gap too
+        never = _without(_gaps([*played, Interval(reach, reach)]), _gaps(old) + _gaps(new))
+        again = _without(done, _without(done, after))
         twice = _without(again, _overlaps(old) + _overlaps(new))
     else:  # a run stands for the time up to the next one, or else for the day of its ds
         turns = [Interval(one.start, following.start) for one, following in pairwise(old)]
@@ -53,22 +57,29 @@ def faults_in(change: Change, story: Story) -> Faults:
             for start, end in turns
             if start in lacking and before[-1].start < start < resumed
         ]
-        never = _with_days(skipped, missed)
+        idle = [turn for turn in _empty_turns(change, story.after) if turn.start > resumed]
+        never = _with_days(skipped + idle, missed)
         twice = _with_days([turn for turn in turns if turn.start in same_dates], repeated)
     return Faults(by_interval, never, twice, sorted(missed), sorted(repeated))
 
 
 def _left_alone(
-    change: Change, before: list[Interval], after: list[Interval], resumed: datetime
+    change: Change, before: list[Interval], after: list[Interval], until: datetime
 ) -> tuple[list[Interval], list[Interval]]:
     """What each schedule has around the change. A timedelta keeps step with the old runs."""
     old, new = change.sides
     first_day = _midnight(min(_ds(before[-1]), _ds(after[0])))
     start = max((span.start for span in before if span.start <= first_day), default=before[0].start)
     return (
-        series(old, before[0].start, resumed + max(DAY, old.period(change.at))),
+        series(old, before[0].start, until + max(DAY, old.period(change.at))),
         series(new, start, after[-1].end + DAY),
     )
+
+
+def _empty_turns(change: Change, runs: list[Played]) -> list[Interval]:
+    """The time from each empty run to the next run."""
+    ends = [*(run.date for run in runs[1:]), runs[-1].date + change.sides[1].period(change.at)]
+    return [Interval(run.date, end) for run, end in zip(runs, ends, strict=True) if run.is_empty]
 
 
 def merged(spans: Iterable[Interval]) -> list[Interval]:

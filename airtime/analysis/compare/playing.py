@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import islice, takewhile
 from typing import NamedTuple
 
+from airtime.analysis.compare import empty
 from airtime.analysis.compare.change import Change, Side
 from airtime.analysis.forecast import PATIENCE
 from airtime.common import words
@@ -28,6 +29,7 @@ class Played(NamedTuple):
     interval: Interval
     run_after: datetime
     start: datetime
+    is_empty: bool  # it has no task instances, so it covers nothing
 
     @property
     def date(self) -> datetime:
@@ -47,9 +49,13 @@ class Story(NamedTuple):
     before: list[Played]
     after: list[Played]
 
+    @property
+    def empty_after(self) -> list[Played]:
+        return [run for run in self.after if run.is_empty]
+
 
 def play(change: Change, backfill: Backfill | None = None) -> Story:
-    """History is played from as far back as the new file's runs reach."""
+    """History is played from as far back as the new file's work reaches."""
     for which, side in zip(("old", "new"), change.sides, strict=True):
         if side.dag.unsimulated:
             raise Unknown(f"The {which} file's runs are not all known: {side.dag.unsimulated}.")
@@ -58,8 +64,9 @@ def play(change: Change, backfill: Backfill | None = None) -> Story:
     old = change.sides[0]
     period = old.period(change.at)
     story = _play_from(change.at - AROUND * period, change, backfill)
-    if story.after[0].date < story.before[0].date:
-        story = _play_from(story.after[0].date - period, change, backfill)
+    first = next((run for run in story.after if not run.is_empty), None)
+    if first and first.date < story.before[0].date:
+        story = _play_from(first.date - period, change, backfill)
     return story
 
 
@@ -93,7 +100,7 @@ def _play_from(since: datetime, change: Change, backfill: Backfill | None) -> St
     if backfill:
         sim.run_until(backfill.at)
         sim.backfill(row, backfill.start, backfill.end, backfill.reprocess)
-    goes_on = _play_on(sim, row)
+    goes_on = _play_on(sim, row, change)
     earlier = set(before)
     after = [run for run in row.runs.values() if run not in earlier]
     if row.no_answer or not after or not (goes_on or new.dag.restriction.latest):
@@ -125,15 +132,27 @@ def _last_run_by(when: datetime, side: Side) -> RunInfo | None:
     return last[0] if last else near
 
 
-def _play_on(sim: ChangeRehearsal, row: DagRow) -> bool:
-    """Until a few more runs have been made. Returns whether they were."""
-    wanted, waited = len(row.runs) + AROUND, 0
-    while len(row.runs) < wanted and waited < PATIENCE:
+def _play_on(sim: ChangeRehearsal, row: DagRow, change: Change) -> bool:
+    """Until a few more runs have been made, beyond the empty ones. Returns whether they were."""
+    old, new = change.sides
+    lost = empty.last_work_lost(old.dag, new.dag, change.at)
+    if lost:
+        _check_size((lost - change.at) // new.period(change.at))
+
+    def is_beyond(run: Played) -> bool:
+        awaits_work = run.is_empty and empty.work_starts_after(new.dag, run.date)
+        return not (awaits_work or (lost and run.date < lost))
+
+    at_first, beyond, waited = len(row.runs), 0, 0
+    while beyond < AROUND and waited < PATIENCE:
         made = len(row.runs)
         if not sim.run_to_next_event():
             break
-        waited = 0 if len(row.runs) > made else waited + 1
-    return len(row.runs) >= wanted
+        _check_size(len(row.runs) - at_first)
+        newest = list(islice(reversed(row.runs.values()), len(row.runs) - made))
+        beyond += sum(map(is_beyond, _played(newest)))
+        waited = 0 if newest else waited + 1
+    return beyond >= AROUND
 
 
 def _played(runs: list[Run]) -> list[Played]:
@@ -143,10 +162,21 @@ def _played(runs: list[Run]) -> list[Played]:
             Interval(*map(whole, run.interval)),
             whole(run.run_after),
             whole(run.first_start or run.created_at),
+            _is_empty(run),
         )
         for run in runs
         if run.interval
     )
+
+
+def _is_empty(run: Run) -> bool:
+    if (answer := empty.is_empty(run)) is None:
+        raise Unknown(
+            f"The run dated {words.stamp(run.logical_date or run.run_after)} is made, but may be "
+            "empty: not all the tasks are known, nor is it known that any has that date between "
+            "its start_date and end_date."
+        )
+    return answer
 
 
 def _check_size(runs: int) -> None:

@@ -38,18 +38,20 @@ def remedies(change: Change, story: Story, faults: Faults) -> list[Remedy]:
     return [remedy for kind in kinds if (remedy := next(kind, None))]
 
 
-def _is_clean(change: Change, backfill: Backfill | None = None) -> bool:
+def _if_clean(change: Change, backfill: Backfill | None = None) -> Story | None:
+    """The runs of the change, if they have no fault."""
     try:
-        return not faults_in(change, play(change, backfill)).found
+        story = play(change, backfill)
+        return None if faults_in(change, story).found else story
     except AirtimeError:  # such as a backfill that Airflow refuses
-        return False
+        return None
 
 
 def _settings(change: Change) -> Iterator[Remedy]:
     if not change.is_upgrade:
         return
     for settings in (KEEPS_INTERVALS, KEEPS_CATCHUP, KEEPS_INTERVALS | KEEPS_CATCHUP):
-        if settings.keys().isdisjoint(change.config) and _is_clean(change.with_settings(settings)):
+        if settings.keys().isdisjoint(change.config) and _if_clean(change.with_settings(settings)):
             named = words.listing(f"{key.partition('.')[2]} = True" for key in settings)
             yield Remedy(
                 f"Before the upgrade, set {named} under [scheduler]. An airflow.cfg that "
@@ -67,7 +69,7 @@ def _times(change: Change) -> Iterator[Remedy]:
         for when in (run.interval.start, run.run_after)
     }
     for when in sorted(tick + MARGIN for tick in due if tick >= change.at):
-        if _is_clean(replace(change, at=when)):
+        if _if_clean(replace(change, at=when)):
             yield Remedy(
                 f"Make the change at {words.stamp(when)} instead.",
                 {"kind": "deploy_at", "at": when.isoformat()},
@@ -77,11 +79,14 @@ def _times(change: Change) -> Iterator[Remedy]:
 def _backfills(change: Change, faults: Faults) -> Iterator[Remedy]:
     if not faults.never_covered:
         return
-    dag = change.sides[1].dag
+    dag, _, version = change.sides[1]
     start, end = faults.never_covered[0].start, faults.never_covered[-1].end
+    ended = any(task.end_date and task.end_date < end - SECOND for task in dag.tasks.values())
+    if ended and version.backfill_is_a_command:
+        return  # it makes the task instances, but never starts one past its task's end_date
     looks_back = any(task.depends_on_past for task in dag.tasks.values())
     plan = Backfill(max(change.at, end), start, end - SECOND, "failed" if looks_back else "none")
-    if _is_clean(change, plan):
+    if _if_clean(change, plan):
         when = "After the change" if plan.at == change.at else f"At {words.stamp(plan.at)}"
         yield Remedy(
             f"{when}, backfill {dag.dag_id} from {words.stamp(plan.start)} to "
@@ -98,7 +103,7 @@ def _backfills(change: Change, faults: Faults) -> Iterator[Remedy]:
 
 
 def _start_dates(change: Change, story: Story, faults: Faults) -> Iterator[Remedy]:
-    """A later start_date can hold back the runs that repeat. Try the dates after the old runs."""
+    """A later start_date can hold back, or empty, the runs that repeat. Try the next dates."""
     new, file = change.sides[1], change.edited.file
     call = edits.call_number(file, new.dag)
     if call is None or not (faults.covered_twice or faults.ds_repeated):
@@ -106,10 +111,12 @@ def _start_dates(change: Change, story: Story, faults: Faults) -> Iterator[Remed
     for run in islice(new.runs_from(story.before[-1].interval.end), TRIED_RUNS):
         date = run.interval.start
         later = edits.with_start_date(file, call, date, new.dag.zone)
-        if _is_clean(replace(change, edited=replace(change.edited, file=later))):
+        if mended := _if_clean(replace(change, edited=replace(change.edited, file=later))):
             also = ", in default_args too" if edits.shared(file, "start_date") else ""
+            count = len(mended.empty_after)
+            still = f" Airflow still makes {words.count(count, 'empty run')} before that date."
             yield Remedy(
                 f"In the new file, set start_date to {edits.date_code(file, date, new.dag.zone)}"
-                f"{also}.",
+                f"{also}.{still if count else ''}",
                 {"kind": "start_date", "dag_id": new.dag.dag_id, "start_date": date.isoformat()},
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from airtime.analysis.compare import drawing
+from airtime.analysis.compare import drawing, empty
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.faults import Faults, faults_in
 from airtime.analysis.compare.playing import Played, Story, Unknown, play
@@ -97,6 +97,7 @@ class Comparison:
             "covered_twice": faults and _iso(faults.covered_twice),
             "ds_missed": faults and [*map(str, faults.ds_missed)],
             "ds_repeated": faults and [*map(str, faults.ds_repeated)],
+            "empty_runs": faults and [run.date.isoformat() for run in self.story.empty_after],
             "starts_at_once": faults and self.starts_at_once,
             "dags_losing_history": [old.dag.dag_id] if self.is_renamed else [],
             "tasks_losing_history": self.tasks_removed if self.knows_tasks else None,
@@ -176,9 +177,11 @@ class Comparison:
         if faults.covered_twice:
             yield f"Covered twice: {_spans(faults.covered_twice)}."
         if faults.ds_missed:
-            yield f"No run gets ds {_days(faults.ds_missed)}."
+            getter = "task" if self.story.empty_after else "run"
+            yield f"No {getter} gets ds {_days(faults.ds_missed)}."
         if faults.ds_repeated:
             yield f"Runs on both sides of the change get ds {_days(faults.ds_repeated)}."
+        yield from self._empty_runs()
         if not faults.by_interval:
             before, after = (any(run.date == run.interval.end for run in s) for s in self.story)
             which = "" if before and after else f" {'before' if before else 'after'} the change"
@@ -190,6 +193,29 @@ class Comparison:
         pace = f", {limit} at a time" if count > limit else ""
         runs = words.count(count, "run") if count else "No run"
         yield f"{runs} start{'s' * (count < 2)} at once{pace}."
+
+    def _empty_runs(self) -> Iterator[str]:
+        if runs := self.story.empty_after:
+            first, last = (words.stamp(run.date) for run in (runs[0], runs[-1]))
+            made = (
+                f"{len(runs):,} runs are made but are empty, dated {first} to {last}"
+                if len(runs) > 1
+                else f"1 run is made but is empty, dated {first}"
+            )
+            yield (
+                f"{made}. A run gets only the tasks whose start_date and end_date include its "
+                "date. With none, it turns green and covers nothing."
+            )
+            if self.story.after[-1].is_empty and not empty.work_starts_after(
+                self.new, runs[-1].date
+            ):
+                yield "The comparison stops there, but any later run is empty too."
+        if earlier := [run for run in self.story.before if run.is_empty]:
+            last = words.stamp(earlier[-1].date)
+            yield (
+                f"The old file has made empty runs, the last dated {last}. "
+                "What they left undone is not counted against the change."
+            )
 
     def _history(self) -> Iterator[str]:
         if self.is_renamed:
@@ -248,4 +274,5 @@ def _days(days: list[date]) -> str:
 
 def _run(run: Played) -> str:
     covers = f", and covers {_span(run.interval)}" if run.date < run.interval.end else ""
-    return f"starts {words.stamp(run.start)} with ds {run.date:%Y-%m-%d}{covers}"
+    does = ", and is empty" if run.is_empty else covers
+    return f"starts {words.stamp(run.start)} with ds {run.date:%Y-%m-%d}{does}"

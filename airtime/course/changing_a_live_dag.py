@@ -155,7 +155,7 @@ EDITED, PAUSED, UPGRADED = "2024-01-10 12:00", "2024-01-12 22:00", "2024-01-15 1
         catchup=True,
     ),
     hints=[
-        "Tuesday has been loaded. No interval may begin before start_date.",
+        "Tuesday has been loaded. No task runs for a date before start_date.",
         "Name the timetable, so that the upgrade has nothing to pick.",
         "Three runs fall due during the pause. What is catchup on 3.3, if the file does not say?",
     ],

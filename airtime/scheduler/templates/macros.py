@@ -8,6 +8,7 @@ from typing import Any
 import pendulum
 from dateutil import parser, relativedelta, tz
 
+from airtime.common import linux
 from airtime.common.times import DAY, whole
 from airtime.scheduler.templates.values import AirflowObject
 
@@ -33,7 +34,7 @@ def ds_add(ds: str, days: int) -> str:
 
 
 def ds_format(ds: str, input_format: str, output_format: str) -> str:
-    return dt.datetime.strptime(str(ds), input_format).strftime(output_format)
+    return linux.strftime(dt.datetime.strptime(str(ds), input_format), output_format)
 
 
 def macros(now: dt.datetime, unknown: Callable[[str], Any]) -> AirflowObject:

@@ -5,13 +5,15 @@ A call, filter or lookup that is given a placeholder gives that placeholder back
 
 import traceback
 from collections.abc import Callable
-from functools import lru_cache, wraps
+from datetime import date
+from functools import lru_cache, partial, wraps
 from typing import Any
 
 import jinja2
 from jinja2 import nodes
 from jinja2.sandbox import SandboxedEnvironment
 
+from airtime.common import linux
 from airtime.common.errors import AirtimeError
 from airtime.loading.catalogue.context import recorded
 from airtime.loading.unknown import mark_in
@@ -40,6 +42,9 @@ def _placeholder_among(values: tuple[Any, ...]) -> Placeholder | None:
 class Sandbox(SandboxedEnvironment):
     def call(self, context: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         placeholder = _placeholder_among((function, *args, *kwargs.values()))
+        owner = getattr(function, "__self__", None)
+        if isinstance(owner, date) and function.__name__ == "strftime":
+            function = partial(linux.strftime, owner)
         return placeholder or super().call(context, function, *args, **kwargs)
 
     def getitem(self, obj: Any, argument: Any) -> Any:

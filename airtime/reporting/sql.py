@@ -7,16 +7,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from airtime.common.errors import AirtimeError, Refused, suggest
 from airtime.model.rows import DagVersion, Run, RunType, TaskInstance
 from airtime.reporting import tables
+from airtime.reporting.plain_rows import Rows
 from airtime.reporting.sql_assets import Columns, Schema, asset_tables
 from airtime.scheduler.installation import Installation
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SECONDS, MAX_ROWS, MAX_BYTES = 5, 1_000_000, 10_000_000
 READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION}
@@ -128,9 +126,7 @@ def _stored(value: Any) -> Any:
     return str(value) if isinstance(value, str) else value
 
 
-def query(airflow: Installation, sql: str) -> "pd.DataFrame":
-    from airtime.reporting.frames import Frame
-
+def query(airflow: Installation, sql: str) -> Rows:
     found, refused = schema(airflow), []
 
     def only_reading(action: int, first: str | None, *_: object) -> int:
@@ -158,11 +154,11 @@ def query(airflow: Installation, sql: str) -> "pd.DataFrame":
                 instead = INSTEAD.get(
                     refused[0], "the methods of the simulation, such as sim.clear()"
                 )
-                raise Refused(f"sim.sql() only reads. To change that, use {instead}.") from None
+                raise Refused(f"A query only reads. To change that, use {instead}.") from None
             raise AirtimeError(_explained(airflow, str(error), found)) from None
         if len(records) > MAX_ROWS or not cursor.description:
             raise AirtimeError(f"Give one SELECT that returns up to {MAX_ROWS:,} rows.")
-        return Frame(records, columns=[column[0] for column in cursor.description])
+        return Rows([column[0] for column in cursor.description], records)
 
 
 def _explained(airflow: Installation, error: str, found: Schema) -> str:

@@ -1,13 +1,15 @@
 """The rows of the metadata database, as plain records and as DataFrames."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
+from airtime.common.errors import one_of
 from airtime.common.times import whole
 from airtime.model.rows import DagRow
+from airtime.reporting.plain_rows import Rows
 from airtime.reporting.pools import pool_uses
 from airtime.scheduler.installation import Installation
 
@@ -30,16 +32,19 @@ class Table:
         }
         return [name for name in self.columns if absent.get(name, True)]
 
-    def records(self, airflow: Installation) -> list[tuple[Any, ...]]:
-        readers = [self.columns[name] for name in self.names(airflow)]
-        return [tuple(plain(read(row)) for read in readers) for row in self.rows(airflow)]
+    def records(self, airflow: Installation, columns: Sequence[str] = ()) -> Rows:
+        """Without `columns`, all that this version has."""
+        known = self.names(airflow)
+        names = [one_of("column", name, known) for name in columns] or known
+        readers = [self.columns[name] for name in names]
+        return Rows(names, ([plain(read(row)) for read in readers] for row in self.rows(airflow)))
 
     def frame(self, airflow: Installation) -> "pd.DataFrame":
         import pandas as pd
 
         from airtime.reporting.frames import Frame
 
-        frame = Frame(self.records(airflow), columns=self.names(airflow), dtype=object)
+        frame = Frame(list(self.records(airflow)), columns=self.names(airflow), dtype=object)
         for name in self.names(airflow):
             if name.endswith(DATE_ENDINGS):
                 frame[name] = pd.to_datetime(frame[name], utc=True).astype("datetime64[us, UTC]")
@@ -158,3 +163,14 @@ LOG = Table(
         "message": lambda entry: str(entry.reason),
     },
 )
+BY_NAME = {
+    "dags": DAGS,
+    "dag_runs": DAG_RUNS,
+    "task_instances": TASK_INSTANCES,
+    "hitl_requests": HITL_REQUESTS,
+    "pools": POOLS,
+    "asset_events": ASSET_EVENTS,
+    "asset_queue": ASSET_QUEUE,
+    "import_errors": IMPORT_ERRORS,
+    "log": LOG,
+}

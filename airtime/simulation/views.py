@@ -20,6 +20,7 @@ from airtime.pictures.slots import slots
 from airtime.pictures.timeline import timeline
 from airtime.reporting import sql, stuck, tables, why
 from airtime.reporting.explanation import Explanation
+from airtime.reporting.plain_rows import Rows
 from airtime.scheduler.actions import find_dag, find_run, find_task
 from airtime.scheduler.installation import Installation
 from airtime.simulation.calls import Call
@@ -94,9 +95,21 @@ class Views(ReadOnly):
         """What the scheduler did, and why."""
         return tables.LOG.frame(self._installation)
 
-    def sql(self, query: str) -> "DataFrame":
+    def rows(self, table: str, *columns: str) -> Rows:
+        """One of the tables above, by its name, as plain rows with these columns or all."""
+        found = tables.BY_NAME[one_of("table", table, tables.BY_NAME)]
+        return found.records(self._installation, columns)
+
+    def sql_rows(self, query: str) -> Rows:
         """Query the metadata database, by this version's own table and column names."""
         return sql.query(self._installation, query)
+
+    def sql(self, query: str) -> "DataFrame":
+        """The same answer as `sql_rows`, as a DataFrame."""
+        from airtime.reporting.frames import Frame
+
+        found = self.sql_rows(query)
+        return Frame(list(found), columns=found.columns)
 
     def why(
         self,

@@ -17,9 +17,9 @@ from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, labelled, row, show
 
 ABOUT = (
-    "Your name gives you your own dates in the questions. Answers are saved beside the notebooks, "
-    "but Binder keeps nothing: download them before you leave. They are for feedback, "
-    "not for exams."
+    "Your name gives you your own dates in the questions. Answers are saved with the notebooks, "
+    "which on the website means in this browser. Binder keeps nothing, so download them before "
+    "you leave it. They are for feedback, not for exams."
 )
 OTHERS = "This folder also has earlier answers. If they are yours, choose them under “Switch to”."
 CLICK_ONCE = """if (localStorage["airtime-download"] != "{key}") {{

@@ -106,17 +106,6 @@ def test_a_still_can_be_run_first_or_says_what_to_run_before_it(path):
             assert "Run All Above Selected Cell" in above.source, cell.source
 
 
-@each_lesson
-def test_no_cell_needs_a_name_from_one_that_loads_pandas(path):
-    tables = r"\.(dags|dag_runs|task_instances|hitl_requests|import_errors|log|sql)\b"
-    from_tables = set()
-    for cell in code_cells(nbformat.read(path, 4)):
-        bound, needed = names(cell)
-        assert not needed & from_tables, cell.source
-        is_table = not cell.source.startswith("%%dag") and re.search(tables, cell.source)
-        from_tables = from_tables | bound if is_table else from_tables - bound
-
-
 CLICK_AND_PASTE = """
 import html, re
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from airtime.widgets.explorer.sensor import explore_sensor
     from airtime.widgets.explorer.widget import explore
     from airtime.widgets.incident import incident
+    from airtime.widgets.paste import paste
     from airtime.widgets.progress import progress
     from airtime.widgets.question import ask, practice
 
@@ -36,6 +37,7 @@ __all__ = [
     "explore_pool",
     "explore_sensor",
     "incident",
+    "paste",
     "practice",
     "progress",
 ]
@@ -51,6 +53,7 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "explore_pool": "widgets.explorer.pool",
     "explore_sensor": "widgets.explorer.sensor",
     "incident": "widgets.incident",
+    "paste": "widgets.paste",
     "practice": "widgets.question",
     "progress": "widgets.progress",
 }

@@ -2,7 +2,6 @@
 
 import io
 import json
-import runpy
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Sequence
@@ -19,6 +18,7 @@ from airtime.common import words
 from airtime.common.errors import AirtimeError, suggest
 from airtime.course.lessons import LESSONS
 from airtime.exercises.files import write_whole
+from airtime.exercises.including import include
 from airtime.exercises.worksheet import worksheet
 from airtime.exercises.workspace import workspace
 
@@ -27,7 +27,7 @@ def open_lessons(argv: Sequence[str]) -> int:
     parser = ArgumentParser(
         prog="airtime",
         description="Open the lessons in JupyterLab. Any other option is passed on to it.",
-        epilog="See also: airtime explain, airtime compare and airtime worksheet, with --help.",
+        epilog="See also: airtime explain, compare, worksheet and site, each with --help.",
         allow_abbrev=False,
     )
     parser.add_argument("--folder", help=f"where to keep your copy ({launcher.USUAL_FOLDER})")
@@ -189,14 +189,49 @@ def write_worksheet(argv: Sequence[str]) -> int:
     if existing := [path for path in paths.values() if path.exists() and not arguments.force]:
         raise AirtimeError(f"{existing[0]} exists. Choose another --out, or add --force.")
     for file in arguments.include:
-        runpy.run_path(str(file))
+        include(file)
     for key, path in paths.items():
         write_whole(path, worksheet(lessons, arguments.seeds, key).encode())
         print(f"Wrote {path}")
     return 0
 
 
-COMMANDS = {"explain": explain_files, "compare": compare_files, "worksheet": write_worksheet}
+def build_site(argv: Sequence[str]) -> int:
+    parser = ArgumentParser(
+        prog="airtime site",
+        description="Build the course as a static website, where Python runs in the browser. "
+        "It needs npm, and the kit's `site` extra.",
+    )
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="new, empty, or an older build")
+    parser.add_argument(
+        "--include",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a .py file of your own exercises, or a notebook of your own",
+    )
+    arguments = parser.parse_args(argv)
+    try:
+        from airtime.site.build import build
+    except ModuleNotFoundError as error:
+        raise AirtimeError(
+            f"Building a site needs {error.name}, from the kit's `site` extra. In a clone, run: "
+            "uv run --extra site airtime site FOLDER"
+        ) from None
+    folder = arguments.folder.expanduser()
+    build(folder, [file.expanduser() for file in arguments.include])
+    print(f"The site is in {folder}. Put that folder on any static host.")
+    print(f'To look at it here: python -m http.server --bind 127.0.0.1 --directory "{folder}"')
+    return 0
+
+
+COMMANDS = {
+    "explain": explain_files,
+    "compare": compare_files,
+    "worksheet": write_worksheet,
+    "site": build_site,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

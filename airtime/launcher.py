@@ -10,23 +10,20 @@ from airtime.course.lessons import LESSONS
 from airtime.exercises.files import write_whole
 
 PACKAGE = Path(__file__).parent
+# A checkout has its lessons beside the package. An installed kit has them inside it.
+IS_INSTALLED = (PACKAGE / "notebooks").is_dir()
+NOTEBOOKS = (PACKAGE if IS_INSTALLED else PACKAGE.parent) / "notebooks"
 USUAL_FOLDER = "~/airtime-lessons"
 RECORD = ".airtime-lessons.json"  # a hash of each notebook, as it was copied
 
 
 def lessons_in(folder: str | None) -> Path:
-    """The folder to open.
-
-    A checkout has its lessons beside the package.
-    An installed kit has them inside it, and they are copied out.
-    """
-    installed = (PACKAGE / "notebooks").is_dir()
-    source = (PACKAGE if installed else PACKAGE.parent) / "notebooks"
-    if not installed and folder is None:
-        return source
+    """The folder to open. An installed kit's lessons are copied out."""
+    if not IS_INSTALLED and folder is None:
+        return NOTEBOOKS
     target = Path(folder or USUAL_FOLDER).expanduser().absolute()
     try:
-        kept = copy_lessons(source, target)
+        kept = copy_lessons(NOTEBOOKS, target)
     except OSError as error:
         raise AirtimeError(f"Cannot copy the lessons to {target}: {error}. Try --folder.") from None
     print(f"Your lessons are in {target}.")

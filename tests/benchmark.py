@@ -22,9 +22,11 @@ from uuid import uuid4
 import lab
 import psutil
 import pytest
+import website
 from helpers import CONFORMANCE, dag, running
 
 import airtime
+from airtime.site.build import build
 from airtime.timetables.ticks import _tick
 from airtime.widgets.explorer.widget import SCHEDULES
 
@@ -337,9 +339,53 @@ def real_airflow(python, folder):
     print(f"real Airflow: {theirs:.2f} s a run, {theirs / ours:,.0f} times more")
 
 
+def key_to_paint(where, page):
+    handle = page.get_by_role("slider", name="now").first
+    handle.scroll_into_view_if_needed()
+    keys = ["ArrowLeft", "ArrowRight"] * 20
+    times = [page.evaluate(PAINT, [handle.element_handle(), key]) for key in keys]
+    print(f"key press to paint, {where}: median {median(times):.0f} ms, worst {max(times):.0f} ms")
+    return median(times)
+
+
+def first_slider(context, host):
+    """From asking for the first lesson to a live slider: the page, the seconds and the bytes."""
+    start, sent = time.perf_counter(), host.sent
+    page = website.open_page(context, host, "00_start")
+    page.get_by_role("slider", name="now").wait_for()
+    return page, time.perf_counter() - start, host.sent - sent
+
+
+def site():
+    with tempfile.TemporaryDirectory() as folder, lab.browser() as chromium:
+        home = Path(folder)
+        build(home / "site")
+        with lab.server(home) as info:
+            page = lab.open_lesson(chromium, info)
+            installed = key_to_paint("JupyterLab", page)
+            lab.close(page)
+        with website.hosting(home / "site") as host:
+            visits = []
+            for number in range(4):
+                with website.returning_visitor(chromium, home / f"profile {number}") as context:
+                    for _ in ("cold", "warm"):
+                        page, *cost = first_slider(context, host)
+                        visits.append(cost)
+                        page.close()
+            # The first visit also waits for the host to compress each file.
+            for cache_is, costs in (("cold", visits[2::2]), ("warm", visits[3::2])):
+                took, sent = map(median, zip(*costs, strict=True))
+                print(
+                    f"first slider, {cache_is}: {took:.1f} s, {sent / 1e6:.1f} MB; the limit is 20"
+                )
+            page = first_slider(website.visitor(chromium, height=1000), host)[0]
+            ratio = key_to_paint("the site", page) / installed
+            print(f"that is {ratio:.1f} times JupyterLab's; the limit is 3")
+
+
 def browser():
     if not lab.CHROMIUM:
-        print("key press to paint: not measured, as there is no Chromium")
+        print("the kernel: not measured, as there is no Chromium")
         return
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -347,11 +393,6 @@ def browser():
         lab.browser() as chromium,
     ):
         page = lab.open_lesson(chromium, info)
-        handle = page.get_by_role("slider").last
-        handle.scroll_into_view_if_needed()
-        keys = ["ArrowLeft", "ArrowRight"] * 20
-        times = [page.evaluate(PAINT, [handle.element_handle(), key]) for key in keys]
-        print(f"key press to paint: median {median(times):.0f} ms, worst {max(times):.0f} ms")
         sizes = []
         for path in sorted(Path(info["root_dir"]).glob("*.ipynb")):
             lab.close(page)
@@ -362,7 +403,7 @@ def browser():
 
 if __name__ == "__main__":
     every = (sliders, reading, console, year, scaling, tasks, files, folder)
-    every += (refusals, waiting, browser)
+    every += (refusals, waiting, browser, site)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; by default, all")

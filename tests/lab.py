@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 NAMES = (
     *("chromium", "chromium-browser", "google-chrome", "chrome"),
@@ -128,3 +129,14 @@ def command(page, name, **args):
 def close(page):
     page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
     page.context.close()
+
+
+def answer(question):
+    """With any answer of the kind that it asks for."""
+    box = question.locator("input").first
+    if box.get_attribute("type") == "text":
+        box.fill(re.sub(r"^\D*", "", box.get_attribute("placeholder")) or "1")
+    else:
+        box.check()
+    question.get_by_role("button", name="Check my prediction").click()
+    expect(question).to_contain_text("The answer:")

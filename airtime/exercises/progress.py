@@ -2,26 +2,29 @@
 
 import uuid
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from threading import RLock
 
 from airtime.common.errors import AirtimeError
+from airtime.common.times import DAWN
 from airtime.common.words import printable
 from airtime.exercises.dice import tidy
+from airtime.exercises.files import write_whole
 from airtime.exercises.handin import Attempt, HandIn
 from airtime.exercises.misconceptions import Misconception
-from airtime.exercises.records import Records
+from airtime.exercises.records import Records, Writer
 
 
 class ProgressStore:
     """The progress in one folder. A change returns a warning if it could not be saved."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, write: Writer = write_whole) -> None:
         self.folder = folder
-        self.records = Records(folder)
+        self.records = Records(folder, write)
         self.watchers: list[Callable[[], None]] = []  # called after each change
         self._writing = RLock()  # JupyterLab may run a widget's callback beside a cell
+        self._latest = DAWN  # the time of the last attempt
 
     def read(self) -> HandIn:
         """The record in use."""
@@ -85,7 +88,9 @@ class ProgressStore:
         hints: int = 0,
         tested: tuple[Misconception, ...] = (),
     ) -> str | None:
-        time, key = datetime.now(UTC).isoformat(timespec="microseconds"), uuid.uuid4().hex
+        # Attempts are sorted by time, and the clock of Windows or a browser moves in steps.
+        self._latest = max(datetime.now(UTC), self._latest + timedelta(microseconds=1))
+        time, key = self._latest.isoformat(timespec="microseconds"), uuid.uuid4().hex
         seed, answer = (text.encode(errors="replace").decode() for text in (seed, answer))
         attempt = Attempt(
             time, key, kind, name, lesson, seed, answer, right, misconception, hints, tested

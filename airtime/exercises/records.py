@@ -8,7 +8,7 @@ progress folder itself, and the later ones are folders in it.
 import re
 import sys
 import uuid
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,7 @@ from airtime.exercises.handin import Attempt, HandIn
 
 FIRST = ""  # the key of the first record
 TURN = "current"  # this file has the id of its folder, and the key of the record in use
+Writer = Callable[[Path, bytes], None]
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Records:
     """What the folder will not take stays in memory, and is tried again at the next change."""
 
     folder: Path
+    write: Writer = write_whole
     warning: str | None = None  # for the learner, while something is not saved
     _unsaved: dict[str, HandIn] = field(default_factory=dict)
     _unsaved_turn: str | None = None
@@ -81,12 +83,10 @@ class Records:
         try:
             self.folder.mkdir(exist_ok=True)
             if self._unsaved_turn is not None:
-                write_whole(
-                    self.folder / TURN, f"{self._folder_id()}:{self._unsaved_turn}".encode()
-                )
+                self.write(self.folder / TURN, f"{self._folder_id()}:{self._unsaved_turn}".encode())
                 self._unsaved_turn = None
             for key in list(self._unsaved):
-                write_whole(_next_file(self.folder / key), self._unsaved[key].dumps().encode())
+                self.write(_next_file(self.folder / key), self._unsaved[key].dumps().encode())
                 del self._unsaved[key]
         except OSError as error:
             self.warning = (

@@ -2,14 +2,16 @@
 
 import sys
 from datetime import UTC, date, datetime
+from types import SimpleNamespace
 
 import pytest
-from helpers import dag, problem, python
+from helpers import dag, problem, python, running
 from hypothesis import given
 from hypothesis import strategies as st
 
 import airtime
 from airtime.common import linux
+from airtime.exercises import progress
 from airtime.timetables.ticks import Cron
 
 DAY = "datetime(2024, 3, 5, 7, 8)"
@@ -95,3 +97,18 @@ def test_files_on_two_drives_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("pathlib.Path.exists", lambda _: True)
     with pytest.raises(airtime.AirtimeError, match="Copy them to one drive"):
         airtime.explain([tmp_path / "a.py", "Q:/b.py"])
+
+
+def test_a_template_writes_dates_as_on_linux():
+    text = "{{ logical_date.strftime('%-d %s') }} {{ macros.ds_format(ds, '%Y-%m-%d', '%-m') }}"
+    sim = running(source=dag(tasks=f'BashOperator(task_id="a", bash_command="{text}")'))
+    assert sim.task_instances.rendered[0] == "1 1704067200 1"
+
+
+def test_attempts_keep_their_order_within_one_step_of_the_clock(tmp_path, monkeypatch):
+    stopped = SimpleNamespace(now=lambda zone: datetime(2024, 1, 1, tzinfo=zone))
+    monkeypatch.setattr(progress, "datetime", stopped)
+    store, answers = progress.ProgressStore(tmp_path), list("abcdefgh")
+    for answer in answers:
+        store.record("question", "first_start", "00_start", answer, False)
+    assert [attempt.answer for attempt in store.read().attempts] == answers

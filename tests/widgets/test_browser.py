@@ -139,17 +139,6 @@ def fresh(jupyter):
         lab.close(page)
 
 
-def answer(question):
-    """With any answer of the kind that it asks for."""
-    box = question.locator("input").first
-    if box.get_attribute("type") == "text":
-        box.fill(re.sub(r"^\D*", "", box.get_attribute("placeholder")) or "1")
-    else:
-        box.check()
-    question.get_by_role("button", name="Check my prediction").click()
-    expect(question).to_contain_text("The answer:")
-
-
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_learner_takes_the_lesson_from_the_top(path, fresh):
     page, cells = fresh(path.stem), nbformat.read(path, 4).cells
@@ -166,7 +155,7 @@ def test_a_learner_takes_the_lesson_from_the_top(path, fresh):
             )
         lab.shift_enter(page, index)
         if index == asked:
-            answer(lab.select(page, index))
+            lab.answer(lab.select(page, index))
             reason = lab.select(page, index + 1).locator("details")
             expect(reason.locator("p").first).to_be_hidden()
             reason.locator("summary").click()
@@ -188,7 +177,7 @@ def test_after_a_restart_the_screen_says_how_to_go_on(fresh):
     lab.restart(page)
     lab.select(page, asked)
     lab.shift_enter(page, asked)
-    answer(lab.select(page, asked))
+    lab.answer(lab.select(page, asked))
 
     expect(lab.select(page, reached - 1)).to_contain_text("Run > Run All Above Selected Cell")
     lab.select(page, reached)

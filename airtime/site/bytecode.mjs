@@ -1,0 +1,19 @@
+// node bytecode.mjs PYODIDE FOLDER runs bytecode.py on the two archives in FOLDER.
+
+import { pathToFileURL } from "node:url";
+
+const [core, folder] = process.argv.slice(2);
+const { loadPyodide } = await import(pathToFileURL(`${core}/pyodide.mjs`));
+const pyodide = await loadPyodide();
+pyodide.mountNodeFS("/site", folder);
+try {
+  pyodide.runPython(`
+import shutil, sysconfig
+shutil.unpack_archive("/site/packages.zip", sysconfig.get_path("purelib"))
+
+from airtime.site import bytecode
+bytecode.add_to("/site/python_stdlib.zip", "/site/packages.zip")`);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}

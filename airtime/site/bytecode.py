@@ -1,0 +1,46 @@
+"""Compile what a lesson imports, once, so that no learner's browser has to.
+
+Bytecode is good for one version of Python only. So this runs in Pyodide itself, under Node.js,
+while the site is built. bytecode.mjs starts it.
+"""
+
+import json
+import marshal
+import sys
+from importlib import import_module
+from importlib.util import MAGIC_NUMBER, cache_from_source
+from pathlib import Path
+
+import airtime
+from airtime.exercises.workspace import COURSE
+from airtime.site import archives
+
+# Python takes a file with this header on trust, and does not compare it with its source.
+HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
+IMPORTED_LATER = ("pyodide_kernel", "piplite", "jsonschema", "yaml", "pytz")
+
+
+def add_to(stdlib: str, packages: str) -> None:
+    """Both are the paths of zip files."""
+    for name in {*airtime.__all__} - {"class_report"}:  # which needs pandas
+        getattr(airtime, name)
+    import_module(COURSE).new_catalogue()
+    for name in IMPORTED_LATER:
+        import_module(name)
+    sys.stderr = sys.__stderr__  # the kernel has taken it, and would swallow an error
+    _compile(Path(stdlib), Path(json.__file__).parents[1])
+    _compile(Path(packages), Path(airtime.__file__).parents[1])
+
+
+def _compile(archive: Path, home: Path) -> None:
+    """Bytecode takes the place of source, to keep the download small. Only airtime keeps both."""
+    files = archives.read(archive)
+    imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
+    for name in [name for name in files if name.endswith(".py") and str(home / name) in imported]:
+        code = compile(files[name], home / name, "exec", dont_inherit=True)
+        if name.startswith("airtime/"):
+            files[cache_from_source(name)] = HEADER + marshal.dumps(code)
+        else:
+            files[f"{name}c"] = HEADER + marshal.dumps(code)
+            del files[name]
+    archives.write(archive, files)

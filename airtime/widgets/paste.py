@@ -1,0 +1,94 @@
+"""A box to paste a DAG file into, with `explain`'s report and the sliders below it."""
+
+import ipywidgets as w
+
+from airtime import options
+from airtime.analysis.folder.explaining import explain
+from airtime.common.errors import AirtimeError
+from airtime.loading.source import as_file
+from airtime.pictures.picture import Picture, heading, paragraph
+from airtime.versions import VERSIONS
+from airtime.widgets.base import Html, Widget, labelled, row, show
+from airtime.widgets.explorer.model import EXAMPLE
+from airtime.widgets.explorer.widget import explore
+
+ABOUT = "Paste a whole DAG file, and press Explain."
+CHANGED = "You have changed something. Press Explain to bring the report up to date."
+
+
+class Paste(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = w.Textarea(placeholder=ABOUT, tooltip="Your DAG file", rows=12)
+        self.text.layout.width = "auto"
+        versions = [(str(version), version.name) for version in VERSIONS]
+        newest = ("the newest that loads it", None)
+        self.airflow = labelled(w.Dropdown, "Version", options=[newest, *versions])
+        self.at = labelled(
+            w.Text, "Did a run start at", "380px", placeholder="2024-01-09 05:00 UTC (optional)"
+        )
+        self.variables = labelled(
+            w.Textarea, "Variables", placeholder="name=value, one on each line (optional)", rows=1
+        )
+        self.report, self.sliders = Html(), w.VBox()
+        self._slide = self.button("Try changes with sliders", self._explore)
+        buttons = row(
+            self.button("Explain", self._explain, button_style="primary"),
+            self.button("Use an example", self._use_example),
+        )
+        for control in (self.text, self.airflow, self.at, self.variables):
+            self.watch(control, self._outdate)
+        asked = (self.text, row(self.airflow, self.at), self.variables, buttons)
+        self.lay_out(*asked, self.message, self.report, row(self._slide), self.sliders)
+        self._clear()
+
+    def _clear(self) -> None:
+        self.tell("")
+        self.report.value, self.sliders.children = "", ()
+        show(self._slide, False)
+
+    def _outdate(self) -> None:
+        """A report stands only beside the text that it is about."""
+        if self.report.value:
+            self._clear()
+            self.tell(CHANGED)
+
+    def _use_example(self) -> None:
+        if self.text.value.strip() and self.text.value != EXAMPLE.text:
+            raise AirtimeError("Empty the box first: the example would replace your text.")
+        self.text.value = EXAMPLE.text
+        self._explain()
+
+    def _variables(self) -> dict[str, str]:
+        typed = options.pairs(list(filter(str.strip, self.variables.value.splitlines())))
+        return {name.strip(): value.strip() for name, value in typed.items()}
+
+    def _explain(self) -> None:
+        self._clear()
+        if not self.text.value.strip():
+            raise AirtimeError(f"The box is empty. {ABOUT}")
+        self.tell("Reading the file…")
+        report = explain(
+            as_file(self.text.value),
+            self.airflow.value,
+            at=self.at.value.strip() or None,
+            variables=self._variables(),
+        )
+        self.tell("")
+        self.report.value = report._repr_html_()
+        show(self._slide, not report.problem)
+
+    def _explore(self) -> None:
+        airflow = self.airflow.value or "both"
+        self.sliders.children = (
+            explore(self.text.value, airflow=airflow, variables=self._variables()),
+        )
+        show(self._slide, False)
+
+    def still(self) -> Picture:
+        return heading("Your own DAG", "") + paragraph(ABOUT)
+
+
+def paste() -> Paste:
+    """What is pasted is not saved, even with the notebook."""
+    return Paste()

@@ -1,0 +1,259 @@
+"""The site as a learner meets it: served under a sub-path, with every other request blocked."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from urllib.parse import parse_qs, urlsplit
+
+import lab
+import pytest
+import website
+from helpers import MARKUP, ROOT, dag
+from playwright.sync_api import expect
+from website import cell_with, open_page, retype, run, run_code, wait_until_ready
+
+from airtime.course.lessons import LESSONS
+from airtime.exercises.handin import HandIn
+from airtime.exercises.workspace import workspace
+from airtime.site import archives
+
+SOLVED = dag('schedule="30 6 * * *", catchup=False')
+
+
+def download(page, path):
+    progress = run(cell_with(page, "airtime.progress()"))
+    with page.expect_download() as saving:
+        progress.get_by_role("button", name="Download my progress").click()
+    saving.value.save_as(path)
+    return HandIn.loads(path.read_bytes())
+
+
+@pytest.fixture
+def rebuilt(host, tmp_path):
+    """The host's own copy of the site, for a test to change."""
+    host.folder = shutil.copytree(host.folder, tmp_path / "copy")
+    return host.folder
+
+
+@pytest.mark.parametrize(("theme", "paper"), [("light", 255), ("dark", 17)])
+def test_the_front_page_fits_a_phone_and_leads_to_every_page(chromium, host, theme, paper):
+    page = website.visitor(chromium, 340, 640, color_scheme=theme).new_page()
+    page.goto(host.url)
+    assert page.evaluate("document.documentElement.scrollWidth") == 340
+    expect(page.locator("body")).to_have_css("background-color", f"rgb({paper}, {paper}, {paper})")
+    expect(page.locator("figcaption")).to_have_text(
+        [re.compile("2.11: Tuesday"), re.compile("3.3: Wednesday")]
+    )
+    heights = page.locator("svg text").evaluate_all(
+        "all => all.map(text => text.getBoundingClientRect().height)"
+    )
+    assert min(heights) >= 10
+    links = page.get_by_role("link").evaluate_all("all => all.map(link => link.href)")
+    names = {parse_qs(urlsplit(link).query)["path"][0] for link in links}
+    assert names == {path.name for path in (host.folder / "files").iterdir()}
+    assert names == {f"{name}.ipynb" for name in (*LESSONS, "your_dag", "ours")}
+    page.context.close()
+
+
+def test_the_first_slider_is_live_with_no_click_and_within_twenty_megabytes(learner, host):
+    page = learner.new_page()
+    page.goto(host.url)
+    page.get_by_role("link", name="Start the course").click()
+    expect(page.get_by_text("Python is loading")).to_be_visible()
+    wait_until_ready(page)
+    picture = page.locator(".airtime-explorer svg[role=img]")
+    for name in ("schedule", "catchup", "start_date", "unpaused", "now"):
+        before = picture.get_attribute("aria-label")
+        page.get_by_role("slider", name=name).press("ArrowRight")
+        expect(picture).not_to_have_attribute("aria-label", before)
+    assert host.sent < 20_000_000
+    page.get_by_role("link", name="01 Data intervals").last.click()
+    expect(page.get_by_role("heading", name="Data intervals", level=1)).to_be_visible()
+    assert len(learner.pages) == 1
+
+
+def test_a_cell_can_be_run_first_twice_over_or_after_a_restart(learner, host, tmp_path):
+    page = open_page(learner, host, "00_start")
+    retype(cell_with(page, "%%dag mine"), f"%%dag mine\n{SOLVED}")
+    check = cell_with(page, "task.check(mine)")
+    check.get_by_role("button", name="Run").dblclick()
+    expect(check).to_contain_text("Solved")
+    page.locator('[data-command="notebook:restart-kernel"]').click()
+    page.locator(".jp-Dialog .jp-mod-accept").click()
+    expect(check).not_to_contain_text("Solved")
+    wait_until_ready(page)
+    run(cell_with(page, 'airtime.explore(airflow="3.3"'))
+    assert len(download(page, tmp_path / "mine.json").attempts) == 1
+    check.locator(".cm-content").press("Shift+Enter")
+    expect(check).to_contain_text("Solved")
+    assert lab.errors(page) == []
+
+
+def test_the_console_answers_clicks(learner, host):
+    page = open_page(learner, host, "07_human_in_the_loop")
+    console = run(cell_with(page, "airtime.console("))
+    console.get_by_label("Signed in as").select_option("buyer")
+    console.get_by_role("button", name="Approve").click()
+    expect(console).to_contain_text("Answered by buyer")
+    console.get_by_role("button", name="+1 day").click()
+    expect(console).to_contain_text("Publish the prices of 2024-01-02?")
+
+
+def test_progress_outlives_the_browser_and_moves_to_an_installed_kit(chromium, host, tmp_path):
+    with website.returning_visitor(chromium, tmp_path / "profile") as context:
+        first, second = (open_page(context, host, "00_start") for _ in range(2))
+        run(cell_with(first, "airtime.progress()")).get_by_label("Your name").fill("Zoë")
+        first.keyboard.press("Enter")
+        lab.answer(run(cell_with(first, '"first_start"')))
+        lab.answer(run(cell_with(second, '"late_switch"')))
+        before = download(first, tmp_path / "before.json")
+    assert before.name == "Zoë"
+    assert [(each.name, each.seed) for each in before.attempts] == [
+        ("first_start", "Zoë"),
+        ("late_switch", "Zoë"),
+    ]
+    with website.returning_visitor(chromium, tmp_path / "profile") as context:
+        page = open_page(context, host, "00_start")
+        download(page, tmp_path / "after.json")
+        name = page.get_by_label("Your name")
+        name.fill("A second learner")
+        name.press("Enter")
+        expect(page.get_by_text("Zoë's is kept")).to_be_visible()
+        assert download(page, tmp_path / "second.json") == ("A second learner", [])
+    assert (tmp_path / "after.json").read_bytes() == (tmp_path / "before.json").read_bytes()
+    assert workspace().progress.load((tmp_path / "after.json").read_bytes()) == 2
+    assert workspace().progress.read().dumps().encode() == (tmp_path / "after.json").read_bytes()
+
+
+def test_a_file_of_the_first_release_loads_and_survives_a_reload(learner, host, tmp_path):
+    stored = ROOT / "tests" / "stored" / "progress-1.json"
+    page = open_page(learner, host, "00_start")
+    with page.expect_file_chooser() as chooser:
+        run(cell_with(page, "airtime.progress()")).get_by_role("button", name="Load (").click()
+    chooser.value.set_files(stored)
+    expect(page.get_by_text("Loaded progress-1.json")).to_be_visible()
+    page.reload()
+    wait_until_ready(page)
+    assert download(page, tmp_path / "again.json") == HandIn.loads(stored.read_bytes())
+
+
+def test_a_browser_that_is_full_says_so(learner, host, tmp_path):
+    page = learner.new_page()
+    origin = f"http://127.0.0.1:{host.server_port}"
+    learner.new_cdp_session(page).send(
+        "Storage.overrideQuotaForOrigin", {"origin": origin, "quotaSize": 2_000_000}
+    )
+    page.goto(f"{host.url}notebooks/index.html?path=00_start.ipynb")
+    wait_until_ready(page)
+    run_code(page, "import os, airtime\nairtime.progress(os.urandom(2_000_000).hex());")
+    expect(page.locator("#airtime-status")).to_contain_text("could not save")
+
+
+def test_a_pasted_dag_is_explained_and_never_leaves_the_browser(learner, host):
+    top = "import requests, urllib.request, js\n"
+    top += f"js.fetch('{host.url}confidential'); requests.get('{host.url}confidential')"
+    source = dag(
+        f'schedule=Variable.get("cron"), description={MARKUP!r}',
+        start='pendulum.datetime(2024, 1, 1, tz="Asia/Kolkata")',
+        top=top,
+    ).replace('"sales"', '"confidential"')
+    page = open_page(learner, host, "your_dag")
+    form, asked = page.locator(".airtime-widget").first, len(host.asked)
+    elsewhere = []
+    learner.on(
+        "request",
+        lambda request: request.url.startswith("http://127.0.0.1") or elsewhere.append(request.url),
+    )
+    form.get_by_placeholder("Paste a whole DAG file").fill(source)
+    form.get_by_role("button", name="Explain").click()
+    expect(form).to_contain_text("unknown, because of line")
+    form.get_by_label("Variables").fill("cron = 0 9 * * *")
+    expect(form).not_to_contain_text("unknown, because of line")
+    form.get_by_role("button", name="Explain").click()
+    expect(form).to_contain_text("03:30")
+    form.get_by_role("button", name="Try changes with sliders").click()
+    expect(form.get_by_role("slider", name="now")).to_be_visible()
+    assert elsewhere == []
+    assert [
+        line for line in host.asked[asked:] if "confidential" in line or not line.startswith("GET ")
+    ] == []
+    page.reload()
+    wait_until_ready(page)
+    expect(form.get_by_placeholder("Paste a whole DAG file")).to_be_empty()
+
+
+def test_a_new_build_replaces_only_lessons_that_were_not_edited(learner, host, rebuilt):
+    page = open_page(learner, host, "02_catchup")  # its opening has run, and nothing is edited
+    page.goto(f"{host.url}notebooks/index.html?path=00_start.ipynb")
+    wait_until_ready(page)
+    retype(cell_with(page, "%%dag mine"), "%%dag mine\n# my work")
+    expect(page.get_by_role("button", name="Start the lesson again")).to_be_visible()
+    for name in ("00_start", "02_catchup"):
+        file = rebuilt / "files" / f"{name}.ipynb"
+        notebook = json.loads(file.read_bytes())
+        notebook["cells"][0]["source"] = "# Second edition"
+        notebook["metadata"]["airtime_edition"] = "second"
+        file.write_text(json.dumps(notebook), encoding="utf-8")
+    learner.new_cdp_session(page).send("Network.clearBrowserCache")
+    text = page.locator(".jp-Notebook")
+    page.reload()
+    expect(text).to_contain_text("# my work")
+    page.get_by_role("button", name="Open the new one").click()
+    expect(text).to_contain_text("Second edition")
+    expect(text).not_to_contain_text("# my work")
+    page.get_by_role("link", name="Your copy of").click()
+    expect(text).to_contain_text("# my work")
+    page.goto(f"{host.url}notebooks/index.html?path=02_catchup.ipynb")
+    expect(text).to_contain_text("Second edition")
+
+
+def test_a_teachers_exercises_have_a_page_and_count(learner, host, tmp_path):
+    page = open_page(learner, host, "ours")
+    lab.answer(run(cell_with(page, '"monthly_bill"')))
+    file = cell_with(page, "%%dag mine")
+    retype(file, file.locator(".cm-content").inner_text().replace("0 0 1 ", "0 0 15 "))
+    expect(run(cell_with(page, "task.check"))).to_contain_text("Solved")
+    attempts = download(page, tmp_path / "mine.json").attempts
+    assert [each.name for each in attempts] == ["monthly_bill", "mid_month"]
+
+
+def test_python_that_cannot_load_says_so(learner, host):
+    host.withheld = ("packages.zip",)
+    page = learner.new_page()
+    page.goto(f"{host.url}notebooks/index.html?path=00_start.ipynb")
+    expect(page.locator("#airtime-status")).to_contain_text("Python could not load")
+
+
+def test_a_heavy_package_comes_when_a_cell_first_needs_it(learner, host, rebuilt):
+    """A small wheel of the test's own stands in for matplotlib, and pandas is out of reach."""
+    archives.write(rebuilt / "drawing.whl", {"matplotlib/__init__.py": b"NAME = 'has come'"})
+    wheel = {
+        f"{host.url}drawing.whl": hashlib.sha256((rebuilt / "drawing.whl").read_bytes()).hexdigest()
+    }
+    config = json.loads((rebuilt / "jupyter-lite.json").read_bytes())
+    (kernel,) = config["jupyter-config-data"]["litePluginSettings"].values()
+    kernel["loadPyodideOptions"]["airtime"]["onDemand"]["matplotlib"] = wheel
+    (rebuilt / "jupyter-lite.json").write_text(json.dumps(config), encoding="utf-8")
+    page = open_page(learner, host, "00_start")
+    expect(run_code(page, "import airtime\nairtime.Simulation().dag_runs")).to_contain_text(
+        "This needs pandas, which could not be downloaded"
+    )
+    assert not [line for line in host.asked if "drawing.whl" in line]
+    expect(run_code(page, "__import__('matplotlib').NAME")).to_contain_text("has come")
+
+
+@pytest.mark.skipif(
+    not os.environ.get("AIRTIME_ONLINE"), reason="it needs Pyodide's own distribution"
+)
+def test_dataframes_and_figures_work_with_the_full_distribution(chromium, host):
+    page = open_page(website.visitor(chromium, proxy=None), host, "02_catchup")
+    lab.select(page, page.locator(".jp-Cell").count() - 1)
+    start = f"sim = airtime.Simulation(); sim.deploy({dag()!r}); sim.unpause('sales')\n"
+    expect(run_code(page, f"{start}sim.dag_runs")).to_contain_text("scheduled__2024-01-01")
+    expect(run_code(page, "sim.sql('select count(*) as n from dag_run').n[0]")).to_contain_text(
+        "10"
+    )
+    expect(run_code(page, "sim.timeline().figure()").locator("img")).to_be_visible()
+    assert lab.errors(page) == []

@@ -13,8 +13,8 @@ from airtime.loading.unknown import Undecidable, mark_in
 from airtime.model.loaded import Problem
 
 SUPPLY = (
-    "Supply it with variables={'NAME': 'value'}, or in a terminal with --var NAME=value or "
-    "--variables FILE."
+    "Supply it with variables={'NAME': 'value'}, in the form's Variables box, or in a terminal "
+    "with --var NAME=value or --variables FILE."
 )
 REFUSALS = (AirtimeError, ImportError, NoSuchAttribute)  # their messages stand alone
 NO_SUCH_ZONE = ("InvalidTimezone", "ZoneInfoNotFoundError", "UnknownTimeZoneError")
@@ -39,6 +39,9 @@ def problem_from(error: BaseException, parse: Parse) -> Problem:
     place = error.place if isinstance(error, Invalid) else parse.place_of(error) or parse.file
     if isinstance(error, REFUSALS):
         return Problem(place, str(error))
+    if isinstance(error, RecursionError | MemoryError):  # Airflow may have more room
+        cause = f"airtime ran out of room there ({type(error).__name__}). Does it ever end?"
+        return unknown(Undecidable("What the file does", place, cause))
     if blamed := _stand_in_behind(error, parse, place):
         what = f"What happens at {place} ({type(error).__name__} here)"
         return unknown(Undecidable.from_mark(what, blamed))

@@ -35,6 +35,7 @@ def start(settings_json: str, progress: str, keep: Callable[[str, str], None]) -
     workspace().progress = ProgressStore(Path(progress), write)
     sys.meta_path.append(OnDemand(settings["onDemand"]))
     comm.create_comm = NullKeepingComm
+    sys.setrecursionlimit(400)  # much deeper, the browser's stack gives out first, and Python dies
     tqdm.monitor_interval = 0  # which needs a thread
     get_ipython().Completer.use_jedi = False  # type: ignore[union-attr]
     for module in settings["exercises"]:

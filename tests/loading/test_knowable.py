@@ -228,3 +228,10 @@ def test_the_files_that_airflow_writes_can_be_given(tmp_path, monkeypatch, capsy
     ]:
         assert cli.main(["explain", "C#/a.py", *wrong.split()]) == 2
         assert said in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("top", ["def f(n): return n and f(n - 1)\nf(100_000)", "[0] * 2**60"])
+def test_running_out_of_room_is_not_blamed_on_airflow(top):
+    report = airtime.explain(dag(top=top))
+    assert [found.code for found in report.findings] == ["unknown-dates"]
+    assert "ran out of room" in str(report)

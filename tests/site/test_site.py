@@ -219,6 +219,15 @@ def test_a_teachers_exercises_have_a_page_and_count(learner, host, tmp_path):
     assert [each.name for each in attempts] == ["monthly_bill", "mid_month"]
 
 
+def test_a_file_that_calls_itself_without_end_leaves_python_running(learner, host):
+    form = open_page(learner, host, "your_dag").locator(".airtime-widget")
+    endless = "class Team:\n    def __repr__(self): return f'{self}'\nrepr(Team())"
+    for top, said in ((endless, "ran out of room"), ("", "When sales runs")):
+        form.get_by_placeholder("Paste a whole DAG file").fill(dag(top=top))
+        form.get_by_role("button", name="Explain").click()
+        expect(form).to_contain_text(said)
+
+
 def test_python_that_cannot_load_says_so(learner, host):
     host.withheld = ("packages.zip",)
     page = learner.new_page()

@@ -21,5 +21,9 @@ def register() -> None:
             )
         shell.user_ns[name] = as_file(cell, file.strip() or f"{name}.py")
 
+    def misplaced(_: str) -> None:
+        raise AirtimeError("%%dag must be the first line of its cell. Move what is above it.")
+
     if shell:
         shell.register_magic_function(dag, "cell")
+        shell.register_magic_function(misplaced, "line", "%dag")  # as IPython reads it lower down

@@ -114,9 +114,10 @@ def retype(cell, text):
 
 
 def run_code(page, code):
-    """In a new cell below the selected one. Returns what it shows."""
-    page.locator('[data-command="notebook:insert-cell-below"]').click()
-    index = page.evaluate(f"{lab.NOTEBOOK}.activeCellIndex")
-    cell = page.locator(".jp-Cell").nth(index)
-    retype(cell, code)
-    return run(cell)
+    """In a new cell. Returns what it shows."""
+    count = page.locator(".jp-CodeCell").count()
+    page.get_by_text("Add a cell", exact=True).click()
+    page.locator(".jp-mod-active .cm-content:focus").wait_for()
+    assert page.locator(".jp-CodeCell").count() == count + 1
+    page.keyboard.insert_text(code)
+    return run(page.locator(".jp-Cell").nth(page.evaluate(f"{lab.NOTEBOOK}.activeCellIndex")))

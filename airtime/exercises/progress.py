@@ -15,12 +15,17 @@ from airtime.exercises.handin import Attempt, HandIn
 from airtime.exercises.misconceptions import Misconception
 from airtime.exercises.records import Records, Writer
 
+ON_DISK = (
+    "Answers are saved beside the notebooks, but Binder keeps nothing: download them before you "
+    "leave."
+)
+
 
 class ProgressStore:
     """The progress in one folder. A change returns a warning if it could not be saved."""
 
-    def __init__(self, folder: Path, write: Writer = write_whole) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, write: Writer = write_whole, where: str = ON_DISK) -> None:
+        self.folder, self.where = folder, where
         self.records = Records(folder, write)
         self.watchers: list[Callable[[], None]] = []  # called after each change
         self._writing = RLock()  # JupyterLab may run a widget's callback beside a cell

@@ -23,6 +23,8 @@ from airtime.exercises.files import write_whole
 from airtime.exercises.progress import ProgressStore
 from airtime.exercises.workspace import workspace
 
+IN_THE_BROWSER = "Answers are saved in this browser only: download them to keep them safe."
+
 
 def start(settings_json: str, progress: str, keep: Callable[[str, str], None]) -> None:
     """Files last only as long as the page, so each one of progress is also given to `keep`."""
@@ -32,7 +34,7 @@ def start(settings_json: str, progress: str, keep: Callable[[str, str], None]) -
         keep(str(path.relative_to(progress)), data.decode())
 
     settings = json.loads(settings_json)
-    workspace().progress = ProgressStore(Path(progress), write)
+    workspace().progress = ProgressStore(Path(progress), write, IN_THE_BROWSER)
     sys.meta_path.append(OnDemand(settings["onDemand"]))
     comm.create_comm = NullKeepingComm
     sys.setrecursionlimit(400)  # much deeper, the browser's stack gives out first, and Python dies

@@ -41,14 +41,10 @@ SETTINGS = {
             *({"name": name, "disabled": True} for name in NOT_IN_THE_TOOLBAR),
             {"name": "insert", "label": "Add a cell"},
             {"name": "restart", "label": "Restart Python"},
-            {
-                "name": "download",
-                "command": "docmanager:download",
-                "label": "Download this notebook",
-            },
         ]
     },
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
+    "@jupyterlab/apputils-extension:sessionDialogs": {"skipKernelRestartDialog": True},
     "@jupyterlab/docmanager-extension:plugin": {"autosave": False},  # static/copies.js saves
     "@jupyterlab/notebook-extension:tracker": {
         "windowingMode": "none",

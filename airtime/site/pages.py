@@ -13,6 +13,8 @@ from airtime.common.errors import AirtimeError
 from airtime.exercises.catalogue import Lesson
 
 Notebook = dict[str, Any]
+Cell = dict[str, Any]
+FORM = re.compile(r"import airtime\s+(\w+ = )?airtime\.(ask|challenge|progress)\(")
 PASTE = "your_dag"
 PASTE_TEXT = """\
 # What will my DAG do?
@@ -22,9 +24,7 @@ Paste a DAG file, and see when it runs, what may go wrong, and what Airflow 3 ch
 **The file never leaves this browser**, and is forgotten when you close the page. What it imports \
 need not be installed, and no task really runs."""
 
-HOW_TO_REPAIR = (
-    "*Run the first cell for the brief. Edit the file in the second, and run the third to check.*"
-)
+HOW_TO_REPAIR = "*Read the brief, edit the file below it, and then run the check.*"
 
 
 def read(path: Path) -> Notebook:
@@ -43,34 +43,37 @@ def title(notebook: Notebook) -> str | None:
 
 
 def paste_page() -> Notebook:
-    box = _code("import airtime\n\nairtime.paste()")
+    box = _form("airtime.paste()")
     box["metadata"]["jupyter"] = {"source_hidden": True}
     return _notebook(_text(PASTE_TEXT), box)
 
 
 def exercises_page(lesson: Lesson) -> Notebook:
     """Every exercise of a teacher's file, laid out as the lessons have theirs."""
-    cells = [_text("# Exercises from your teacher"), _code("import airtime")]
+    cells = [_text("# Exercises from your teacher")]
     for number, question in enumerate(lesson.questions, 1):
-        cells += [_text(f"## Question {number}"), _code(f'airtime.ask("{question.name}")')]
+        cells += [_text(f"## Question {number}"), _form(f'airtime.ask("{question.name}")')]
     for number, repair in enumerate(lesson.challenges, 1):
         cells += [
             _text(f"## Repair {number}\n\n{HOW_TO_REPAIR}"),
-            _code(f'task = airtime.challenge("{repair.name}")\ntask'),
+            _form(f'task_{number} = airtime.challenge("{repair.name}")\ntask_{number}'),
             _code(f"%%dag mine\n{repair.starter.text.strip()}"),
-            _code("task.check(mine)"),
+            _code(f"task_{number}.check(mine)"),
         ]
-    return _notebook(*cells, _text("## Your answers"), _code("airtime.progress()"))
+    return _notebook(*cells, _text("## Your answers"), _form("airtime.progress()"))
 
 
 def for_the_site(notebook: Notebook) -> Notebook:
     """Its notes on how to work Jupyter are left out, since the site has buttons."""
-    cells = []
+    cells, is_opening = [], True
     for cell, below in zip_longest(notebook["cells"], notebook["cells"][1:], fillvalue=_text("")):
-        if "jupyter" not in cell["metadata"].get("tags", ()):
-            cells.append(_fitted(cell))
+        is_opening = is_opening and not cell["source"].startswith("## ")
+        if cell["cell_type"] == "code":
+            cells.append(_fitted_code(cell, is_opening))
+        elif "jupyter" not in cell["metadata"].get("tags", ()):
+            cells.append(_fitted_text(cell))
         elif "airtime.challenge(" in below["source"]:
-            cells.append(_fitted(cell | {"source": HOW_TO_REPAIR}))
+            cells.append(_fitted_text(cell | {"source": HOW_TO_REPAIR}))
     sources = json.dumps([cell["source"] for cell in cells])
     metadata = {
         "kernelspec": {"name": "python", "display_name": "Python", "language": "python"},
@@ -80,24 +83,32 @@ def for_the_site(notebook: Notebook) -> Notebook:
     return notebook | {"cells": cells, "metadata": metadata}
 
 
-def _fitted(cell: dict[str, Any]) -> dict[str, Any]:
-    """A slip cannot delete a cell, nor a double click turn text into Markdown."""
-    metadata = cell["metadata"] | {"deletable": False}
-    if cell["cell_type"] == "code":
-        return cell | {"metadata": metadata | {"trusted": True}}
-    text = re.sub(
-        r"\]\(([\w%.-]+\.ipynb)\)", r"](#page=\1)", cell["source"]
-    )  # see static/lesson.js
-    return cell | {"metadata": metadata | {"editable": False}, "source": text}
+def _fitted_code(cell: Cell, is_opening: bool) -> Cell:
+    """A page's opening runs unasked, and so does each question, brief and progress form."""
+    is_form = bool(FORM.match(cell["source"]))
+    unasked = is_form or (is_opening and ".check(" not in cell["source"])
+    added = {"deletable": False, "trusted": True, "airtime_runs_unasked": unasked}
+    return cell | {"metadata": cell["metadata"] | added}
 
 
-def _text(source: str) -> dict[str, Any]:
+def _fitted_text(cell: Cell) -> Cell:
+    """A double click cannot turn it into Markdown. static/taming.js follows its links."""
+    text = re.sub(r"\]\(([\w%.-]+\.ipynb)\)", r"](#page=\1)", cell["source"])
+    added = {"deletable": False, "editable": False}
+    return cell | {"metadata": cell["metadata"] | added, "source": text}
+
+
+def _text(source: str) -> Cell:
     return {"cell_type": "markdown", "source": source, "metadata": {}}
 
 
-def _code(source: str) -> dict[str, Any]:
+def _code(source: str) -> Cell:
     return _text(source) | {"cell_type": "code", "outputs": [], "execution_count": None}
 
 
-def _notebook(*cells: dict[str, Any]) -> Notebook:
+def _form(call: str) -> Cell:
+    return _code(f"import airtime\n\n{call}")
+
+
+def _notebook(*cells: Cell) -> Notebook:
     return {"cells": list(cells), "nbformat": 4, "nbformat_minor": 4}

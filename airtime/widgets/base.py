@@ -43,7 +43,7 @@ widget.addEventListener('click', event => {
 widget.addEventListener('keydown', event => {
   if (event.key.startsWith('Arrow')) event.stopPropagation();
 })"></style>"""
-STILL = "This is only a picture. Run the cell (Shift+Enter) to use it."
+STILL = "This is only a picture. Run the cell to use it."
 
 
 class Html(w.HTML):  # type: ignore[misc]

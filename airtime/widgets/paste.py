@@ -1,5 +1,7 @@
 """A box to paste a DAG file into, with `explain`'s report and the sliders below it."""
 
+import re
+
 import ipywidgets as w
 
 from airtime import options
@@ -22,13 +24,13 @@ class Paste(Widget):
         self.text = w.Textarea(placeholder=ABOUT, tooltip="Your DAG file", rows=12)
         self.text.layout.width = "auto"
         versions = [(str(version), version.name) for version in VERSIONS]
-        newest = ("the newest that loads it", None)
+        newest = ("the newest that loads it", "")
         self.airflow = labelled(w.Dropdown, "Version", options=[newest, *versions])
         self.at = labelled(
             w.Text, "Did a run start at", "380px", placeholder="2024-01-09 05:00 UTC (optional)"
         )
         self.variables = labelled(
-            w.Textarea, "Variables", placeholder="name=value, one on each line (optional)", rows=1
+            w.Textarea, "Variables", placeholder="NAME=value, one on each line (optional)", rows=1
         )
         self.report, self.sliders = Html(), w.VBox()
         self._slide = self.button("Try changes with sliders", self._explore)
@@ -60,8 +62,13 @@ class Paste(Widget):
         self._explain()
 
     def _variables(self) -> dict[str, str]:
-        typed = options.pairs(list(filter(str.strip, self.variables.value.splitlines())))
-        return {name.strip(): value.strip() for name, value in typed.items()}
+        lines = list(filter(str.strip, self.variables.value.splitlines()))
+        if any(re.match(r"\s*(variables\s*=|--var|\{)", line) for line in lines):
+            raise AirtimeError("In the Variables box, write only NAME=value, one on each line.")
+        return {
+            name.strip(): re.sub(r"""^(['"])(.*)\1$""", r"\2", value.strip())
+            for name, value in options.pairs(lines).items()
+        }
 
     def _explain(self) -> None:
         self._clear()
@@ -70,7 +77,7 @@ class Paste(Widget):
         self.tell("Reading the file…")
         report = explain(
             as_file(self.text.value),
-            self.airflow.value,
+            self.airflow.value or None,
             at=self.at.value.strip() or None,
             variables=self._variables(),
         )

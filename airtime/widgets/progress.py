@@ -17,9 +17,8 @@ from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, labelled, row, show
 
 ABOUT = (
-    "Your name gives you your own dates in the questions. Answers are saved with the notebooks, "
-    "which on the website means in this browser. Binder keeps nothing, so download them before "
-    "you leave it. They are for feedback, not for exams."
+    "Your name gives you your own dates in the questions. {where} They are for feedback, "
+    "not for exams."
 )
 OTHERS = "This folder also has earlier answers. If they are yours, choose them under “Switch to”."
 CLICK_ONCE = """if (localStorage["airtime-download"] != "{key}") {{
@@ -32,6 +31,7 @@ class Progress(Widget):
     def __init__(self, store: ProgressStore, catalogue: Catalogue) -> None:
         super().__init__()
         self._store, self._catalogue = store, catalogue
+        self._about = ABOUT.format(where=store.where)
         self._painting = False
         self._previous_record: str | None = None  # the record that typing a name has just left
         self._shown = self._store.read()
@@ -67,7 +67,7 @@ class Progress(Widget):
         show(self.others, bool(others))
         show(self.afresh, bool(mine.attempts))
         show(self.correct, self._previous_record is not None)
-        parts = [markup.para(ABOUT, "muted"), markup.para(records.warning, "bad")]
+        parts = [markup.para(self._about, "muted"), markup.para(records.warning, "bad")]
         if others and not mine.name and not mine.attempts:
             parts.append(markup.para(OTHERS, "aside"))
         if damaged := records.damaged(key):
@@ -142,7 +142,7 @@ class Progress(Widget):
             self.tell(f"Loaded {file.name}: {words.count(added, 'new attempt')}.", "good")
 
     def still(self) -> Picture:
-        return heading("Your progress", "") + paragraph(ABOUT)
+        return heading("Your progress", "") + paragraph(self._about)
 
 
 def _attempts(hand_in: HandIn) -> str:

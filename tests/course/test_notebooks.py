@@ -102,6 +102,8 @@ def test_a_still_can_be_run_first_or_says_what_to_run_before_it(path):
     notes = [cell.source for cell in cells[:4] if is_about_jupyter(cell)]
     assert any("Shift+Enter" in note and "restarted the kernel" in note for note in notes)
     for above, cell in pairwise(cells):
+        if cell.source.startswith("import airtime"):
+            assert not names(cell)[1], "The website runs such a cell without those above it."
         if is_widget(cell) and names(cell)[1]:
             assert "Run All Above Selected Cell" in above.source, cell.source
 

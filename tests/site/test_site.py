@@ -80,8 +80,7 @@ def test_a_cell_can_be_run_first_twice_over_or_after_a_restart(learner, host, tm
     check = cell_with(page, "task.check(mine)")
     check.get_by_role("button", name="Run").dblclick()
     expect(check).to_contain_text("Solved")
-    page.locator('[data-command="notebook:restart-kernel"]').click()
-    page.locator(".jp-Dialog .jp-mod-accept").click()
+    page.get_by_text("Restart Python", exact=True).click()
     expect(check).not_to_contain_text("Solved")
     wait_until_ready(page)
     run(cell_with(page, 'airtime.explore(airflow="3.3"'))
@@ -89,6 +88,64 @@ def test_a_cell_can_be_run_first_twice_over_or_after_a_restart(learner, host, tm
     check.locator(".cm-content").press("Shift+Enter")
     expect(check).to_contain_text("Solved")
     assert lab.errors(page) == []
+
+
+def test_a_verdict_is_never_about_an_earlier_text(learner, host):
+    page = open_page(learner, host, "00_start")
+    check = cell_with(page, "task.check(mine)")
+    file = page.locator(".jp-CodeCell").nth(page.locator(".jp-CodeCell").count() - 3)
+    for first_line, said in (
+        ("# my try\n%%dag mine", "must be the first line"),
+        ("%%dag new", "NameError"),
+    ):
+        retype(file, f"%%dag mine\n{SOLVED}")
+        expect(run(check)).to_contain_text("Solved")
+        retype(file, f"{first_line}\n{dag()}")
+        expect(check).not_to_contain_text("Solved")
+        run(check)
+        expect(page.locator("body")).to_contain_text(said)
+        expect(check).not_to_contain_text("Solved")
+
+
+def test_going_back_shows_what_the_prose_says(learner, host):
+    page = open_page(learner, host, "05_renames")
+    run(cell_with(page, "from dag_run group by"))
+    table = run(cell_with(page, "from task_instance group by"))
+    expect(table.locator("tr", has_text="sync_users").locator("td").last).to_have_text("4")
+
+
+def test_stray_keys_and_an_endless_loop_do_no_harm(learner, host):
+    page = open_page(learner, host, "00_start")
+    cells = page.locator(".jp-CodeCell").count()
+    page.get_by_text("Your name gives you your own dates").click()
+    page.keyboard.type("maria")
+    expect(page.locator(".jp-CodeCell")).to_have_count(cells)
+    page.get_by_text("Add a cell", exact=True).click()
+    page.locator(".jp-mod-active .cm-content:focus").wait_for()
+    page.keyboard.insert_text("while True: pass")
+    page.keyboard.press("Shift+Enter")
+    expect(page.locator("#airtime-status")).to_contain_text("busy for a long time")
+    page.get_by_text("Restart Python", exact=True).click()
+    expect(page.locator("#airtime-status")).to_contain_text("Python is ready")
+    expect(run(cell_with(page, "task.check(mine)"))).to_contain_text("Not attempted")
+
+
+def test_a_lesson_edited_in_two_tabs_keeps_both_edits(learner, host):
+    tabs = {name: open_page(learner, host, "00_start") for name in ("first", "second")}
+    for name, page in tabs.items():
+        retype(cell_with(page, "%%dag mine"), f"%%dag mine\n# in the {name} tab")
+        expect(page.get_by_role("button", name="Start the lesson again")).to_be_visible()
+    tabs["first"].reload()
+    expect(tabs["first"].locator(".jp-Notebook")).to_contain_text("in the second tab")
+    tabs["second"].get_by_role("link", name="Your copy of").click()
+    expect(tabs["second"].locator(".jp-Notebook")).to_contain_text("in the first tab")
+
+
+@pytest.mark.parametrize("query", ["", "?path=99_absent.ipynb"])
+def test_a_wrong_address_says_so(learner, host, query):
+    page = learner.new_page()
+    page.goto(f"{host.url}notebooks/index.html{query}")
+    expect(page.locator("#airtime-status")).to_contain_text("There is no page")
 
 
 def test_the_console_answers_clicks(learner, host):
@@ -148,7 +205,7 @@ def test_a_browser_that_is_full_says_so(learner, host, tmp_path):
     page.goto(f"{host.url}notebooks/index.html?path=00_start.ipynb")
     wait_until_ready(page)
     run_code(page, "import os, airtime\nairtime.progress(os.urandom(2_000_000).hex());")
-    expect(page.locator("#airtime-status")).to_contain_text("could not save")
+    expect(page.locator("#airtime-trouble")).to_contain_text("could not save")
 
 
 def test_a_pasted_dag_is_explained_and_never_leaves_the_browser(learner, host):
@@ -214,7 +271,7 @@ def test_a_teachers_exercises_have_a_page_and_count(learner, host, tmp_path):
     lab.answer(run(cell_with(page, '"monthly_bill"')))
     file = cell_with(page, "%%dag mine")
     retype(file, file.locator(".cm-content").inner_text().replace("0 0 1 ", "0 0 15 "))
-    expect(run(cell_with(page, "task.check"))).to_contain_text("Solved")
+    expect(run(cell_with(page, ".check("))).to_contain_text("Solved")
     attempts = download(page, tmp_path / "mine.json").attempts
     assert [each.name for each in attempts] == ["monthly_bill", "mid_month"]
 
@@ -258,7 +315,6 @@ def test_a_heavy_package_comes_when_a_cell_first_needs_it(learner, host, rebuilt
 )
 def test_dataframes_and_figures_work_with_the_full_distribution(chromium, host):
     page = open_page(website.visitor(chromium, proxy=None), host, "02_catchup")
-    lab.select(page, page.locator(".jp-Cell").count() - 1)
     start = f"sim = airtime.Simulation(); sim.deploy({dag()!r}); sim.unpause('sales')\n"
     expect(run_code(page, f"{start}sim.dag_runs")).to_contain_text("scheduled__2024-01-01")
     expect(run_code(page, "sim.sql('select count(*) as n from dag_run').n[0]")).to_contain_text(

@@ -41,6 +41,7 @@ def test_a_report_goes_when_what_it_was_about_changes(field, value):
         (" \n", {}, "The box is empty"),
         (dag(), {"at": "01/02/2024"}, "01/02/2024"),
         (dag(), {"variables": "cron"}, "Give cron a value"),
+        (dag(), {"variables": "variables={'cron': '@daily'}"}, "write only NAME=value"),
         (f"{dag()}{MARKUP}\n", {}, "SyntaxError"),
     ],
 )
@@ -58,3 +59,9 @@ def test_the_example_does_not_replace_pasted_text():
     box.text.value = ""
     control(box, "Use an example").click()
     assert "When daily_sales runs" in page(box)
+
+
+@pytest.mark.parametrize("typed", ["cron=0 9 * * *", ' cron = "0 9 * * *" \n\n'])
+def test_a_variable_is_read_as_people_type_it(typed):
+    box = explained(dag('schedule=Variable.get("cron")'), variables=typed)
+    assert "at 09:00 every day" in page(box)

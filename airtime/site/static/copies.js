@@ -1,60 +1,76 @@
 // A lesson that a learner edits is saved in the browser, and from then on hides the site's own.
 // One that is only read and run is not saved, so it is always the newest.
 
-const sources = (notebook) => JSON.stringify(notebook.cells.map((cell) => [cell.source].flat().join("")));
-
-export function saveEdits({ context, model }, afterSaving) {
-  let saved = sources(model.toJSON());
-  let timer;
-  async function save() {
-    const now = sources(model.toJSON());
-    if (now == saved) {
-      model.dirty = false; // or leaving the page would ask about outputs
-      return;
-    }
-    await context.save();
-    saved = now;
-    afterSaving();
-  }
-  model.contentChanged.connect(() => {
-    clearTimeout(timer);
-    timer = setTimeout(save, 300);
-  });
-}
-
-// In the bar: a way back to the site's own lesson, and the copies that were put aside for it.
-export async function offerCopies({ contents }, { context, model }, place) {
-  const stem = context.path.replace(/\.ipynb$/, "");
-  const [published, folder] = await Promise.all([
-    fetch(`../files/${encodeURIComponent(context.path)}`),
-    contents.get(""),
-  ]);
-  const offers = folder.content
-    .filter(({ name }) => name.startsWith(`${stem} (`))
-    .map(({ name }) => link(name, `Your copy of ${name.slice(stem.length + 2, -7)}`));
-  const [theirs, mine] = [published.ok && (await published.json()), model.toJSON()];
-  if (theirs && theirs.metadata.airtime_edition != mine.metadata.airtime_edition) {
-    offers.unshift("This lesson has been updated since you edited it.", button("Open the new one"));
-  } else if (theirs && sources(theirs) != sources(mine)) {
-    offers.unshift(button("Start the lesson again"));
-  }
-  place.replaceChildren(...offers);
-
-  function button(textContent) {
-    const title = "Your edited copy is kept, and so are your answers.";
-    return Object.assign(document.createElement("button"), { textContent, title, onclick: putAside });
-  }
-
-  async function putAside({ target }) {
-    target.disabled = true;
-    const when = new Date().toLocaleString("sv").replaceAll(":", "."); // as 2025-01-31 09.30.00
-    await contents.save(`${stem} (${when}).ipynb`, { type: "notebook", format: "json", content: model.toJSON() });
-    await contents.delete(context.path);
-    model.dirty = false;
-    location.reload();
-  }
-}
+const COPY = /^(.*) \(([\d .-]+)\)\.ipynb$/; // such as "00_start (2025-01-31 09.30.00).ipynb"
+const sources = ({ cells }) => JSON.stringify(cells.map((cell) => [cell.source].flat().join("")));
+const element = (tag, parts) => Object.assign(document.createElement(tag), parts);
+const link = (path, textContent) => element("a", { href: addressOf(path), textContent });
 
 export const addressOf = (path) => `index.html?path=${encodeURIComponent(path)}`;
-const link = (path, textContent) =>
-  Object.assign(document.createElement("a"), { href: addressOf(path), textContent });
+
+export class Copies {
+  // `place` is where the bar offers them.
+  constructor(contents, { context, model }, place, onFailure) {
+    Object.assign(this, { contents, model, place, path: context.path });
+    this.saved = sources(model.toJSON());
+    model.stateChanged.connect((_, { name, newValue }) => {
+      if (name == "dirty" && newValue) setTimeout(() => this.#saveEdits().catch(onFailure));
+    });
+    model.dirty = false;
+    this.#offer();
+  }
+
+  // Until this is done the notebook is dirty, and Jupyter warns a learner who leaves the page.
+  async #saveEdits() {
+    for (let mine; sources((mine = this.model.toJSON())) != this.saved; ) {
+      const stored = (await this.contents.get(this.path, { content: true })).content;
+      if (sources(stored) != this.saved) await this.#putAside(stored); // another tab's edits
+      await this.#write(this.path, mine);
+      this.saved = sources(mine);
+      this.#offer();
+    }
+    this.model.dirty = false;
+  }
+
+  #write(path, content) {
+    return this.contents.save(path, { type: "notebook", format: "json", content });
+  }
+
+  #putAside(notebook) {
+    const when = new Date().toLocaleString("sv").replaceAll(":", ".");
+    return this.#write(this.path.replace(/\.ipynb$/, ` (${when}).ipynb`), notebook);
+  }
+
+  async #offer() {
+    if (COPY.test(this.path)) {
+      const lesson = this.path.replace(COPY, "$1.ipynb");
+      return this.place.replaceChildren("This is an earlier copy.", link(lesson, "Go to the lesson"));
+    }
+    this.published ??= fetch(`../files/${encodeURIComponent(this.path)}`).then(
+      (response) => response.ok && response.json(),
+    );
+    const [published, folder] = await Promise.all([this.published, this.contents.get("")]);
+    const offers = folder.content
+      .map(({ name }) => name.match(COPY))
+      .filter((copy) => copy && `${copy[1]}.ipynb` == this.path)
+      .map(([name, , when]) => link(name, `Your copy of ${when}`));
+    if (published && published.metadata.airtime_edition != this.model.getMetadata("airtime_edition")) {
+      offers.unshift("This lesson has been updated since you edited it.", this.#button("Open the new one"));
+    } else if (published && sources(published) != this.saved) {
+      offers.unshift(this.#button("Start the lesson again"));
+    }
+    this.place.replaceChildren(...offers);
+  }
+
+  #button(textContent) {
+    const title = "Your edited copy is kept, and so are your answers.";
+    const onclick = async ({ target }) => {
+      target.disabled = true;
+      const stored = (await this.contents.get(this.path, { content: true })).content;
+      await this.#putAside(stored);
+      await this.contents.delete(this.path);
+      location.reload();
+    };
+    return element("button", { textContent, title, onclick });
+  }
+}

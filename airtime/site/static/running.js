@@ -1,69 +1,120 @@
-// Running cells with no knowledge of Jupyter: each has a button, and none can be run too early.
+// Running cells with no knowledge of Jupyter: each has a button, and shows what it would show
+// if the lesson had been run from the top.
 
-const codeCells = (panel) => panel.content.widgets.filter((cell) => cell.model.type == "code");
 const source = (cell) => cell.model.sharedModel.getSource();
-const hasRunAsItStands = (cell) => cell.model.executionCount !== null && !cell.model.isDirty;
-// A check is recorded as an attempt, so it is never made unasked.
-const isCheck = (cell) => source(cell).includes(".check(");
+const outputs = (cell) => cell.model.outputs.toJSON();
+const isCode = (cell) => cell.model.type == "code";
+const isTheLessons = (cell) => cell.model.getMetadata("deletable") === false;
+const isCheck = (cell) => source(cell).includes(".check("); // which is recorded as an attempt
+const needsNothingAbove = (cell) => isTheLessons(cell) && source(cell).startsWith("import airtime");
+const showsWidget = (cell) => outputs(cell).some(({ data }) => data?.[WIDGET]);
+const hasFailed = (cell) => outputs(cell).some((output) => output.output_type == "error");
+const isDone = (cell) => cell.model.executionCount !== null && !cell.model.isDirty && !hasFailed(cell);
+const WIDGET = "application/vnd.jupyter.widget-view+json";
 
-// Shift+Enter, the toolbar and the buttons all go through CodeCell.execute. From now on it first
-// runs the cells above that have not run, or have been edited since.
-export function runCellsAboveFirst(panel) {
-  const CodeCell = codeCells(panel)[0]?.constructor;
-  if (!CodeCell) return;
-  const executeOne = CodeCell.execute;
-  let last = Promise.resolve();
+export class Runner {
+  #queue = Promise.resolve();
+  #latest = null; // the cell that ran last
+  #dagNames = new Map(); // the name that each %%dag cell has bound
 
-  async function executeInTurn(cell, ...rest) {
-    await panel.sessionContext.ready;
-    const cells = codeCells(panel);
-    for (const above of cells.slice(0, cells.indexOf(cell))) {
-      if (!hasRunAsItStands(above) && !isCheck(above)) {
-        await executeOne(above, panel.sessionContext);
-      }
-    }
-    return executeOne(cell, ...rest);
+  // `onBlocked` is told whether an error above kept a cell from running.
+  constructor(panel, onBlocked) {
+    Object.assign(this, { panel, onBlocked });
+    // Shift+Enter goes through this function of Jupyter's too.
+    const CodeCell = this.cells[0].constructor;
+    this.executeAlone = CodeCell.execute;
+    CodeCell.execute = (cell) => this.run(cell);
+    this.#addButtons();
+    panel.model.cells.changed.connect(() => setTimeout(() => this.#addButtons()));
   }
 
-  CodeCell.execute = (cell, ...rest) => {
-    const button = cell.node.querySelector(".airtime-run");
-    button.ariaBusy = true;
-    const turn = last.then(() => executeInTurn(cell, ...rest));
-    last = turn.catch(() => {}).then(() => (button.ariaBusy = false));
-    return turn;
-  };
-}
+  get cells() {
+    return this.panel.content.widgets.filter(isCode);
+  }
 
-export function addRunButtons(panel) {
-  function addMissing() {
-    for (const cell of codeCells(panel)) {
-      if (cell.node.querySelector(".airtime-run")) continue;
+  run(cell) {
+    buttonOf(cell).ariaBusy = true;
+    const turn = this.#queue.then(() => this.#runWithThoseAbove(cell));
+    this.#queue = turn.catch(() => {}).then(() => (buttonOf(cell).ariaBusy = false));
+    return turn;
+  }
+
+  // For a new Python. What an earlier one showed is dead: its buttons do nothing.
+  async begin() {
+    for (const cell of this.cells) {
+      if (cell.model.executionCount !== null) cell.model.clearExecution();
+    }
+    const { sessionContext } = this.panel;
+    await sessionContext.ready;
+    await sessionContext.session.kernel.requestExecute({ code: "", store_history: false }).done;
+    for (const cell of this.cells) {
+      await this.#queue;
+      if (cell.model.getMetadata("airtime_runs_unasked") && !isDone(cell)) await this.run(cell);
+    }
+  }
+
+  async #runWithThoseAbove(cell) {
+    await this.panel.sessionContext.ready;
+    for (const above of this.#toRunBefore(cell)) {
+      buttonOf(above).ariaBusy = true;
+      await this.#execute(above).finally(() => (buttonOf(above).ariaBusy = false));
+      if (hasFailed(above)) {
+        cell.model.clearExecution();
+        buttonOf(above).scrollIntoView({ block: "center" });
+        return this.onBlocked(true);
+      }
+    }
+    this.onBlocked(false);
+    return this.#execute(cell);
+  }
+
+  // The lesson's cells above that are not done. After a jump or an edit, a name such as `sim` may
+  // hold something else, so the section runs again too, except for widgets that are in use.
+  #toRunBefore(cell) {
+    if (needsNothingAbove(cell)) return [];
+    const above = this.cells.slice(0, this.cells.indexOf(cell)).filter(isTheLessons);
+    const needed = above.filter((each) => !isCheck(each));
+    if (this.#latest == above.at(-1) && needed.every(isDone)) return [];
+    const section = this.#sectionOf(cell);
+    return needed.filter((each) => !isDone(each) || (section.includes(each) && !showsWidget(each)));
+  }
+
+  #sectionOf(cell) {
+    const sections = [[]];
+    for (const each of this.panel.content.widgets) {
+      if (isCode(each)) sections.at(-1).push(each);
+      else if (source(each).startsWith("#")) sections.push([]);
+    }
+    return sections.find((section) => section.includes(cell));
+  }
+
+  // If a %%dag cell is given another name, a check must not find the old file under the old one.
+  #execute(cell) {
+    const { sessionContext } = this.panel;
+    const [before, name] = [this.#dagNames.get(cell), source(cell).match(/^\s*%%dag +(\w+)/)?.[1]];
+    if (before && before != name) {
+      sessionContext.session.kernel.requestExecute({ code: `globals().pop("${before}", None)` });
+    }
+    this.#dagNames.set(cell, name);
+    this.#latest = cell;
+    return this.executeAlone(cell, sessionContext);
+  }
+
+  #addButtons() {
+    for (const cell of this.cells.filter((each) => !buttonOf(each))) {
       const button = Object.assign(document.createElement("button"), {
         className: "airtime-run",
         textContent: "▶\uFE0E Run",
-        onclick: (click) => click.detail < 2 && button.ariaBusy != "true" && run(panel, cell),
+        onclick: (click) => click.detail < 2 && button.ariaBusy != "true" && this.run(cell),
       });
-      cell.model.stateChanged.connect(() => button.classList.toggle("done", hasRunAsItStands(cell)));
       cell.node.querySelector(".jp-Cell-inputWrapper").after(button);
+      cell.model.stateChanged.connect(() => button.classList.toggle("done", isDone(cell)));
+      cell.model.sharedModel.changed.connect((_, { sourceChange }) => {
+        const verdicts = sourceChange ? this.#sectionOf(cell).filter(isCheck) : [];
+        for (const check of verdicts) check.model.clearExecution(); // it judged the text before
+      });
     }
   }
-  panel.model.cells.changed.connect(() => setTimeout(addMissing));
-  addMissing();
 }
 
-const run = (panel, cell) => cell.constructor.execute(cell, panel.sessionContext);
-
-// The cells above a lesson's first section set its scene.
-export async function runOpening(panel) {
-  for (const cell of panel.content.widgets) {
-    if (cell.model.type == "markdown" && source(cell).startsWith("## ")) return;
-    if (cell.model.type == "code" && !isCheck(cell)) await run(panel, cell);
-  }
-}
-
-// What an earlier Python showed is dead: its names are gone, and its buttons do nothing.
-export function forgetRuns(panel) {
-  for (const cell of codeCells(panel)) {
-    if (cell.model.executionCount !== null) cell.model.clearExecution();
-  }
-}
+const buttonOf = (cell) => cell.node.querySelector(".airtime-run");

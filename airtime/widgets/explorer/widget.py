@@ -234,7 +234,7 @@ def _set_class(widget: Any, name: str, wanted: bool) -> None:
 
 # The picture grows with its width, so the window's height limits that.
 STYLE = """<style>
-.airtime-widget.airtime-explorer { max-width: clamp(780px, 118vh, 1100px); }
+.airtime-widget.airtime-explorer { min-width: 680px; max-width: clamp(780px, 118vh, 1100px); }
 .airtime-top { height: 136px; gap: 14px; margin-bottom: 4px; padding: 5px 8px; border-radius: 6px;
   box-sizing: border-box; background: #8a93a318; }
 .airtime-choices { flex: 0 0 41%; justify-content: space-evenly; }

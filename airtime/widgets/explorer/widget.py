@@ -237,7 +237,7 @@ STYLE = """<style>
 .airtime-widget.airtime-explorer { min-width: 680px; max-width: clamp(780px, 118vh, 1100px); }
 .airtime-top { height: 136px; gap: 14px; margin-bottom: 4px; padding: 5px 8px; border-radius: 6px;
   box-sizing: border-box; background: #8a93a318; }
-.airtime-choices { flex: 0 0 41%; justify-content: space-evenly; }
+.airtime-choices { flex: 0 0 max(41%, 315px); justify-content: space-evenly; }
 .airtime-choices > * { margin: 0; }
 .airtime-result { flex: 1 1 0; min-width: 0; }
 .airtime-result > .widget-html { margin: 0; flex: none; max-height: 100%; overflow: auto; }

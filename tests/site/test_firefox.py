@@ -1,0 +1,119 @@
+"""The site, and downloads from an installed kit, in a stock Firefox on Linux."""
+
+import os
+import shutil
+import sys
+
+import lab
+import pytest
+from helpers import dag
+
+from airtime.exercises.handin import HandIn
+
+PROGRAM = shutil.which("firefox") or shutil.which("firefox-esr")
+if sys.platform != "linux" or not (PROGRAM or os.environ.get("CI")):
+    pytest.skip("these tests need Linux, and Firefox on PATH", allow_module_level=True)
+
+from firefox import Firefox, Keys  # noqa: E402  (its driver is installed only on Linux)
+
+PROGRESS = "airtime.progress()"
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    assert PROGRAM, "CI must install Firefox"
+    browser = Firefox(PROGRAM, tmp_path)
+    yield browser
+    browser.cleanup()
+
+
+def cell_with(text):
+    return (
+        f"(//*[contains(@class, 'jp-CodeCell')][.//*[@role='textbox'][contains(., '{text}')]])[1]"
+    )
+
+
+def button(name):
+    return f"//button[contains(., '{name}')]"
+
+
+def open_page(firefox, host, name):
+    firefox.navigate(f"{host.url}notebooks/index.html?path={name}.ipynb")
+    firefox.wait_for_text("//*[@id='airtime-status']", "Python is ready.")
+
+
+def run(firefox, text):
+    """The cell that has this text, with its button. Returns the cell."""
+    cell = cell_with(text)
+    firefox.click(f"{cell}/button[contains(., 'Run')]")
+    firefox.find(f"{cell}/button[@aria-busy='false']")
+    return cell
+
+
+def answer(firefox, question):
+    firefox.click(f"{question}//label[normalize-space()='0']/input")
+    firefox.click(question + button("Check my prediction"))
+    firefox.wait_for_text(question, "only what falls due after unpausing")
+
+
+def download(firefox):
+    """Firefox makes an empty file, and then moves the finished one into its place."""
+
+    def saved():
+        return {file for file in firefox.downloads.glob("*.json") if file.stat().st_size}
+
+    before = saved()
+    firefox.click(button("Download my progress"))
+    (file,) = firefox.until(lambda: saved() - before, "a download")
+    return HandIn.loads(file.read_bytes())
+
+
+def test_a_lesson_can_be_taken_and_its_progress_outlives_the_browser(host, firefox):
+    open_page(firefox, host, "00_start")
+    picture = "//*[contains(@class, 'airtime-explorer')]//*[@role='img']"
+    before = firefox.find(picture).get_attribute("aria-label")
+    firefox.find("//*[@role='slider'][@aria-label='now']").send_keys(Keys.ARROW_RIGHT)
+    firefox.until(lambda: firefox.find(picture).get_attribute("aria-label") != before, "a change")
+
+    answer(firefox, run(firefox, '"late_switch"'))
+    solved = dag('schedule="30 6 * * *", catchup=False')
+    firefox.retype(f"{cell_with('%%dag mine')}//*[@role='textbox']", f"%%dag mine\n{solved}")
+    firefox.wait_for_text(run(firefox, "task.check(mine)"), "Solved")
+    run(firefox, PROGRESS)
+    hand_in = download(firefox)
+    assert [(each.name, each.right) for each in hand_in.attempts] == [
+        ("late_switch", False),
+        ("half_past_six", True),
+    ]
+    assert hand_in.attempts[0].answer == "0"
+
+    firefox.quit()
+    firefox.start_session()
+    open_page(firefox, host, "00_start")
+    firefox.wait_for_text(cell_with("%%dag mine"), "30 6 * * *")
+    run(firefox, PROGRESS)
+    assert download(firefox) == hand_in
+
+
+def test_a_pasted_dag_is_explained(host, firefox):
+    open_page(firefox, host, "your_dag")
+    source = dag('schedule="0 9 * * *"', start='pendulum.datetime(2024, 1, 1, tz="Asia/Kolkata")')
+    firefox.retype("//textarea[contains(@placeholder, 'Paste a whole DAG file')]", source)
+    firefox.click(button("Explain"))
+    firefox.wait_for_text("//*[contains(@class, 'airtime-widget')]", "03:30")
+
+
+def test_an_installed_kit_saves_one_file_for_each_click(firefox, tmp_path):
+    with lab.server(tmp_path) as info:
+        firefox.set_window_rect(width=1280, height=1000)
+        firefox.navigate(f"{info['url']}lab/tree/00_start.ipynb?token={info['token']}")
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        firefox.until(lambda: firefox.evaluate(f"{kernel}?.status == 'idle'"), "the kernel")
+        for text in (PROGRESS, '"late_switch"'):
+            firefox.click(f"{cell_with(text)}//*[@role='textbox']")
+            firefox.evaluate("jupyterapp.commands.execute('notebook:run-cell').then(() => {})")
+        assert download(firefox).attempts == []
+        answer(firefox, cell_with('"late_switch"'))
+        assert [each.answer for each in download(firefox).attempts] == ["0"]
+        firefox.quit()
+    assert len(list(firefox.downloads.iterdir())) == 2

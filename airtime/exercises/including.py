@@ -1,6 +1,7 @@
 """A teacher's file of exercises, named on the command line."""
 
 import runpy
+import sys
 import traceback
 from pathlib import Path
 
@@ -13,6 +14,7 @@ def include(file: Path) -> Lesson:
     """Run the file, which adds its exercises to the catalogue. Returns those that it added."""
     catalogue = workspace().catalogue
     before = {id(each) for each in (*catalogue.questions.values(), *catalogue.challenges.values())}
+    sys.path.append(str(file.parent))  # for the files beside it, as in a notebook there
     try:
         runpy.run_path(str(file))
     except Exception as error:

@@ -86,7 +86,7 @@ def _add_python(
     files |= {f"{name}.py": source for name, source in modules.items()}
     archive = folder / "packages.zip"
     archives.write(archive, files)
-    packages.add_bytecode(core, folder)
+    packages.add_bytecode(core, folder, modules)
     return {
         "archive": f"{archive.name}?{hashlib.sha256(archive.read_bytes()).hexdigest()[:12]}",
         "lock": {"info": lock["info"], "packages": {}},

@@ -7,11 +7,13 @@ while the site is built. bytecode.mjs starts it.
 import json
 import marshal
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 from importlib.util import MAGIC_NUMBER, cache_from_source
 from pathlib import Path
 
 import airtime
+from airtime.common.errors import AirtimeError
 from airtime.exercises.workspace import COURSE
 from airtime.site import archives
 
@@ -20,16 +22,31 @@ HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 IMPORTED_LATER = ("pyodide_kernel", "piplite", "jsonschema", "yaml", "pytz")
 
 
-def add_to(stdlib: str, packages: str) -> None:
-    """Both are the paths of zip files."""
+def add_to(stdlib: str, packages: str, exercises: Iterable[str]) -> None:
+    """The first two are the paths of zip files. `exercises` names a teacher's modules."""
     for name in {*airtime.__all__} - {"class_report"}:  # which needs pandas
         getattr(airtime, name)
     import_module(COURSE).new_catalogue()
+    for name in exercises:
+        _try_out(name)
     for name in IMPORTED_LATER:
         import_module(name)
     sys.stderr = sys.__stderr__  # the kernel has taken it, and would swallow an error
     _compile(Path(stdlib), Path(json.__file__).parents[1])
     _compile(Path(packages), Path(airtime.__file__).parents[1])
+
+
+def _try_out(module: str) -> None:
+    """Every page imports it, so one that fails would stop the whole site."""
+    try:
+        import_module(module)
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise AirtimeError(
+            f"{module}.py cannot be imported in a browser. {type(error).__name__}: {cause}. It has "
+            "only the kit's packages and the included files there, and pandas or matplotlib only "
+            "inside a function."
+        ) from None
 
 
 def _compile(archive: Path, home: Path) -> None:

@@ -34,7 +34,7 @@ def run(*command: str | Path, cwd: Path) -> None:
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, errors="replace")
     if done.returncode:
         said = "\n".join((done.stdout + done.stderr).splitlines()[-15:])
-        raise AirtimeError(f"This failed: {' '.join(map(str, command))}\n{said}")
+        raise AirtimeError(f"The site was not built. {Path(command[0]).stem} said:\n{said}")
 
 
 def _from_nodejs(program: str) -> str:
@@ -56,9 +56,10 @@ def fetch_core(scratch: Path) -> Path:
     return scratch / "node_modules" / "pyodide"
 
 
-def add_bytecode(core: Path, folder: Path) -> None:
-    """This also proves that the kit can be imported in Pyodide."""
-    run(_from_nodejs("node"), Path(__file__).with_name("bytecode.mjs"), core, folder, cwd=folder)
+def add_bytecode(core: Path, folder: Path, exercises: Iterable[str]) -> None:
+    """This also proves that the kit, and a teacher's modules, can be imported in Pyodide."""
+    script = Path(__file__).with_name("bytecode.mjs")
+    run(_from_nodejs("node"), script, core, folder, *exercises, cwd=folder)
 
 
 def carried(python: str) -> list[str]:

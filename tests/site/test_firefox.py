@@ -95,12 +95,16 @@ def test_a_lesson_can_be_taken_and_its_progress_outlives_the_browser(host, firef
     assert download(firefox) == hand_in
 
 
-def test_a_pasted_dag_is_explained(host, firefox):
+def test_a_pasted_dag_is_explained_and_not_kept(host, firefox, tmp_path):
     open_page(firefox, host, "your_dag")
     source = dag('schedule="0 9 * * *"', start='pendulum.datetime(2024, 1, 1, tz="Asia/Kolkata")')
+    source = f"# ZQXJKVWB\n{source}"  # letters that compression leaves as they are
     firefox.retype("//textarea[contains(@placeholder, 'Paste a whole DAG file')]", source)
     firefox.click(button("Explain"))
     firefox.wait_for_text("//*[contains(@class, 'airtime-widget')]", "03:30")
+    firefox.quit()
+    files = [file for file in tmp_path.rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"ZQXJKVWB" in file.read_bytes()] == []
 
 
 def test_an_installed_kit_saves_one_file_for_each_click(firefox, tmp_path):

@@ -14,6 +14,7 @@ from helpers import MARKUP, ROOT, dag
 from playwright.sync_api import expect
 from website import cell_with, open_page, retype, run, run_code, wait_until_ready
 
+from airtime import cli
 from airtime.course.lessons import LESSONS
 from airtime.exercises.handin import HandIn
 from airtime.exercises.workspace import workspace
@@ -194,6 +195,30 @@ def test_a_file_of_the_first_release_loads_and_survives_a_reload(learner, host, 
     page.reload()
     wait_until_ready(page)
     assert download(page, tmp_path / "again.json") == HandIn.loads(stored.read_bytes())
+
+
+def test_the_first_format_of_the_browsers_database_opens(learner, host, tmp_path):
+    stored = ROOT / "tests" / "stored" / "progress-1.json"
+    page = learner.new_page()
+    page.goto(host.url)
+    page.evaluate(
+        """file => new Promise(done => {
+            const opening = indexedDB.open("airtime progress /a%20teacher/course/", 1);
+            opening.onupgradeneeded = () =>
+                opening.result.createObjectStore("files", {keyPath: "path"}).put(file);
+            opening.onsuccess = () => done();
+        })""",
+        {"path": "000000-a.json", "text": stored.read_text(encoding="utf-8")},
+    )
+    page = open_page(learner, host, "00_start")
+    assert download(page, tmp_path / "mine.json") == HandIn.loads(stored.read_bytes())
+
+
+def test_an_include_that_a_browser_could_not_import_stops_the_build(built, tmp_path, capsys):
+    (tmp_path / "heavy.py").write_text("import pandas", encoding="utf-8")
+    assert cli.main(["site", str(tmp_path / "site"), "--include", str(tmp_path / "heavy.py")]) == 2
+    assert "heavy.py cannot be imported in a browser" in capsys.readouterr().err
+    assert not (tmp_path / "site").exists()
 
 
 def test_a_browser_that_is_full_says_so(learner, host, tmp_path):

@@ -22,7 +22,7 @@ export class Copies {
 
   // Until this is done the notebook is dirty, and Jupyter warns a learner who leaves the page.
   async #saveEdits() {
-    for (let mine; sources((mine = this.model.toJSON())) != this.saved; ) {
+    for (let mine; sources((mine = this.model.toJSON())) != this.saved;) {
       const stored = (await this.contents.get(this.path, { content: true })).content;
       if (sources(stored) != this.saved) await this.#putAside(stored); // another tab's edits
       await this.#write(this.path, mine);
@@ -44,7 +44,10 @@ export class Copies {
   async #offer() {
     if (COPY.test(this.path)) {
       const lesson = this.path.replace(COPY, "$1.ipynb");
-      return this.place.replaceChildren("This is an earlier copy.", link(lesson, "Go to the lesson"));
+      return this.place.replaceChildren(
+        "This is an earlier copy.",
+        link(lesson, "Go to the lesson"),
+      );
     }
     this.published ??= fetch(`../files/${encodeURIComponent(this.path)}`).then(
       (response) => response.ok && response.json(),
@@ -54,8 +57,14 @@ export class Copies {
       .map(({ name }) => name.match(COPY))
       .filter((copy) => copy && `${copy[1]}.ipynb` == this.path)
       .map(([name, , when]) => link(name, `Your copy of ${when}`));
-    if (published && published.metadata.airtime_edition != this.model.getMetadata("airtime_edition")) {
-      offers.unshift("This lesson has been updated since you edited it.", this.#button("Open the new one"));
+    if (
+      published &&
+      published.metadata.airtime_edition != this.model.getMetadata("airtime_edition")
+    ) {
+      offers.unshift(
+        "This lesson has been updated since you edited it.",
+        this.#button("Open the new one"),
+      );
     } else if (published && sources(published) != this.saved) {
       offers.unshift(this.#button("Start the lesson again"));
     }

@@ -14,7 +14,10 @@ const SAYINGS = {
   missing: "There is no page at this address.",
 };
 
-document.body.spellcheck = false; // some browsers send what is typed away to be checked
+// A browser may send what is typed away to check its spelling, or keep it with its closed tabs.
+document.body.spellcheck = false;
+addEventListener("input", ({ target }) => (target.autocomplete = "off"), { capture: true });
+
 document.body.insertAdjacentHTML(
   "afterbegin",
   `<header id="airtime-bar">

@@ -9,7 +9,8 @@ const isCheck = (cell) => source(cell).includes(".check("); // which is recorded
 const needsNothingAbove = (cell) => isTheLessons(cell) && source(cell).startsWith("import airtime");
 const showsWidget = (cell) => outputs(cell).some(({ data }) => data?.[WIDGET]);
 const hasFailed = (cell) => outputs(cell).some((output) => output.output_type == "error");
-const isDone = (cell) => cell.model.executionCount !== null && !cell.model.isDirty && !hasFailed(cell);
+const isDone = (cell) =>
+  cell.model.executionCount !== null && !cell.model.isDirty && !hasFailed(cell);
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 
 export class Runner {

@@ -21,6 +21,12 @@ class Rows(Sequence[Any]):
     def __len__(self) -> int:
         return len(self._rows)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rows) and (self.columns, self._rows) == (
+            other.columns,
+            other._rows,
+        )
+
     def __iter__(self) -> Iterator[Any]:
         return iter(self._rows)
 

@@ -37,7 +37,7 @@ def start(settings_json: str, progress: str, keep: Callable[[str, str], None]) -
     workspace().progress = ProgressStore(Path(progress), write, IN_THE_BROWSER)
     sys.meta_path.append(OnDemand(settings["onDemand"]))
     comm.create_comm = NullKeepingComm
-    sys.setrecursionlimit(400)  # much deeper, the browser's stack gives out first, and Python dies
+    sys.setrecursionlimit(400)  # so that Python usually stops before the browser's stack does
     tqdm.monitor_interval = 0  # which needs a thread
     get_ipython().Completer.use_jedi = False  # type: ignore[union-attr]
     for module in settings["exercises"]:

@@ -80,6 +80,7 @@ def configure(site: Path, python: Mapping[str, Any]) -> None:
     config = content["jupyter-config-data"]
     kernel = {
         "pyodideUrl": "./airtime/kernel.js",
+        "disablePyPIFallback": True,
         "loadPyodideOptions": {"packages": AT_HAND, "airtime": python},
     }
     config |= {

@@ -19,6 +19,7 @@ def test_each_table_has_the_columns_and_length_of_its_dataframe(table, airflow):
 def test_columns_can_be_chosen_and_a_slice_is_a_table():
     rows = running("2.11").rows("dag_runs", "logical_date", "state")
     assert rows[-1].logical_date == datetime(2024, 1, 3, tzinfo=UTC)
+    assert rows[:] == rows != rows[1:]
     assert repr(rows[:1]) == "logical_date          state\n2024-01-01 00:00 UTC  success"
 
 

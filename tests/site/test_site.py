@@ -301,13 +301,25 @@ def test_a_teachers_exercises_have_a_page_and_count(learner, host, tmp_path):
     assert [each.name for each in attempts] == ["monthly_bill", "mid_month"]
 
 
-def test_a_file_that_calls_itself_without_end_leaves_python_running(learner, host):
-    form = open_page(learner, host, "your_dag").locator(".airtime-widget")
-    endless = "class Team:\n    def __repr__(self): return f'{self}'\nrepr(Team())"
-    for top, said in ((endless, "ran out of room"), ("", "When sales runs")):
+def test_a_file_too_deep_for_the_browser_is_unknown_or_leaves_a_way_on(learner, host):
+    """Whether Python or the browser first notices recursion through C differs from run to run."""
+    page = open_page(learner, host, "your_dag")
+    form = page.locator(".airtime-widget")
+
+    def explain(top):
         form.get_by_placeholder("Paste a whole DAG file").fill(dag(top=top))
         form.get_by_role("button", name="Explain").click()
-        expect(form).to_contain_text(said)
+
+    explain("def again(): again()\nagain()")
+    expect(form).to_contain_text("ran out of room")
+    explain("class Team:\n    def __repr__(self): return f'{self}'\nrepr(Team())")
+    expect(page.locator("body")).to_contain_text(
+        re.compile("line 8: airtime ran|To stop it, press")
+    )
+    page.get_by_text("Restart Python", exact=True).click()
+    expect(form.get_by_placeholder("Paste a whole DAG file")).to_be_empty()
+    explain("")
+    expect(form).to_contain_text("When sales runs")
 
 
 def test_python_that_cannot_load_says_so(learner, host):

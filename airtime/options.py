@@ -1,4 +1,4 @@
-"""Variables and settings from the command line: typed out, or in the files that Airflow writes."""
+"""Variables and settings as people give them: typed out, or in the files that Airflow writes."""
 
 import configparser
 import json

@@ -27,7 +27,7 @@ from helpers import CONFORMANCE, dag, running
 
 import airtime
 from airtime.site.build import build
-from airtime.timetables.ticks import _tick
+from airtime.timetables.ticks import Cron, _tick
 from airtime.widgets.explorer.widget import SCHEDULES
 
 START = datetime(2024, 1, 1)
@@ -207,7 +207,8 @@ def folder():
 
 def hourly(runs, tasks=3, late=False, airflow="3.3"):
     end = START + timedelta(hours=runs)
-    _tick.cache_clear()
+    for remembering in (_tick, Cron.after, Cron.before):  # a short story would fit in them
+        remembering.cache_clear()
     until = end + timedelta(minutes=runs / 4 * late + 30)
     return running(airflow, chain(tasks), end if late else START, until, say=lambda _: None)
 

@@ -23,13 +23,17 @@ export class Copies {
   // Until this is done the notebook is dirty, and Jupyter warns a learner who leaves the page.
   async #saveEdits() {
     for (let mine; sources((mine = this.model.toJSON())) != this.saved;) {
-      const stored = (await this.contents.get(this.path, { content: true })).content;
+      const stored = await this.#read();
       if (sources(stored) != this.saved) await this.#putAside(stored); // another tab's edits
       await this.#write(this.path, mine);
       this.saved = sources(mine);
       this.#offer();
     }
     this.model.dirty = false;
+  }
+
+  async #read() {
+    return (await this.contents.get(this.path, { content: true })).content;
   }
 
   #write(path, content) {
@@ -75,8 +79,7 @@ export class Copies {
     const title = "Your edited copy is kept, and so are your answers.";
     const onclick = async ({ target }) => {
       target.disabled = true;
-      const stored = (await this.contents.get(this.path, { content: true })).content;
-      await this.#putAside(stored);
+      await this.#putAside(await this.#read());
       await this.contents.delete(this.path);
       location.reload();
     };

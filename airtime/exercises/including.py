@@ -13,7 +13,7 @@ from airtime.exercises.workspace import workspace
 def include(file: Path) -> Lesson:
     """Run the file, which adds its exercises to the catalogue. Returns those that it added."""
     catalogue = workspace().catalogue
-    before = {id(each) for each in (*catalogue.questions.values(), *catalogue.challenges.values())}
+    questions, challenges = dict(catalogue.questions), dict(catalogue.challenges)
     sys.path.append(str(file.parent))  # for the files beside it, as in a notebook there
     try:
         runpy.run_path(str(file))
@@ -24,6 +24,6 @@ def include(file: Path) -> Lesson:
         raise AirtimeError(f"Cannot include {place}. {type(error).__name__}: {error}") from None
     return Lesson(
         file.stem,
-        [each for each in catalogue.questions.values() if id(each) not in before],
-        [each for each in catalogue.challenges.values() if id(each) not in before],
+        [new for name, new in catalogue.questions.items() if new is not questions.get(name)],
+        [new for name, new in catalogue.challenges.items() if new is not challenges.get(name)],
     )

@@ -1,6 +1,7 @@
 """What goes into a site, and what a build refuses. These need no browser."""
 
 import json
+import re
 import shutil
 
 import nbformat
@@ -58,6 +59,15 @@ def test_a_second_build_removes_only_what_the_first_wrote(tmp_path):
         (folder / "CNAME").touch()
     left = {path.name for path in folder.rglob("*") if path.is_file()}
     assert left == {"second", "CNAME", build.RECORD}
+
+
+def test_a_teachers_page_asks_what_replaces_the_courses_questions_too(tmp_path):
+    names = ["first_start", "late_switch", "our_first", "our_second"]
+    questions = (f"@question(lesson=1, hints=[])\ndef {name}(dice): ..." for name in names)
+    source = "\n".join(["from airtime.exercises import question", *questions])
+    (tmp_path / "ours.py").write_text(source, encoding="utf-8")
+    page = json.dumps(build.gather([tmp_path / "ours.py"])["ours"])
+    assert re.findall(r"airtime\.ask\(\W+(\w+)", page) == names
 
 
 def test_a_teachers_notebook_is_a_page_whose_title_stays_text(tmp_path):

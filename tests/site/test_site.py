@@ -322,6 +322,14 @@ def test_a_file_too_deep_for_the_browser_is_unknown_or_leaves_a_way_on(learner, 
     expect(form).to_contain_text("When sales runs")
 
 
+def test_a_page_with_only_text_starts_and_can_be_given_a_cell(learner, host, rebuilt):
+    file = rebuilt / "files" / "ours.ipynb"
+    notebook = json.loads(file.read_bytes())
+    notebook["cells"] = [cell for cell in notebook["cells"] if cell["cell_type"] == "markdown"]
+    file.write_text(json.dumps(notebook), encoding="utf-8")
+    expect(run_code(open_page(learner, host, "ours"), "6 * 7")).to_contain_text("42")
+
+
 def test_python_that_cannot_load_says_so(learner, host):
     host.withheld = ("packages.zip",)
     page = learner.new_page()

@@ -21,10 +21,6 @@ export class Runner {
   // `onBlocked` is told whether an error above kept a cell from running.
   constructor(panel, onBlocked) {
     Object.assign(this, { panel, onBlocked });
-    // Shift+Enter goes through this function of Jupyter's too.
-    const CodeCell = this.cells[0].constructor;
-    this.executeAlone = CodeCell.execute;
-    CodeCell.execute = (cell) => this.run(cell);
     this.#addButtons();
     panel.model.cells.changed.connect(() => setTimeout(() => this.#addButtons()));
   }
@@ -101,8 +97,15 @@ export class Runner {
     return this.executeAlone(cell, sessionContext);
   }
 
+  // Shift+Enter goes through this function of Jupyter's too. Only a cell of code leads to it.
+  #takeOver(CodeCell) {
+    this.executeAlone = CodeCell.execute;
+    CodeCell.execute = (cell) => this.run(cell);
+  }
+
   #addButtons() {
     for (const cell of this.cells.filter((each) => !buttonOf(each))) {
+      if (!this.executeAlone) this.#takeOver(cell.constructor);
       const button = Object.assign(document.createElement("button"), {
         className: "airtime-run",
         textContent: "▶\uFE0E Run",

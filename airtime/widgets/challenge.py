@@ -56,3 +56,12 @@ class Repair(Widget):
 
 def challenge(name: str) -> Repair:
     return Repair(workspace().catalogue.challenge_named(name), workspace().progress)
+
+
+def repair_cell(name: str, text: str) -> Widget:
+    """What a %%repair cell shows: the brief, the verdict on its text, and the hints."""
+    repair = challenge(name)
+    verdict, shown = repair.check(text), Html()
+    shown.show(markup.para(verdict.message) + (verdict.picture.html() if verdict.picture else ""))
+    repair.children = (*repair.children[:2], shown, *repair.children[2:])
+    return repair

@@ -5,14 +5,20 @@ from importlib import import_module
 from importlib.resources import files
 
 from airtime.course.lessons import LESSONS
-from airtime.exercises.catalogue import Catalogue
+from airtime.exercises.catalogue import Catalogue, Lesson
 from airtime.exercises.misconceptions import Misconception
 
 
 def new_catalogue() -> Catalogue:
-    """The exercises of "02_catchup" are in the `LESSON` of catchup.py, and so on."""
-    modules = (import_module(f"airtime.course.{name.partition('_')[2]}") for name in LESSONS)
-    return Catalogue([module.LESSON for module in modules], _misconceptions())
+    return Catalogue([_lesson(name) for name in LESSONS], _misconceptions())
+
+
+def _lesson(name: str) -> Lesson:
+    """The questions of "02_catchup" are in catchup.py, and its repairs in repairs/catchup.py."""
+    module = name.partition("_")[2]
+    questions = import_module(f"airtime.course.{module}").LESSON.questions
+    repairs = import_module(f"airtime.course.repairs.{module}").LESSON.challenges
+    return Lesson(name, questions, repairs)
 
 
 def _misconceptions() -> dict[str, Misconception]:

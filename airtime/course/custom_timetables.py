@@ -1,13 +1,12 @@
 """The exercises of lesson 08."""
 
-from collections.abc import Iterator
 from datetime import datetime
 
 from airtime.common.times import DAY
 from airtime.common.words import stamp
-from airtime.course import facts, shop
+from airtime.course import shop
 from airtime.course.shop import HOUR, dag3, deployed, runs
-from airtime.exercises import Dice, Variant, question, repair
+from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.pictures.picture import heading, paragraph
@@ -107,26 +106,3 @@ def no_plugin(dice: Dice) -> Variant:
         "No AirflowPlugin lists the class.",
         paragraph(sim.remarks[0].text, RED) + heading("With a plugin:", "") + mended.timeline(),
     )
-
-
-def _intervals(sim: Simulation) -> Iterator[str]:
-    for run in runs(sim):
-        span = " to ".join(map(stamp, run.interval or ()))
-        yield f"a run for {span} that starts at {stamp(shop.start(run))}"
-
-
-@repair(
-    LESSON,
-    brief="The shop now opens on Saturdays too, and its tills finish uploading at 03:00. Change "
-    "this plugin so that each day from Monday to Saturday gets a run that covers that day and "
-    "starts at 03:00 the next morning. Keep the name Nightly. It runs on Airflow 3.3.",
-    starter=_plugin(closed=">= 6"),
-    solution=_plugin("end.add(hours=3)", ">= 7"),
-    hints=["isoweekday() is 6 on a Saturday.", "Move run_after, and leave the interval as it is."],
-    now="2024-01-01",
-    later=facts.in_the_long_run(_intervals),
-)
-def after_the_upload(sim: Simulation, file: DagFile) -> Iterator[str]:
-    sim.deploy(file)
-    sim.deploy(dag3("sales", sim.now, "Nightly()", catchup=True))
-    return _intervals(shop.switch_on(sim, "2024-01-10 12:00"))

@@ -1,19 +1,15 @@
 """The exercises of lesson 11."""
 
-from collections import Counter
-from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import datetime
 
-from airtime.common import words
-from airtime.common.times import DAY, SECOND, whole
+from airtime.common.times import DAY, whole
 from airtime.common.words import stamp
-from airtime.course import facts, shop
-from airtime.course.shop import HOUR, MINUTE, dag, deployed, runs
-from airtime.exercises import Dice, Variant, question, repair
+from airtime.course import shop
+from airtime.course.shop import HOUR, dag, deployed, runs
+from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.model.rows import Run, TaskInstance
-from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("11_sensors")
@@ -168,84 +164,3 @@ def load_has_failed(dice: Dice) -> Variant:
         "timeout, and that is not retried.",
         sim.gantt("report"),
     )
-
-
-def _sends(sim: Simulation) -> Counter[tuple[date, str]]:
-    """How often each send command has succeeded, by the day on which it started."""
-    return Counter(
-        (ti.start_date.date(), call)
-        for ti in sim.db.all_tasks()
-        if ti.state is State.SUCCESS and ti.start_date
-        for call in facts.calls("send", ti.rendered)
-    )
-
-
-def sent_today(sim: Simulation) -> str:
-    calls = sorted(f"“{call}”" for day, call in _sends(sim).elements() if day == sim.now.date())
-    return f"{words.listing(calls) if calls else 'no send'} done by {words.clock(sim.now)}"
-
-
-def _failed_reports(sim: Simulation, since: datetime) -> str:
-    failed = sum(
-        run.state is State.FAILED and run.owner.dag_id != "sales" for run in facts.due(sim, since)
-    )
-    return f"{words.count(failed, 'failed run')} of report"
-
-
-def flood(sim: Simulation) -> str:
-    """One run may start on unpausing. Older ones would wait for loads that never come."""
-    old = sum(run.run_after <= sim.began and run.owner.dag_id != "sales" for run in runs(sim))
-    return f"{old} old runs of report on unpausing" if old > 1 else "no flood of old runs"
-
-
-def on_ordinary_days(sim: Simulation) -> Iterator[str]:
-    first = sim.now
-    sim.behave("sales", "load")
-    shop.switch_on(sim, first + facts.LONG)
-    for (day, call), times in sorted(_sends(sim).items()):
-        if day > first.date():
-            yield f"“{call}” {words.count(times, 'time')} on {day}"
-    yield f"{_failed_reports(sim, first)} on days when load succeeds"
-
-
-SIX_HOURS = "timeout=timedelta(hours=6)"
-
-
-@repair(
-    LESSON,
-    brief="The DAG sales, which is in another file, starts its task load at 02:00 each day. report "
-    "is to send from 06:00 on, as soon as that morning's load has succeeded, and never without "
-    "it. Its run is to fail as soon as load fails, or at noon if load is not done. It may be up to "
-    "five minutes late with any of these, and must work on Airflow 2.11 and 3.3.",
-    starter=_report(JANUARY, 6, _delta(-4), SIX_HOURS),
-    solution=_report(JANUARY, 6, _delta(4), SIX_HOURS, 'failed_states=["failed"]'),
-    hints=[
-        "The sensor's own date, less execution_delta, must be a date that sales has.",
-        "A sensor does not notice a failure unless failed_states names it.",
-    ],
-    now="2024-01-09 23:00",
-    airflow=VERSIONS,
-    picture=Simulation.across,
-    later=on_ordinary_days,
-)
-def report_after_the_load(sim: Simulation, file: DagFile) -> Iterator[str]:
-    sim.deploy(file)
-    sim.deploy(_sales(JANUARY, 2), "the_shops_sales.py")
-    midnight = sim.now + HOUR
-    shop.switch_on(sim, midnight)
-    yield flood(sim)
-    for ends, fails, moments in (
-        (3 * HOUR, 0, [6 * HOUR]),
-        (8 * HOUR + MINUTE, 0, [8 * HOUR + MINUTE]),
-        (12 * HOUR - 2 * MINUTE, 0, [12 * HOUR - 2 * MINUTE]),
-        (8 * HOUR, 1, [8 * HOUR]),
-        (13 * HOUR, 0, [12 * HOUR, 13 * HOUR]),
-    ):
-        sim.behave("sales", "load", takes=ends - 2 * HOUR, fails=fails)
-        case = f"when load {'fails' if fails else 'succeeds'} at {words.clock(midnight + ends)}"
-        for moment in moments:
-            for margin in (-SECOND, 5 * MINUTE):
-                sim.run_until(midnight + moment + margin)
-                yield f"{case}, {sent_today(sim)}, and {_failed_reports(sim, midnight)}"
-        midnight += DAY
-        sim.run_until(midnight)

@@ -1,15 +1,13 @@
 """The exercises of lesson 12."""
 
-from collections.abc import Iterator
 from datetime import datetime
 
-from airtime.common import words
-from airtime.common.times import DAY, SECOND, whole
+from airtime.common.times import SECOND, whole
 from airtime.common.words import stamp
-from airtime.course import facts, sensors, shop
-from airtime.course.sensors import JANUARY, VERSIONS, runs_of
-from airtime.course.shop import HOUR, MINUTE, dag, deployed
-from airtime.exercises import Dice, Variant, question, repair
+from airtime.course import sensors, shop
+from airtime.course.sensors import runs_of
+from airtime.course.shop import HOUR, dag, deployed
+from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
 from airtime.model.states import State
@@ -154,55 +152,3 @@ def misspelt_pool(dice: Dice) -> Variant:
         sim.gantt(),
         typed=True,
     )
-
-
-def _misspelt(file: DagFile) -> DagFile:
-    return file.replace('{branch}", pool="warehouse"', '{branch}", pool="wharehouse"')
-
-
-def _pools_used(sim: Simulation) -> str:
-    pools = {ti.task.pool for ti in sim.db.all_tasks() if facts.calls("send", ti.rendered)}
-    return f"every send in the pool {words.listing(sorted(pools), 'or')}"
-
-
-@repair(
-    LESSON,
-    brief="The pool warehouse has two slots. The DAG sales, which is in another file, starts at "
-    "midnight. Its task load needs one of those slots, and can end as late as 05:45. Both reports "
-    "are to be sent within ten minutes of its success, and never without it. Each send must run in "
-    "that pool, and no sensor may hold a slot of any pool while it waits. It must work on Airflow "
-    "2.11 and 3.3.",
-    starter=_misspelt(_reports(JANUARY, ["north", "south"], 6)),
-    solution=_reports(JANUARY, ["north", "south"], 6, 'mode="reschedule"'),
-    hints=[
-        "Which modes give the slot back between two pokes?",
-        "If a task stays scheduled beside an idle pool, read the name of its pool.",
-    ],
-    now="2024-01-09 23:00",
-    airflow=VERSIONS,
-    picture=lambda sim: sim.slots(POOL),
-    later=sensors.on_ordinary_days,
-)
-def room_for_the_load(sim: Simulation, file: DagFile) -> Iterator[str]:
-    sim.set_pool(POOL, 2)
-    sim.deploy(file)
-    sim.deploy(dag("sales", JANUARY, "@daily", SALES, catchup=False), "the_shops_sales.py")
-    midnight = sim.now + HOUR
-    shop.switch_on(sim, midnight - SECOND)
-    yield sensors.flood(sim)
-    for ends, fails in ((HOUR + MINUTE, 0), (5 * HOUR + 45 * MINUTE, 0), (HOUR, 1)):
-        sim.behave("sales", "load", takes=ends - MINUTE, fails=fails)
-        case = f"when load is to {'fail' if fails else 'succeed'} at {words.clock(midnight + ends)}"
-        sim.run_until(midnight + ends - SECOND)
-        holding = sum(
-            ti.state is State.RUNNING and ti.run.owner.dag_id != "sales"
-            for ti in sim.db.all_tasks()
-        )
-        yield f"{case}, {words.count(holding, 'task')} of report holding a slot before then"
-        yield f"{case}, {sensors.sent_today(sim)}"
-        sim.run_until(midnight + ends + 10 * MINUTE)
-        yield f"{case}, {sensors.sent_today(sim)}"
-        yield _pools_used(sim)
-        midnight += DAY
-        sim.run_until(midnight - SECOND)
-        yield f"{case}, {sensors.sent_today(sim)}"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from airtime.course.assets import always_a_fresh_report
-from airtime.course.skips_and_branches import every_report_one_mail
+from airtime.course.repairs.assets import always_a_fresh_report
+from airtime.course.repairs.skips_and_branches import every_report_one_mail
 from airtime.exercises.workspace import workspace
 
 RULE, LATEST = "none_failed_min_one_success", 'LatestOnlyOperator(task_id="latest")'

@@ -1,0 +1,1 @@
+"""The repairs of the course, in one module for each lesson."""

@@ -6,22 +6,32 @@ from typing import Any
 import ipywidgets as w
 
 from airtime.common import markup
+from airtime.common.errors import one_of
 from airtime.pictures.picture import Picture, listing
 from airtime.pictures.shapes import GREEN
 from airtime.widgets.base import Html, Widget, labelled
-from airtime.widgets.explorer.widget import NAME_HANDLES, STYLE
+from airtime.widgets.explorer.widget import NAME_HANDLES, STYLE, control_names
 
 
 class Panel(Widget):
-    def __init__(self, controls: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        controls: Mapping[str, Any],
+        shown: Sequence[str] | None = None,
+        start: Mapping[str, object] | None = None,
+    ) -> None:
+        """A slider that is not `shown` stays where it starts."""
         super().__init__()
         self.controls = dict(controls)
+        names = control_names(list(controls) if shown is None else shown, list(controls))
+        for name, value in (start or {}).items():
+            _move(controls[one_of("control", name, list(controls))], name, value)
         self._lines: list[str] = []
         self._code = Html().add_class("airtime-file")
         self._picture = Html().add_class("airtime-diagram")
         for control in controls.values():
             self.watch(control, self._paint)
-        left = w.VBox(list(controls.values())).add_class("airtime-choices")
+        left = w.VBox([controls[name] for name in names]).add_class("airtime-choices")
         right = w.VBox([self._code, self.message]).add_class("airtime-result")
         top = w.HBox([left, right]).add_class("airtime-top")
         self.add_class("airtime-explorer")
@@ -44,6 +54,11 @@ class Panel(Widget):
         self._lines = lines
         self._code.show(markup.code("\n".join(lines), changed))
         self._picture.show(self.diagram().html() + NAME_HANDLES)
+
+
+def _move(slider: Any, name: str, value: object) -> None:
+    values = [str(stop[1] if isinstance(stop, tuple) else stop) for stop in slider.options]
+    slider.index = values.index(one_of(f"value for {name}", str(value), values))
 
 
 def choice(label: str, options: Sequence[object], value: object) -> Any:

@@ -1,5 +1,6 @@
 """Sliders over a pool that three sensors share with the task that they wait for."""
 
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from airtime.common import words
@@ -30,13 +31,17 @@ START, NOW = datetime(2024, 1, 1, tzinfo=UTC), datetime(2024, 1, 1, 1, tzinfo=UT
 
 
 class PoolExplorer(Panel):
-    def __init__(self, airflow: str) -> None:
+    def __init__(
+        self, airflow: str, controls: Sequence[str], start: Mapping[str, object] | None
+    ) -> None:
         self._airflow = airflow
         super().__init__(
             {
                 "slots": choice("slots in the pool", range(1, MOST_SLOTS + 1), 4),
                 "mode": choice("sensors' mode", list(MODES), "poke"),
-            }
+            },
+            controls,
+            start,
         )
 
     def code(self) -> str:
@@ -55,6 +60,11 @@ class PoolExplorer(Panel):
         return sim.slots(POOL, START, NOW)
 
 
-def explore_pool(*, airflow: str | float = "3.3") -> PoolExplorer:
+def explore_pool(
+    *,
+    airflow: str | float = "3.3",
+    controls: Sequence[str] = ("slots", "mode"),
+    start: Mapping[str, object] | None = None,
+) -> PoolExplorer:
     """Sliders for a pool's slots and its sensors' mode: who holds each slot, and who waits?"""
-    return PoolExplorer(version_named(airflow).name)
+    return PoolExplorer(version_named(airflow).name, controls, start)

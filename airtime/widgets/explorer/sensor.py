@@ -1,5 +1,6 @@
 """Sliders over two DAGs, one of which waits for the other with an ExternalTaskSensor."""
 
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from airtime.model.states import State
@@ -7,8 +8,9 @@ from airtime.pictures import across, states, timeline
 from airtime.pictures.links import Kind
 from airtime.pictures.picture import Picture, legend
 from airtime.simulation.door import Simulation
-from airtime.versions import VERSIONS
+from airtime.versions import VERSIONS, Version, version_named
 from airtime.widgets.explorer.panel import Panel, choice
+from airtime.widgets.explorer.widget import BOTH
 
 IMPORTS = """from datetime import datetime, timedelta
 from airflow import DAG
@@ -26,13 +28,19 @@ with DAG("report", schedule="{report}",
         execution_delta={delta})
 """
 SCHEDULES = ("0 0 * * *", "0 2 * * *", "0 3 * * *", "0 6 * * *", "0 */12 * * *", "0 */6 * * *")
-HOURS = (-3, -2, -1, 0, 1, 2, 3, 4, 6, 12, 18, 24)
+HOURS = range(-3, 25)
 START, NOW = datetime(2024, 1, 1, tzinfo=UTC), datetime(2024, 1, 4, 11, tzinfo=UTC)
 AXIS = across.axis_over(START, NOW)
 
 
 class SensorExplorer(Panel):
-    def __init__(self) -> None:
+    def __init__(
+        self,
+        versions: Sequence[Version],
+        controls: Sequence[str],
+        start: Mapping[str, object] | None,
+    ) -> None:
+        self._versions = versions
         deltas = [(f"{hours} hour{'s' * (abs(hours) != 1)}", hours) for hours in HOURS]
         deltas[HOURS.index(0)] = ("None", 0)
         super().__init__(
@@ -40,7 +48,9 @@ class SensorExplorer(Panel):
                 "load": choice("load's schedule", SCHEDULES, "0 2 * * *"),
                 "report": choice("report's schedule", SCHEDULES, "0 3 * * *"),
                 "execution_delta": choice("execution_delta", deltas, 0),
-            }
+            },
+            controls,
+            start,
         )
 
     def code(self) -> str:
@@ -50,7 +60,7 @@ class SensorExplorer(Panel):
 
     def diagram(self) -> Picture:
         parts = []
-        for version in VERSIONS:
+        for version in self._versions:
             sim = Simulation(version.name, START, say=lambda _: None)
             sim.deploy(IMPORTS + self.code(), "waiting.py")
             sim.behave("load", "copy", takes=timedelta(minutes=30))
@@ -63,6 +73,12 @@ class SensorExplorer(Panel):
         return sum([*parts[1:], timeline.foot(AXIS, UTC), legend(keys)], parts[0])
 
 
-def explore_sensor() -> SensorExplorer:
+def explore_sensor(
+    *,
+    airflow: str | float = BOTH,
+    controls: Sequence[str] = ("load", "report", "execution_delta"),
+    start: Mapping[str, object] | None = None,
+) -> SensorExplorer:
     """Sliders for two schedules and an execution_delta: which run does the sensor look for?"""
-    return SensorExplorer()
+    versions = VERSIONS if airflow == BOTH else [version_named(airflow)]
+    return SensorExplorer(versions, controls, start)

@@ -276,6 +276,12 @@ for (const handle of this.closest('.airtime-widget').querySelectorAll('[role=sli
 "></style>"""
 
 
+def control_names(wanted: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Those that are wanted, in the usual order."""
+    names = [wanted] if isinstance(wanted, str) else wanted
+    return sorted({one_of("control", name, known) for name in names}, key=known.index)
+
+
 def explore(
     dag_file: AnySource = model.EXAMPLE,
     *,
@@ -289,10 +295,7 @@ def explore(
     others: Sequence[AnySource] = (),
 ) -> Explorer:
     """Sliders over a DAG file. `unpaused` and `now` say where those two sliders start."""
-    names = [
-        one_of("control", name, CONTROLS)
-        for name in ([controls] if isinstance(controls, str) else controls)
-    ]
+    names = control_names(controls, CONTROLS)
     version = BOTH if airflow == BOTH else version_named(airflow).name
     subject = Subject(as_file(dag_file), dag_id, config, variables, tuple(map(as_file, others)))
     return Explorer(subject, names, version, {"unpaused": unpaused, "now": now})

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from airtime import magic
 from airtime.common.errors import AirtimeError, Refused
 from airtime.simulation.door import Simulation
+from airtime.simulation.playing import play
 
 if TYPE_CHECKING:
     from airtime.analysis.compare.report import compare
@@ -38,6 +39,7 @@ __all__ = [
     "explore_sensor",
     "incident",
     "paste",
+    "play",
     "practice",
     "progress",
 ]

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any
@@ -57,6 +58,13 @@ class Simulation(Views):
         counts = f"{words.count(len(dags), 'DAG')}, {runs}"
         return f"{self._installation.version} at {words.stamp(self.now)}: {counts}"
 
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any] | None:
+        """In a notebook, a simulation shows its runs."""
+        listed = sum(row.listed for row in self.db.dags.values())
+        if not listed:
+            return None
+        return (self.timeline() if listed == 1 else self.across())._repr_mimebundle_()
+
     # DAG files
 
     def deploy(self, source: AnySource, file: str | None = None) -> None:
@@ -82,7 +90,7 @@ class Simulation(Views):
         self,
         dag_id: str,
         task_id: str,
-        takes: timedelta | None = None,
+        takes: timedelta | str | None = None,
         fails: int = 0,
         follows: str | Sequence[str] | None = None,
         skips: bool = False,
@@ -96,8 +104,7 @@ class Simulation(Views):
         be templates. A short circuit `returns` true or false. A sensor that looks outside Airflow
         finds what it wants from `ready_at` on, even in a try that has begun.
         """
-        if takes is not None and (not isinstance(takes, timedelta) or takes < timedelta()):
-            raise AirtimeError(f"takes must be like timedelta(minutes=5), not {takes!r}.")
+        takes = None if takes is None else _length("takes", takes)
         paths = follows if follows is None else _texts("follows", follows)
         ready = None if ready_at is None else whole(to_utc(ready_at))
         switches = _truth("skips", skips), _truth("returns", returns)
@@ -315,6 +322,16 @@ def _texts(what: str, value: Any) -> list[str]:
     if not all(isinstance(item, str) for item in items):
         raise AirtimeError(f"{what} must be text, or a list of texts, not {value!r}.")
     return items
+
+
+def _length(what: str, value: object) -> timedelta:
+    if found := re.fullmatch(
+        r"(\d{1,6}(?:\.\d+)?) *(second|minute|hour|day)s?", str(value).strip()
+    ):
+        return timedelta(**{f"{found[2]}s": float(found[1])})
+    if not isinstance(value, timedelta) or value < timedelta():
+        raise AirtimeError(f'{what} must be like "5 minutes" or timedelta(hours=3), not {value!r}.')
+    return value
 
 
 def _truth(what: str, value: object) -> bool:

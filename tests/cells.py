@@ -1,54 +1,52 @@
-"""What a lesson's cells need from one another, and which share a screen with a question."""
+"""The kinds of cell in a lesson, and what each needs from the others."""
 
 import ast
 import builtins
-import re
 
-SCREEN = 520  # pixels of notebook below the end of a question, in a window of 1280 by 720
-FOLDED = re.compile(r"<details>\s*<summary>[^<]*</summary>.*</details>", re.DOTALL)
+FILE_CELLS = ("%%dag ", "%%edit ", "%%repair ")
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def is_file(cell):
+    return cell.cell_type == "code" and cell.source.startswith(FILE_CELLS)
 
 
 def is_question(cell):
     return cell.cell_type == "code" and "airtime.ask(" in cell.source
 
 
-def is_widget(cell):
-    calls = r"airtime\.(ask|challenge|console|explore\w*|incident|progress)\("
-    return cell.cell_type == "code" and bool(re.search(calls, cell.source))
-
-
 def is_about_jupyter(cell):
     return "jupyter" in cell.metadata.get("tags", ())
 
 
-def below_questions(cells):
-    """The cells that follow a question, in its section and on its screen.
+def lines(notebook):
+    """How many lines of the kit it has, and how many of Airflow. Blank lines do not count."""
+    kit = airflow = 0
+    for cell in code_cells(notebook):
+        filled = sum(bool(line.strip()) for line in cell.source.splitlines())
+        if is_file(cell):
+            airflow += filled - 1
+        else:
+            kit += filled
+    return kit, airflow
 
-    Each is taken at its least height: text as one line, and code with no output.
-    """
-    room = 0
-    for cell in cells:
-        if is_question(cell):
-            room = SCREEN
-        elif cell.cell_type == "markdown" and cell.source.startswith("#"):
-            room = 0
-        elif room > 0:
-            yield cell
-            room -= 40 if cell.cell_type == "markdown" else 22 + 17 * len(cell.source.splitlines())
+
+def teaching_below(cells, question):
+    """The cells after a question, up to the next heading."""
+    for cell in cells[cells.index(question) + 1 :]:
+        if cell.cell_type == "markdown" and cell.source.startswith("#"):
+            return
+        yield cell
 
 
 def names(cell):
     """Those that a code cell binds, and those that it needs from earlier cells."""
-    if cell.source.startswith("%%dag"):
-        return {cell.source.split()[1]}, {"airtime"}
-    bound, read, parameters = set(), set(), set()
-    for statement in ast.parse(cell.source).body:
-        own = parameters if isinstance(statement, ast.FunctionDef) else bound
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Name):
-                (read if isinstance(node.ctx, ast.Load) else own).add(node.id)
-            elif isinstance(node, ast.arg):
-                parameters.add(node.arg)
-            elif isinstance(node, ast.FunctionDef | ast.alias):
-                bound.add(node.name)
-    return bound, read - bound - parameters - set(dir(builtins))
+    if is_file(cell):
+        kind, name, *more = cell.source.partition("\n")[0].partition("#")[0].split()
+        return set() if kind == "%%repair" else {name}, set(more if kind == "%%edit" else ())
+    found = [node for node in ast.walk(ast.parse(cell.source)) if isinstance(node, ast.Name)]
+    bound = {node.id for node in found if isinstance(node.ctx, ast.Store)}
+    return bound, {node.id for node in found} - bound - {"airtime", *dir(builtins)}

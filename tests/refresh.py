@@ -11,7 +11,6 @@ import tempfile
 from pathlib import Path
 
 import nbformat
-from cells import below_questions
 from nbclient import NotebookClient
 from PIL import Image
 
@@ -35,11 +34,8 @@ def smaller(png):
 
 
 def prepare_for_storing(notebook):
-    """No cell looks as if it had run, and no output answers the question above it."""
+    """No cell looks as if it had run."""
     notebook.metadata.language_info = {"name": "python"}
-    for cell in below_questions(notebook.cells):
-        if cell.cell_type == "code":
-            cell.outputs = []
     for cell in notebook.cells:
         for part in (cell, *cell.get("outputs", ())):
             if "execution_count" in part:

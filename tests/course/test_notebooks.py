@@ -1,4 +1,4 @@
-"""Every lesson runs from top to bottom, and shows what its prose says that it does.
+"""Every lesson runs from top to bottom, reads as the course means it to, and shows what it says.
 
 A code cell's `shows` metadata lists the dates and counts that the prose takes from its output.
 """
@@ -8,144 +8,118 @@ from itertools import pairwise
 
 import nbformat
 import pytest
-from cells import FOLDED, below_questions, is_about_jupyter, is_question, is_widget, names
+from cells import code_cells, is_about_jupyter, is_file, is_question, lines, names, teaching_below
+from lessons import run_cells
 from refresh import NOTEBOOKS, execute
 
-from airtime import course  # noqa: F401
 from airtime.course.lessons import LESSONS
 from airtime.exercises.workspace import workspace
 
 each_lesson = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
+def read(path):
+    return nbformat.read(path, 4)
+
+
 def text_of(cell):
-    parts = (
-        it.get("text") or it.get("data", {}).get("text/plain", "") for it in cell.get("outputs", ())
-    )
+    if cell.cell_type == "markdown":
+        return " ".join(cell.source.split())
+    parts = (it.get("text") or it.get("data", {}).get("text/plain", "") for it in cell.outputs)
     return " ".join(" ".join(parts).split())
-
-
-def code_cells(notebook):
-    return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
 def test_the_lessons_are_the_notebooks():
     assert tuple(path.stem for path in NOTEBOOKS) == LESSONS
 
 
+@pytest.mark.slow
 @each_lesson
-def test_it_runs_and_shows_what_is_stored(path, tmp_path):
-    stored, fresh = nbformat.read(path, 4), execute(nbformat.read(path, 4), tmp_path)
-    withheld = {cell.id for cell in below_questions(stored.cells)}
-    for old, new in zip(code_cells(stored), code_cells(fresh), strict=True):
-        assert [
-            it for it in new.metadata.get("shows", ()) if " ".join(it.split()) not in text_of(new)
-        ] == []
-        assert not [it for it in new.outputs if it.get("name") == "stderr"]
-        has_picture = any("image/png" in output.get("data", ()) for output in new.outputs)
-        if has_picture and old.id not in withheld:
-            assert text_of(old) == text_of(new), "Run python tests/refresh.py."
-        if ".check(" in new.source:
-            assert text_of(new).startswith("Not attempted")
+def test_a_kernel_gives_every_output_that_is_stored(path, tmp_path):
+    stored, fresh = read(path), execute(read(path), tmp_path)
+    assert list(map(text_of, stored.cells)) == list(map(text_of, fresh.cells)), "Run refresh.py."
+    outputs = [output for cell in code_cells(fresh) for output in cell.outputs]
+    assert [output for output in outputs if output.get("name") == "stderr"] == []
+
+
+@each_lesson
+def test_the_outputs_show_what_the_prose_takes_from_them(path):
+    claims = [(it, cell) for cell in read(path).cells for it in cell.metadata.get("shows", ())]
+    assert claims
+    assert [it for it, cell in claims if " ".join(it.split()) not in text_of(cell)] == []
+
+
+@each_lesson
+def test_each_cell_needs_only_the_files_above_it_and_can_be_run_twice(path):
+    cells, files = code_cells(read(path)), set()
+    for cell in cells:
+        bound, needed = names(cell)
+        assert needed <= files, cell.source
+        assert not bound & files, "A name stands for one file, whatever the order of the cells."
+        files |= bound if is_file(cell) else set()
+    sources = [cell.source for cell in cells]
+    values = list(map(repr, run_cells(*sources, *reversed(sources))))
+    assert values[: len(cells)] == values[len(cells) :][::-1]
 
 
 @each_lesson
 def test_it_is_stored_with_stills_and_no_cell_looks_as_if_it_had_run(path):
-    notebook = nbformat.read(path, 4)
+    notebook = read(path)
     assert "widgets" not in notebook.metadata
-    withheld = {cell.id for cell in below_questions(notebook.cells)}
+    drawn = r"%%repair|\.(explore\w*|console|ask|timeline|grid|graph|gantt|across|slots)\("
     for cell in code_cells(notebook):
         assert not any(part.get("execution_count") for part in (cell, *cell.outputs))
         kinds = {kind for output in cell.outputs for kind in output.get("data", ())}
         assert kinds <= {"text/plain", "text/html", "image/png"}
-        if re.search(
-            r"\.(explore\w*|console|ask|challenge|timeline|grid|graph|gantt|across|slots)\(",
-            cell.source,
-        ):
-            assert "image/png" in kinds or cell.id in withheld
+        assert "image/png" in kinds or not re.search(drawn, cell.source)
 
 
 @each_lesson
 def test_it_has_its_exercises_and_its_links_work(path):
-    text = "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
+    cells, catalogue = read(path).cells, workspace().catalogue
+    text = "\n".join(cell.source for cell in cells)
     asked = re.findall(r'airtime\.ask\("(\w+)"\)', text)
     assert len(asked) >= 3
-    assert sorted(asked) == sorted(
-        it.name for it in workspace().catalogue.questions.values() if it.lesson == path.stem
-    )
-    repairs = [it for it in workspace().catalogue.challenges.values() if it.lesson == path.stem]
+    assert sorted(asked) == sorted(it.name for it in catalogue.questions_of(path.stem))
+    repairs = [cell.source for cell in cells if cell.source.startswith("%%repair")]
     assert repairs
-    assert all(
-        f'challenge("{it.name}")' in text and it.starter.text.strip() in text for it in repairs
-    )
+    assert repairs == [
+        f"%%repair {it.name}\n{it.starter.text.strip()}"
+        for it in catalogue.challenges_of(path.stem)
+    ]
     assert all((path.parent / link).exists() for link in re.findall(r"\]\((\S+\.ipynb)\)", text))
 
 
-@each_lesson
-def test_no_answer_is_on_the_screen_with_its_question(path):
-    cells = nbformat.read(path, 4).cells
-    for above, cell, below in zip(cells, cells[1:], cells[2:], strict=False):
-        if is_question(cell):
-            assert re.match(r"## .*\?$", above.source, re.MULTILINE), "Its heading must ask."
-            assert FOLDED.fullmatch(below.source), "Its explanation must follow, folded."
-    for cell in below_questions(cells):
-        if cell.cell_type == "code":
-            assert cell.outputs == [], cell.source
-        elif not is_about_jupyter(cell):
-            assert FOLDED.fullmatch(cell.source)
-            assert not re.search(r"^#", cell.source, re.MULTILINE), "The contents would show it."
+def test_the_course_has_two_lines_of_airflow_for_each_line_of_the_kit():
+    kit, airflow = map(sum, zip(*(lines(read(path)) for path in NOTEBOOKS), strict=True))
+    assert 2 * kit <= airflow
 
 
 @each_lesson
-def test_a_still_can_be_run_first_or_says_what_to_run_before_it(path):
-    cells = nbformat.read(path, 4).cells
-    notes = [cell.source for cell in cells[:4] if is_about_jupyter(cell)]
-    assert any("Shift+Enter" in note and "restarted the kernel" in note for note in notes)
+def test_a_cell_of_the_kit_is_one_line_unless_it_shows_steps(path):
+    first, *rest = (cell.source for cell in code_cells(read(path)) if not is_file(cell))
+    assert first.startswith("import airtime")
+    for source in rest:
+        assert not re.search(r"(?m)^\s*(import|from|def|for) |\.replace\(|print\(", source)
+        assert "\n" not in source or re.search(r"(?m)^sim\.", source), source
+
+
+def test_jupyter_is_explained_once_and_little_is_folded():
+    cells = [(path.stem, cell) for path in NOTEBOOKS for cell in read(path).cells]
+    assert {lesson for lesson, cell in cells if is_about_jupyter(cell)} == {LESSONS[0]}
+    prose = " ".join(cell.source for _, cell in cells if not is_about_jupyter(cell))
+    assert re.findall(r"(?i)kernel|shift\+enter|jupyter|binder", prose) == []
+    assert prose.count("<details") <= 20
+
+
+@each_lesson
+def test_the_teaching_below_a_question_does_not_give_its_answer(path):
+    """An answer of a word or a number is too short to look for."""
+    cells = read(path).cells
     for above, cell in pairwise(cells):
-        if cell.source.startswith("import airtime"):
-            assert not names(cell)[1], "The website runs such a cell without those above it."
-        if is_widget(cell) and names(cell)[1]:
-            assert "Run All Above Selected Cell" in above.source, cell.source
-
-
-CLICK_AND_PASTE = """
-import html, re
-
-def parts(widget):
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from parts(child)
-
-def click(console, label):
-    next(part for part in parts(console) if getattr(part, "description", "") == label).click()
-
-assert consoles
-for console in consoles:
-    before = console.sim.now
-    click(console, "+1 day")
-    after = console.sim.now
-    line = re.search(r"[\\w.]+run_until\\(.*?\\)", html.unescape(console.message.value))[0]
-    click(console, "Undo")
-    assert console.sim.now == before < after
-    exec(line)
-    assert console.sim.now == after, line
-"""
-
-
-@pytest.mark.parametrize(
-    "path",
-    [path for path in NOTEBOOKS if "airtime.console(" in path.read_text(encoding="utf-8")],
-    ids=lambda path: path.stem,
-)
-def test_the_line_that_a_click_shows_changes_that_consoles_simulation(path, tmp_path):
-    notebook = nbformat.read(path, 4)
-    cells = code_cells(notebook)
-    for cell in cells:
-        if "airtime.console(" in cell.source:
-            (name,) = re.findall(r"airtime\.console\((\w+)[,)]", cell.source)
-            assert [other for other in cells if name in names(other)[0]] == [cell]
-            cell.source = cell.source.replace("airtime.console(", "opened = airtime.console(")
-            cell.source += "\nconsoles.append(opened)"
-    first, last = map(nbformat.v4.new_code_cell, ["consoles = []", CLICK_AND_PASTE])
-    notebook.cells = [first, *cells, last]
-    execute(notebook, tmp_path)
+        if is_question(cell):
+            assert re.search(r"(?m)^## .*\?$", above.source), "Its heading must ask."
+            question = workspace().catalogue.question_named(cell.source.split('"')[1])
+            below = " ".join(map(text_of, teaching_below(cells, cell))).casefold()
+            answers = {question.serve(seed).right for seed in ("", "a", "b")}
+            assert [it for it in answers if " " in it and it.casefold() in below] == []

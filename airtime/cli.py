@@ -16,8 +16,8 @@ from airtime.analysis.folder.report import FolderReport
 from airtime.analysis.report import Report
 from airtime.common import words
 from airtime.common.errors import AirtimeError, suggest
+from airtime.common.files import write_whole
 from airtime.course.lessons import LESSONS
-from airtime.exercises.files import write_whole
 from airtime.exercises.including import include
 from airtime.exercises.worksheet import worksheet
 from airtime.exercises.workspace import workspace

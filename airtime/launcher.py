@@ -6,8 +6,8 @@ import os
 from pathlib import Path
 
 from airtime.common.errors import AirtimeError
+from airtime.common.files import write_whole
 from airtime.course.lessons import LESSONS
-from airtime.exercises.files import write_whole
 
 PACKAGE = Path(__file__).parent
 # A checkout has its lessons beside the package. An installed kit has them inside it.

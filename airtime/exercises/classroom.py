@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from airtime.common import markup, words
 from airtime.common.errors import AirtimeError
+from airtime.common.files import write_whole
 from airtime.exercises.collecting import Learner, learners_in
-from airtime.exercises.files import write_whole
 from airtime.exercises.handin import Attempt
 from airtime.exercises.misconceptions import Misconception
 from airtime.exercises.progress import first_answers

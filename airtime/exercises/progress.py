@@ -7,10 +7,10 @@ from pathlib import Path
 from threading import RLock
 
 from airtime.common.errors import AirtimeError
+from airtime.common.files import write_whole
 from airtime.common.times import DAWN
 from airtime.common.words import printable
 from airtime.exercises.dice import tidy
-from airtime.exercises.files import write_whole
 from airtime.exercises.handin import Attempt, HandIn
 from airtime.exercises.misconceptions import Misconception
 from airtime.exercises.records import Records, Writer

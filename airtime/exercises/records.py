@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from airtime.common.errors import AirtimeError
-from airtime.exercises.files import write_whole
+from airtime.common.files import write_whole
 from airtime.exercises.handin import Attempt, HandIn
 
 FIRST = ""  # the key of the first record

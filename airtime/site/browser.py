@@ -19,7 +19,7 @@ from pyodide_kernel.comm import Comm
 from tqdm import tqdm
 
 from airtime.common.errors import AirtimeError
-from airtime.exercises.files import write_whole
+from airtime.common.files import write_whole
 from airtime.exercises.progress import ProgressStore
 from airtime.exercises.workspace import workspace
 

@@ -35,7 +35,8 @@ STYLE = """<style>
 GUARDS = """<style onload="
 const widget = this.closest('.airtime-widget');
 widget.addEventListener('click', event => {
-  if (event.detail > 1 && event.target.closest('button, label, [type=checkbox], [type=radio]')) {
+  const once = 'button:not(.airtime-repeatable), label, [type=checkbox], [type=radio]';
+  if (event.detail > 1 && event.target.closest(once)) {
     event.preventDefault();
     event.stopPropagation();
   }
@@ -80,10 +81,13 @@ class Widget(w.VBox):  # type: ignore[misc]
 
         return callback
 
-    def button(self, label: str, act: Callable[[], object], **options: Any) -> Any:
+    def button(
+        self, label: str, act: Callable[[], object], repeatable: bool = False, **options: Any
+    ) -> Any:
+        """A double click counts once, unless people press this button repeatedly on purpose."""
         made = w.Button(description=label, layout={"width": "auto", "flex": "0 0 auto"}, **options)
         made.on_click(self.guarded(act))
-        return made
+        return made.add_class("airtime-repeatable") if repeatable else made
 
     def watch(self, control: Any, act: Callable[[], object], name: str = "value") -> None:
         control.observe(self.guarded(act), name)

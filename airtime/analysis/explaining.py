@@ -249,7 +249,7 @@ def _in_words(dag: Dag, loaded: Loaded, coming: list[Coming]) -> str:
         text += f"{since}, with catchup {'on' if catchup else 'off'}"
     lag = max((run.start - run.info.interval.start for run in coming), default=timedelta())
     if lag >= SECOND:
-        text += f". A run starts after the date that it carries, by up to {words.exact_length(lag)}"
+        text += f". A run starts after its logical date, by up to {words.exact_length(lag)}"
     if dag.unsimulated and coming:
         text += f". Its other runs are unknown: {dag.unsimulated}"
     return f"{text}."
@@ -277,14 +277,16 @@ def _assumptions(
         yield (
             "With a timedelta and catchup off, the times of day can depend on when it is unpaused."
         )
-    yield f"airflow.cfg has its defaults{f', but for {words.listing(config)}' if config else ''}."
+    yield (
+        f"airflow.cfg has its defaults{f', except for {words.listing(config)}' if config else ''}."
+    )
     yield "Every task succeeds at once, so no run waits for another."
     tasks = [task for dag in dags for task in dag.tasks.values()]
     if any("BaseSensorOperator" in task.classes or task.pool != DEFAULT_POOL for task in tasks):
-        yield "No sensor has to wait, and every pool exists and has room."
+        yield "No sensor has to wait, and every pool exists and has free slots."
     if loaded.stood_in and not any(dag.unknown_tasks for dag in dags):
         packages = words.listing(sorted(loaded.stood_in))
-        yield f"No DAG or task is made by {packages}, for which there are only stand-ins."
+        yield f"No DAG or task is made by {packages}, which airtime does not import."
     if waiting := [t.task_id for dag in dags for t in dag.tasks.values() if t.depends_on_past]:
         yield (
             f"One failure of {waiting[0]} would block it in all later runs: it has depends_on_past."

@@ -159,10 +159,10 @@ class Report:
         said = headlines.verdict(self.findings)
         if not self.dags or any(dag.traps or dag.unknown_tasks for dag in self.dags):
             return said
-        if self.problem or self.other_problems or self._wrong():
+        if self.problem or self.other_problems or self.findings:
             return said
         partly = " in what could be checked" if any(dag.unchecked for dag in self.dags) else ""
-        return f"No traps found{partly}. {said if self.findings else ''}".strip()
+        return f"No traps found{partly}."
 
     def _wrong(self) -> list[str]:
         """The findings in words, but for a change of dates, which a sound DAG has too."""

@@ -18,7 +18,7 @@ class AirtimeError(Exception):
 
 
 class Refused(AirtimeError):
-    """Airflow would turn this down. Nothing has changed."""
+    """Airflow would reject this. Nothing has changed."""
 
 
 def suggest(wrong: object, known: Collection[str]) -> str:

@@ -35,11 +35,13 @@ def utc(when: datetime) -> datetime:
     try:
         found = plain - (when.utcoffset() or timedelta())
     except OverflowError:
-        raise AirtimeError(f"In UTC, {when} lies outside {CALENDAR}. Give a nearer date.") from None
+        raise AirtimeError(
+            f"In UTC, {when} is outside {CALENDAR}. Give a date closer to today."
+        ) from None
     if found > LAST_STORED:
         raise AirtimeError(
             f"Airflow cannot read back a DAG with the date {when}, which it rounds up to the year "
-            "10000. Give a nearer date, or no end_date at all."
+            "10000. Give a date closer to today, or no end_date at all."
         )
     return found
 
@@ -97,7 +99,10 @@ def clock_changes(start: datetime, end: datetime, zone: tzinfo) -> Iterator[tupl
 def _read(text: str) -> datetime:
     def offset(name: str | None, seconds: int | None) -> int | None:
         if name and seconds is None:
-            raise AirtimeError(f"{text!r} names a zone by its letters. Give an offset: +01:00.")
+            raise AirtimeError(
+                f"{text!r} names its time zone with letters. Give an offset instead, such as "
+                "+01:00."
+            )
         return seconds
 
     def parse(blank: datetime, dayfirst: bool) -> datetime:

@@ -124,4 +124,4 @@ def _assumptions(dag: Dag, twin: Dag) -> Iterator[str]:
     for chosen, other in pairs:
         for name in (each.name for each in fields(chosen) if each.name not in TOLD_ELSEWHERE):
             if (value := getattr(chosen, name)) != getattr(other, name):
-                yield f"{name} depends on a stand-in: {value} is assumed."
+                yield f"{name} depends on a value that airtime does not know: {value} is assumed."

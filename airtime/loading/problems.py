@@ -40,7 +40,10 @@ def problem_from(error: BaseException, parse: Parse) -> Problem:
     if isinstance(error, REFUSALS):
         return Problem(place, str(error))
     if isinstance(error, RecursionError | MemoryError):  # Airflow may have more room
-        cause = f"airtime ran out of room there ({type(error).__name__}). Does it ever end?"
+        cause = (
+            f"airtime ran out of memory or stack space there ({type(error).__name__}). Check that "
+            "this code ends."
+        )
         return unknown(Undecidable("What the file does", place, cause))
     if blamed := _stand_in_behind(error, parse, place):
         what = f"What happens at {place} ({type(error).__name__} here)"

@@ -1,9 +1,9 @@
 """A stand-in for a value that only the real system knows: a Variable, or another library's.
 
-It is inert: whatever is done to it gives another stand-in. It is also a string, its *mark*, such
-as ⟨Variable 'cron' at line 8⟩, so it can still be recognised after a trip through an f-string.
-Where Python needs a real answer from it (`if`, `for`), it asks the reading, and the loader tries
-both answers.
+Any operation on it has no effect, and gives another stand-in. It is also a string, its *mark*, such
+as ⟨Variable 'cron' at line 8⟩, so it can still be recognised after it is used in an f-string.
+Where Python needs a real answer from it (`if`, `for`), the loader reads the file once for each
+possible answer.
 """
 
 import dis
@@ -41,7 +41,8 @@ class Undecidable(BaseException):
     def from_mark(cls, what: str, mark: str) -> Self:
         name, place = name_and_place(mark)
         can_be_supplied = any(name.startswith(f"{kind} ") for kind in Lookup)
-        return cls(what, place, f"airtime has only a stand-in for {name}.", can_be_supplied)
+        name = f"the {name}" if can_be_supplied else name
+        return cls(what, place, f"airtime does not know the value of {name}.", can_be_supplied)
 
 
 def name_and_place(mark: str) -> tuple[str, str]:
@@ -116,7 +117,7 @@ class Unknown(str):
         return current().choose(str.__str__(self), "is it true?")
 
     def __eq__(self, other: object) -> bool:
-        """Having been found equal to "prod", it is not equal to "test" as well."""
+        """Once it has been taken as equal to "prod", it cannot also be equal to "test"."""
         if isinstance(other, str | int | list | dict) and not mark_in(other) and not other:
             return not self
         parse, mark, value = current(), str.__str__(self), _short(other)
@@ -170,7 +171,7 @@ class Unknown(str):
 
 
 def may_be_tasks(stand_in: Unknown) -> None:
-    """Beside an arrow, it is a task or many, so the tasks of the DAG at hand are unknown."""
+    """Next to >> or <<, it stands for one or more tasks, so the current DAG's tasks are unknown."""
     for dag in current().open_dags[-1:] or current().dags[-1:]:
         dag._airtime.doubt_tasks(stand_in)
 

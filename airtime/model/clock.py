@@ -1,7 +1,8 @@
 """The simulation's clock.
 
 A live clock is never exactly on a tick, and Airflow's comparisons rely on that. So this one is
-always a hair past its second: a few microseconds, which grow with each step that a person takes.
+always a few microseconds past its second, and each step that a person takes adds a few more. A run
+that is due at 06:00:00 starts at, say, 06:00:00.000006.
 """
 
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from datetime import datetime, timedelta
 from airtime.common.times import SECOND
 from airtime.model.journal import Row
 
-HAIR = timedelta(microseconds=1)
+MICROSECOND = timedelta(microseconds=1)
 # In seconds. It outlasts any simulation, and two in a row still end on the calendar.
 LONGEST_WAIT = 2000 * 365 * 86400
 
@@ -19,14 +20,14 @@ LONGEST_WAIT = 2000 * 365 * 86400
 class Clock(Row):
     now: datetime
     began: datetime
-    bound_for: datetime | None = None  # while time is being let pass
+    bound_for: datetime | None = None  # where run_until will stop, while it runs
 
-    def nudge(self, hairs: int = 1) -> None:
-        self.now += hairs * HAIR
+    def nudge(self, microseconds: int = 1) -> None:
+        self.now += microseconds * MICROSECOND
 
     def on_reaching(self, when: datetime) -> datetime:
         """What the clock shows when that time has just come."""
-        hair = self.now.microsecond
-        if when.microsecond == hair:
+        offset = self.now.microsecond
+        if when.microsecond == offset:
             return when
-        return when.replace(microsecond=hair) + SECOND * (when.microsecond > hair)
+        return when.replace(microsecond=offset) + SECOND * (when.microsecond > offset)

@@ -44,7 +44,7 @@ class NotKnown(Exception):
 class DateFunction:
     """An execution_date_fn: the one function of a task's that airtime runs."""
 
-    ASKS_TOO_MUCH = "its execution_date_fn asks what only the real system knows"
+    ASKS_TOO_MUCH = "its execution_date_fn needs a value that only the real system knows"
 
     def dates(
         self, own: datetime, now: datetime, context: Callable[[frozenset[str]], dict[str, Any]]

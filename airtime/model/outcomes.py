@@ -1,4 +1,4 @@
-"""What can come of a try. A behaviour returns one of these, and the executor knows no more."""
+"""The possible results of a try. A behaviour returns one of these, and the executor knows no more."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
@@ -30,16 +30,16 @@ class Failed(NamedTuple):
 
 
 class Watch(NamedTuple):
-    """It looks for something at `first`, and then `every` so often, until a look has an outcome.
+    """A task pokes at `first`, and again after each `every`, until a poke has an outcome.
 
-    `look` says what a look at a given time would find, in the rows as they are now. It changes
-    nothing, so that the looks that would find nothing can be left out. `changes` gives the times
+    `check` says what a poke at a given time would find, in the rows as they are now. It changes
+    nothing, so that the pokes that would find nothing can be left out. `changes` gives the times
     at which the clock alone may change its answer.
     """
 
     first: datetime
     every: timedelta
-    look: Callable[[datetime], "Outcome | None"]
+    check: Callable[[datetime], "Outcome | None"]
     changes: Callable[[datetime], Iterable[datetime]]
 
 

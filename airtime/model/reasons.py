@@ -13,13 +13,13 @@ class Why(Enum):
     OUTAGE = "the scheduler was down"
     UNLISTED = "no DAG file defined it"
     MAX_ACTIVE_RUNS = "max_active_runs allows only {0} at a time"
-    EDITED = "only an edit to the DAG file made it due"
+    EDITED = "the DAG file had not been edited to make it due"
     REMADE = "that date had another run, which was deleted"
 
     # Why a run of the schedule never happened
     CATCHUP_OFF = "catchup is off, so Airflow jumps to the latest run that is due"
     EVENT_PASSED = "catchup is off, and an event that has passed is never run"
-    CLOCK_CHANGE = "catchup is off, and the clock change made Airflow step over it"
+    CLOCK_CHANGE = "catchup is off, and the clock change made Airflow skip it"
     BEHIND_LATEST = "Airflow only looks forward from its latest scheduled or backfilled run"
     DELETED = "its run was deleted"
 
@@ -41,7 +41,10 @@ class Why(Enum):
     NEW_DAG = "Found a new DAG in {0}. It starts {1}."
     DAG_CHANGED = "Read an edit in {0}."
     NEW_VERSION = "Read an edit in {0}, and stored it as version {1}."
-    DAG_GONE = "{0} no longer defines this DAG, so it leaves the list. Its rows stay."
+    DAG_GONE = (
+        "{0} no longer defines this DAG, so it leaves the list of DAGs. Its history stays in the "
+        "database."
+    )
     DAG_BACK = "{0} defines this DAG again, and its history comes back with it."
     IMPORT_ERROR = "Cannot import {0}. {1}"
     AUTO_PAUSED = "Paused the DAG, because its last {0} runs failed."
@@ -55,24 +58,28 @@ class Why(Enum):
     # The log: runs
     RUN_FOR_ASSETS = "Created {0}, for the update of {1}."
     RUN_TRIGGERED = "Queued {0}: {1} in {2} triggered it."
-    RUN_CREATED = "Created {0}: it fell due at {1}."
+    RUN_CREATED = "Created {0}: it was due at {1}."
     DATE_TAKEN = "Created no run for {0}: {1} already has that logical date."
     RUN_STARTED = "Started {0}."
-    RUN_SUCCEEDED = "{0} succeeded: each of its last tasks succeeded or was skipped."
+    RUN_SUCCEEDED = "{0} succeeded: each of its leaf tasks succeeded or was skipped."
     RUN_EMPTY = "{0} succeeded without running anything: it has no task instances."
-    RUN_FAILED = "{0} failed, because {1} ended as {2}, and no task comes after it."
+    RUN_FAILED = (
+        "{0} failed, because {1} ended as {2}, and it is a leaf task (it has no downstream task)."
+    )
     RUN_DEADLOCKED = "{0} failed: none of its unfinished tasks can ever start."
     RUN_TIMED_OUT = "{0} failed: it ran for longer than its dagrun_timeout, {1}."
     RUN_MARKED = "{0} was marked {1} by hand."
-    BACKFILL_LEFT = 'The backfill left {0} alone, since reprocess is "{1}".'
-    BACKFILL_STOPPED = "The backfill command stopped after a failure, and left {0} undone."
+    BACKFILL_LEFT = 'The backfill did not run {0} again, because reprocess is "{1}".'
+    BACKFILL_STOPPED = "The backfill command stopped after a failure, and did not run {0}."
 
     # The log: tasks
     TASK_ADDED = "Added {1} to {0}: the DAG has that task now."
-    TASK_REMOVED = "Marked {1} removed in {0}: the DAG no longer has that task."
+    TASK_REMOVED = "Marked {1} as removed in {0}: the DAG no longer has that task."
     TASK_RULED_OUT = "{1} in {0} is {2}: its trigger rule, {3}, can no longer be met."
     TASK_PASSED_OVER = "{1} in {0} is skipped: {2} did not choose it."
-    TASK_NOT_KNOWN = "What {1} in {0} would do is unknown: {2}. It is played as an ordinary task."
+    TASK_NOT_KNOWN = (
+        "What {1} in {0} would do is unknown: {2}. It is simulated as an ordinary task."
+    )
     TASK_SKIPPED = "{1} in {0} is skipped: {2}."
     TASK_FAILED = "{1} in {0} failed: {2}."
     TASK_RETRIES = "{1} in {0} will be retried: {2}."
@@ -82,7 +89,7 @@ class Why(Enum):
     DEFERRED = "{1} in {0} is deferred: the triggerer waits for it, and it gives up its slot."
     ASKED = "{1} in {0} waits for a human, and gives up its worker slot."
     ANSWERED = "{2} answered {1} in {0}: {3}."
-    DEFAULTED = "Nobody answered {1} in {0} in time, so it takes its defaults: {2}."
+    DEFAULTED = "Nobody answered {1} in {0} in time, so it uses its defaults: {2}."
 
 
 STILL_HOLDS = {  # the same reasons, in the present tense

@@ -18,7 +18,7 @@ from airtime.model.run_agenda import RunAgenda, Turn
 from airtime.model.states import FINISHED, State
 from airtime.timetables.base import Interval, RunInfo
 
-HALF_A_SECOND = SECOND / 2  # more than any number of hairs
+HALF_A_SECOND = SECOND / 2  # a shorter time is only the microseconds that clock.py adds
 
 
 class RunType(StrEnum):
@@ -44,7 +44,7 @@ WAITS = frozenset({State.SCHEDULED, State.UP_FOR_RESCHEDULE, State.DEFERRED, Sta
 
 
 class Spell(NamedTuple):
-    """A stretch of a task instance's life that has ended: running, or in one of the WAITS."""
+    """A period, now over, that a task instance spent running or in one of the WAITS."""
 
     state: State
     start: datetime
@@ -108,7 +108,7 @@ class Request(Row):
     responded_by: str | None = None
     responded_at: datetime | None = None
     timed_out: bool = False
-    answered_late: bool = False  # Airflow stores such an answer, and nothing comes of it
+    answered_late: bool = False  # Airflow stores such an answer, and it has no effect
 
 
 @dataclass(slots=True, eq=False)
@@ -125,18 +125,18 @@ class TaskInstance(Row):
     start_date: datetime | None = None
     end_date: datetime | None = None
     rendered: str | None = None
-    reason: Reason | None = None  # for its state, where that is not plain
+    reason: Reason | None = None  # for its state, where that is not obvious
     spells: tuple[Spell, ...] = ()
     request: Request | None = None
     resuming: Resume | None = None  # its wait is over, and its next worker goes on from there
     result: Result | None = None
-    assumption: str | None = None  # what its latest try had to take on trust, as a clause
+    assumption: str | None = None  # what airtime had to assume in its latest try, as a clause
 
     # Of a task that waits for something, in its latest try
     sought: Sought | None = None
-    waits_until: datetime | None = None  # a time sensor's moment
+    waits_until: datetime | None = None  # the time that a time sensor waits for
     triggered: "Run | None" = None
-    next_look: datetime = DAWN  # a rescheduled task is not scheduled before it
+    next_poke: datetime = DAWN  # a rescheduled task is not scheduled before it
     gives_up_at: datetime | None = None
     first_poke: datetime | None = None  # in reschedule mode, the timeout counts from it
     read_from: Dag | None = None  # what the worker of its last poke read
@@ -162,7 +162,7 @@ class TaskInstance(Row):
         self.run.agenda.task_changed(self.turn(), old, state, task.downstream if task else ())
 
     def _add_spell(self, spell: Spell) -> None:
-        """The pokes of a rescheduled sensor take no time, so its rests join up."""
+        """The pokes of a rescheduled sensor take no time, so the waits between them are joined."""
         last = self.spells[-1] if self.spells else None
         if last and last.state is State.UP_FOR_RESCHEDULE is spell.then:
             self.spells = (*self.spells[:-1], last._replace(then=spell.then))
@@ -238,12 +238,10 @@ class DagRow(Row):
     listed: bool = True
     next_run: RunInfo | None = None
     waits_for_room: bool = False  # at max_active_runs, it is given no next run
-    has_uncounted_run: bool = False  # one for assets counts only from the next plan on
+    has_uncounted_run: bool = False  # an asset run, which counts only after the next parse
     no_answer: str | None = None  # from its timetable
     backfill: Backfill | None = None
-    asset_queue: dict[str, datetime] = field(
-        default_factory=dict
-    )  # when each URI was first updated
+    asset_queue: dict[str, datetime] = field(default_factory=dict)  # each URI's first update
     awaited_since: dict[Asset, datetime] = field(default_factory=dict)
     deleted_dates: set[datetime | None] = field(default_factory=set)
     runs: dict[str, Run] = field(default_factory=dict)  # in order of creation
@@ -283,7 +281,7 @@ class DagRow(Row):
         return None
 
     def is_full(self) -> bool:
-        """Whether max_active_runs forbids a new run. A backfill's own limit is apart from it."""
+        """Whether max_active_runs forbids a new run. A backfill has a limit of its own."""
         active = len(self.queues[None]) + len(self.running)
         if self.backfill:
             active -= sum(run.backfill is not None for run in self.running)

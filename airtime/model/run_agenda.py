@@ -1,6 +1,7 @@
-"""The agenda's page for one run: whether the run needs a look, and which of its tasks do.
+"""Whether the scheduler needs to examine one run, and which of its tasks it needs to check.
 
-It only saves work. scheduler/agenda.py has the idea, and the page for DAGs.
+This only saves work, and changes no result. scheduler/agenda.py explains it, and does the same for
+DAGs.
 """
 
 from bisect import bisect_left, insort
@@ -16,7 +17,8 @@ from airtime.model.journal import Row
 from airtime.model.states import FINISHED, SCHEDULABLE, State
 
 WIDE = 16  # with more upstream tasks than this, a tally is cheaper than counting them again
-STARTING = {(None, State.SCHEDULED), (State.SCHEDULED, State.RUNNING)}  # no news to other tasks
+# These changes of state cannot make another task ready.
+STARTING = {(None, State.SCHEDULED), (State.SCHEDULED, State.RUNNING)}
 Tally = dict[State | None, int]
 
 
@@ -31,10 +33,10 @@ class Turn(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class RunAgenda(Row):
-    changed: bool = True  # a task instance has, since the run was examined
+    changed: bool = True  # a task instance has changed since the run was last examined
     wake_at: datetime | None = None  # examine the run then, even if nothing has changed
     unfinished: int = 0
-    has_choices: bool = False  # some task has left a result, which may pass others over
+    has_choices: bool = False  # some task has left a result, which may skip other tasks
     under_way: list[str] = field(default_factory=list)  # unfinished, with a state; by name
     scheduled: list[Turn] = field(default_factory=list)  # sorted
     _waits_on_other_runs: bool = False
@@ -46,18 +48,18 @@ class RunAgenda(Row):
 
     # What the rules ask
 
-    def needs_a_look(self, now: datetime) -> bool:
+    def needs_examining(self, now: datetime) -> bool:
         is_due = self.wake_at is not None and self.wake_at <= now
         return self.changed or self._waits_on_other_runs or is_due
 
     def take_tasks_to_check(self) -> Iterable[str]:
-        """Whoever takes them says anew what the run waits for."""
+        """This also forgets what the run waits for, so the caller must record that again."""
         task_ids, self._to_check = self._to_check, {}
         self.wake_at, self._waits_on_other_runs = None, False
         return task_ids
 
     def tally(self, task: Task, count: Callable[[], Tally]) -> Tally:
-        """What `count` would give: how many tasks above this one have ended in each state."""
+        """What `count` would give: how many upstream tasks have ended in each state."""
         if task.task_id not in self._tallies:
             self._tallies[task.task_id] = Counter(count())
         return self._tallies[task.task_id]
@@ -106,5 +108,5 @@ class RunAgenda(Row):
                 self._tallies[child][new] += is_finished
 
     def run_ended(self) -> None:
-        """To free memory: a dict that has been emptied keeps its room, and a copy does not."""
+        """To free memory: a dict that has been emptied keeps its size, and a copy is small."""
         self._to_check, self._tallies = dict(self._to_check), {}

@@ -27,7 +27,9 @@ def asset_wait(airflow: Installation, row: DagRow, condition: Condition) -> Link
         if held_at(airflow, row, airflow.now):
             return said(*sentences, "That is enough for a run, once the DAG can run again.")
         limit = f"its max_active_runs is {row.dag.max_active_runs}"
-        sentences.append(f"That is enough for a run, but {limit}. Further updates add no run.")
+        sentences.append(
+            f"That is enough for a run, but {limit}. More updates will not add another run."
+        )
         return needing_one(sentences, row.running)
     missing = {
         asset: _missing(airflow, row, asset)
@@ -81,10 +83,13 @@ def _producer(airflow: Installation, row: DagRow, task_id: str, asset: Asset) ->
             link = Link([opening, f"In the latest run, {task_id} did not succeed."], [last])
         elif last.reason and last.reason.why in (Why.TASK_MARKED, Why.RUN_MARKED):
             link = said(
-                opening, f"In {last.run}, {task_id} was marked success, which is no update."
+                opening,
+                f"In {last.run}, {task_id} was marked success, which does not count as an update.",
             )
     if held := held_at(airflow, row, airflow.now):
-        return joined(link, said(f"{row.dag_id} makes no runs, because {still_holds(row, held)}."))
+        return joined(
+            link, said(f"{row.dag_id} gets no new runs, because {still_holds(row, held)}.")
+        )
     if info := upcoming(airflow, row):
         verb = "is" if info.run_after > airflow.now else "was"
         due = f"The next run of {row.dag_id} {verb} due at {stamp(info.run_after)}."
@@ -94,7 +99,7 @@ def _producer(airflow: Installation, row: DagRow, task_id: str, asset: Asset) ->
     if row.dag.unsimulated or row.no_answer:
         return joined(link, said(f"When {row.dag_id} runs next is unknown."))
     schedule = row.dag.timetable.describe()
-    return joined(link, said(f"{row.dag_id} runs {schedule}, and has no scheduled run to come."))
+    return joined(link, said(f"{row.dag_id} runs {schedule}, and has no more scheduled runs."))
 
 
 def last_update(airflow: Installation, row: DagRow, asset: Asset, when: datetime) -> str:
@@ -106,7 +111,7 @@ def last_update(airflow: Installation, row: DagRow, asset: Asset, when: datetime
         return f"{asset} {verb} had no update."
     update = f"The last update of {asset}, at {stamp(event.timestamp)},"
     if run := next((run for run in event.started_runs if run.owner is row), None):
-        return f"{update} went into {run}, which was created at {stamp(run.created_at)}."
+        return f"{update} was used by {run}, which was created at {stamp(run.created_at)}."
     if uri in row.asset_queue and row.asset_queue[uri] <= event.timestamp:
         return f"{update} is still queued."
     if _was_paused(airflow, row, event.timestamp):

@@ -51,7 +51,7 @@ def _of_run(airflow: Installation, run: Run) -> Link:
         link = Link(list(_finished(airflow, run)), [*failed, *unfinished, *skipped])
     elif frozen := _frozen(airflow, run):
         causes = [*failed, *unfinished] if run.state is not State.QUEUED else []
-        link = Link([f"{run} is {run.state} and gets no further, because {frozen}."], causes)
+        link = Link([f"{run} is {run.state} and cannot continue, because {frozen}."], causes)
     elif run.state is State.QUEUED:
         limit = Reason(Why.MAX_ACTIVE_RUNS, ((run.backfill or run.owner.dag).max_active_runs,))
         ahead = [other for other in run.owner.running if other.backfill is run.backfill]
@@ -70,15 +70,18 @@ def _finished(airflow: Installation, run: Run) -> Iterator[str]:
         early = task.start_date and run.logical_date < task.start_date
         name, date = ("start_date", task.start_date) if early else ("end_date", task.end_date)
         yield (
-            f"Its logical date, {stamp(run.logical_date)}, lay outside the dates of every task: "
+            f"Its logical date, {stamp(run.logical_date)}, was outside the dates of every task: "
             f"the {name} of {task.task_id} was {stamp(date or run.logical_date)}."
         )
     elif run.state is State.SUCCESS and run.tasks and ran_nothing(run):
         yield "It is green, but no task did its work: each was skipped, removed or marked."
     elif run.state is State.SUCCESS and any(ti.state in BAD for ti in run.tasks.values()):
-        yield "A task failed, but only the last tasks, with none after them, decide a run's state."
+        yield (
+            "A task failed, but only the leaf tasks (those with no downstream task) decide a "
+            "run's state."
+        )
     if run.tasks and (new := [name for name in run.owner.dag.tasks if name not in run.tasks]):
-        yield f"It has no instance of {words.listing(new)}."
+        yield f"It has no task instance for {words.listing(new)}."
 
 
 def _frozen(airflow: Installation, run: Run) -> str | None:
@@ -102,11 +105,11 @@ def _of_task(airflow: Installation, ti: TaskInstance) -> Link:
     if ti.state in FINISHED:
         ending = said(str(ti.reason or f"{name} ended as {ti.state}."))
         return joined(ending, _behind_its_end(airflow, ti))
-    if sensors.is_looking(airflow, ti):
+    if sensors.is_poking(airflow, ti):
         status = said(sensors.how_it_waits(airflow, ti))
         if ti.state is State.UP_FOR_RESCHEDULE and (stopped := _stopped(airflow, ti.run)):
-            status = said(f"{name} pokes no more, because {stopped}.")
-        return joined(status, sensors.what_it_seeks(airflow, ti))
+            status = said(f"{name} has stopped poking, because {stopped}.")
+        return joined(status, sensors.what_it_waits_for(airflow, ti))
     if ti.state is State.RUNNING and (attempt := airflow.executor.tries.get(ti)):
         return said(f"{name} is running, until {stamp(attempt.busy_until)}.")
     if ti.state is State.AWAITING_INPUT and request:
@@ -119,7 +122,7 @@ def _of_task(airflow: Installation, ti: TaskInstance) -> Link:
 def _behind_its_end(airflow: Installation, ti: TaskInstance) -> Link:
     why = ti.reason.why if ti.reason else None
     if why in ENDED_BY_ITSELF:
-        return sensors.what_it_seeks(airflow, ti)
+        return sensors.what_it_waits_for(airflow, ti)
     if why is Why.TASK_RULED_OUT:
         return skips.ruled_out(ti)
     if ti.reason and why is Why.TASK_PASSED_OVER:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from airtime.common import words
 from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.reporting.causes import link_of
 from airtime.reporting.links import Link, Waiter, first_few, name_of
@@ -33,7 +34,7 @@ def told(chain: Chain) -> Iterator[str]:
     for number, waiter in enumerate(order):
         if half <= number < len(order) - half:
             if number == half:
-                yield f"(Steps left out here: {len(order) - MOST_TOLD:,}.)"
+                yield f"({words.count(len(order) - MOST_TOLD, 'step')} not shown here.)"
             continue
         prefix = ""
         if _place_of(waiter) is not place and not isinstance(waiter, DagRow):

@@ -1,4 +1,4 @@
-"""What an answer has to take on trust: the parts of a DAG that are not simulated."""
+"""What an answer has to assume: the parts of a DAG that are not simulated."""
 
 from collections.abc import Iterable, Iterator
 
@@ -33,15 +33,15 @@ def _doubts(airflow: Installation, subject: Waiter, waiter: Waiter) -> Iterator[
         return
     name = waiter.task_id if is_own else name_of(waiter)
     if cause := waiter.task.unsimulated or waiter.assumption:
-        yield cause if waiter is subject else f"it rests on {name}, and {cause}"
+        yield cause if waiter is subject else f"it depends on {name}, and {cause}"
     script = airflow.executor.scripts.get((run.owner.dag_id, waiter.task_id))
     steered = script and script.follows is not None
     chooses = waiter.task.is_branch and "LatestOnlyOperator" not in waiter.task.classes
     if chooses and waiter is not subject and not steered:
-        yield f"it rests on {name}, and a branch's code is not run"
+        yield f"it depends on {name}, and airtime does not run a branch's code"
     other = airflow.db.dags.get(waiter.sought.dag_id) if waiter.sought else None
     if other and other.dag.unsimulated:
-        yield f"it rests on the runs of {other.dag_id}, and {other.dag.unsimulated}"
+        yield f"it depends on the runs of {other.dag_id}, and {other.dag.unsimulated}"
 
 
 def _rests_on(airflow: Installation, waiter: Waiter) -> Iterator[Waiter]:

@@ -18,7 +18,7 @@ from airtime.scheduler.installation import Installation
 from airtime.timetables.base import Interval, NoAnswer, RunInfo, sample
 from airtime.timetables.simple import Events
 
-HOLDS = (Why.PAUSED, Why.OUTAGE, Why.UNLISTED, Why.EDITED)  # the most telling first
+HOLDS = (Why.PAUSED, Why.OUTAGE, Why.UNLISTED, Why.EDITED)  # the most important first
 
 
 class Fate(Enum):

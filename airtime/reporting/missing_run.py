@@ -29,25 +29,27 @@ def missing_run(airflow: Installation, sensor: TaskInstance, row: DagRow, date: 
         return said(f"{lacks}, and whether it will have one is unknown.", *_nearest(row, date))
     if triggers := _tasks_that_trigger(airflow, row):
         verdict = (
-            f"{lacks}, and its schedule makes none. Whether {words.listing(triggers, 'or')} "
-            "will trigger one with exactly that date is unknown."
+            f"{lacks}, and its schedule does not create one. Whether "
+            f"{words.listing(triggers, 'or')} will trigger one with exactly that date is unknown."
         )
     else:
-        verdict = f"{lacks}, and its schedule will never make one."
+        verdict = f"{lacks}, and its schedule will never create one."
     return said(verdict, *_why_never(airflow, sensor, row, date))
 
 
 def _not_yet(airflow: Installation, sensor: TaskInstance, row: DagRow, info: RunInfo) -> Link:
     is_due, held = info.run_after <= airflow.now, held_at(airflow, row, airflow.now)
-    verb = "fell" if is_due else "falls"
+    verb = "was" if is_due else "is"
     sentences = [f"That run does not exist yet. It {verb} due at {stamp(info.run_after)}."]
     if sensor.gives_up_at and sensor.gives_up_at < info.run_after:
         sentences.append(f"That is after the timeout of {sensor.task_id}.")
     if held:
-        return said(*sentences, f"{row.dag_id} makes no runs, because {still_holds(row, held)}.")
+        return said(*sentences, f"{row.dag_id} gets no new runs, because {still_holds(row, held)}.")
     if is_due and row.is_full():
         limit = row.dag.max_active_runs
-        sentences.append(f"{row.dag_id} has no room for it: its max_active_runs is {limit}.")
+        sentences.append(
+            f"{row.dag_id} cannot start it yet, because its max_active_runs is {limit}."
+        )
         return needing_one(sentences, row.running)
     return Link(sentences)
 
@@ -70,12 +72,12 @@ def _why_never(
     earliest, latest, _ = row.dag.restriction
     passed = next((line for line in lines if line.date == date and not line.run), None)
     if passed and passed.why:
-        yield f"That date is on its schedule, and was left out: {worded(row, passed.why)}."
+        yield f"That date is on its schedule, but got no run: {worded(row, passed.why)}."
         return
     yield f"It runs {row.dag.timetable.describe()}."
     if not row.dag.timetable.periodic:
         if row.runs and not row.by_date:
-            yield "Its runs have no logical date, so this sensor can find none of them."
+            yield "Its runs have no logical date, so this sensor cannot find any of them."
         yield from _nearest(row, date)
         return
     if earliest and date < earliest:
@@ -88,9 +90,15 @@ def _why_never(
     if sensor.run.run_type.is_of_the_schedule:
         yield from _better_delta(airflow, sensor, row, lines)
     elif sensor.run.logical_date:
-        yield f"The run of {name_of(sensor)} was not scheduled, so its date follows no schedule."
+        yield (
+            f"The run of {name_of(sensor)} was not scheduled, so its date does not follow a "
+            "schedule."
+        )
     else:
-        yield f"The run of {name_of(sensor)} has no logical date, so it counts from its run_after."
+        yield (
+            f"The run of {name_of(sensor)} has no logical date, so the sensor uses its run_after "
+            "instead."
+        )
 
 
 def _nearest(row: DagRow, date: datetime) -> Iterator[str]:

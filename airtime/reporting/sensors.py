@@ -14,7 +14,7 @@ from airtime.scheduler.installation import Installation
 DATES_AT_ONCE = 2
 
 
-def is_looking(airflow: Installation, ti: TaskInstance) -> bool:
+def is_poking(airflow: Installation, ti: TaskInstance) -> bool:
     if ti.state is State.RUNNING:
         return bool((attempt := airflow.executor.tries.get(ti)) and attempt.watch)
     return ti.state in (State.DEFERRED, State.UP_FOR_RESCHEDULE) and ti in airflow.executor.waits
@@ -23,19 +23,19 @@ def is_looking(airflow: Installation, ti: TaskInstance) -> bool:
 def how_it_waits(airflow: Installation, ti: TaskInstance) -> str:
     pool = airflow.db.pools.get(ti.task.pool)
     if ti.state is State.RUNNING:
-        how = "is running, but only waits, and keeps its slot meanwhile"
+        how = "is running, but only waits, and keeps its slot while it waits"
     elif ti.state is State.UP_FOR_RESCHEDULE:
         how = "is up_for_reschedule: it waits, and takes a slot only for each poke"
     elif pool and pool.include_deferred:
         how = f"is deferred: the triggerer waits for it, and it still counts in {ti.task.pool}"
     else:
         how = "is deferred: the triggerer waits for it, and it holds no slot"
-    limit = f" Its timeout runs out at {stamp(ti.gives_up_at)}." if ti.gives_up_at else ""
+    limit = f" It times out at {stamp(ti.gives_up_at)}." if ti.gives_up_at else ""
     return f"{ti.task_id} {how}.{limit}"
 
 
-def what_it_seeks(airflow: Installation, ti: TaskInstance) -> Link:
-    """Of a task that still looks, or whose latest try ended without success."""
+def what_it_waits_for(airflow: Installation, ti: TaskInstance) -> Link:
+    """Of a task that still pokes, or whose latest try ended without success."""
     is_over = ti.state in FINISHED or ti.state is State.UP_FOR_RETRY
     looks = f"{ti.task_id} {'looked' if is_over else 'looks'} for"
     waits = f"{ti.task_id} {'waited' if is_over else 'waits'}"
@@ -113,21 +113,24 @@ def _compared(ti: TaskInstance, sought: Sought, target: Run | TaskInstance) -> L
         f"{ended}. {ti.task_id} accepts only {words.listing(sought.allowed_states, 'or')}."
     ]
     if not sought.failed_states and ti.task.arguments.get("failed_states"):
-        sentences.append("On this version, a deferred sensor takes no notice of failed_states.")
+        sentences.append("On this version, a deferred sensor ignores failed_states.")
     elif target.state is not State.SUCCESS:
         sentences.append(
-            f"It does not stop for that, since {target.state} is not in failed_states."
+            f"That does not make the sensor fail, because {target.state} is not in failed_states."
         )
     return Link(sentences, [target])
 
 
 def _is_there(ti: TaskInstance, targets: list[Run | TaskInstance]) -> Iterator[str]:
     if ti.state not in FINISHED:
-        yield "That is there now, and the sensor has yet to notice."
+        yield "The sensor's condition is met now, but the sensor has not noticed yet."
         return
     last = max(targets, key=lambda target: target.end_date or ti.since)
     if last.end_date and last.end_date > ti.since - SECOND:
-        yield f"That is there now, but came too late: it ended at {stamp(last.end_date)}."
+        yield (
+            "The sensor's condition is met now, but too late: what it waited for ended at "
+            f"{stamp(last.end_date)}."
+        )
         spells = last.spells if isinstance(last, TaskInstance) else ()
         for spell in [each for each in spells if each.state is State.SCHEDULED][-1:]:
             yield (
@@ -135,5 +138,5 @@ def _is_there(ti: TaskInstance, targets: list[Run | TaskInstance]) -> Iterator[s
                 f"and got a slot only at {stamp(spell.end)}."
             )
     else:
-        yield "That is there now."
-    yield f"Clear {ti.task_id} to make it look again."
+        yield "The sensor's condition is met now."
+    yield f"Clear {ti.task_id} to make it poke again."

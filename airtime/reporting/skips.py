@@ -10,22 +10,23 @@ def ruled_out(ti: TaskInstance) -> Link:
     """The tasks before it may have been cleared since, so their states are those of now."""
     tasks = ti.run.tasks
     ended = [tasks[n] for n in ti.task.upstream if n in tasks and tasks[n].state in FINISHED]
-    telling = BAD if ti.state is State.UPSTREAM_FAILED else {State.SKIPPED}
-    causes = [parent for parent in ended if parent.state in telling]
+    to_blame = BAD if ti.state is State.UPSTREAM_FAILED else {State.SKIPPED}
+    causes = [parent for parent in ended if parent.state in to_blame]
     states = first_few(f"{parent.task_id} is {parent.state}" for parent in causes or ended)
-    return Link([f"Before it, {words.listing(states)}."] if states else [], causes)
+    return Link([f"Upstream of it, {words.listing(states)}."] if states else [], causes)
 
 
 def passed_over(parent: TaskInstance) -> Link:
     name, classes, result = parent.task_id, parent.task.classes, parent.result
     if "LatestOnlyOperator" in classes:
         return said(
-            f"{name} is a LatestOnlyOperator, and by the clock this run was not the latest."
+            f"{name} is a LatestOnlyOperator, and this run was not the latest one at the time "
+            "when it ran."
         )
     if "ShortCircuitOperator" in classes:
         return said(f"{name} is a short circuit, and its condition was false.")
     if result and result.followed is not None:
         return said(
-            f"Of the tasks after it, {name} followed {words.listing(sorted(result.followed))}."
+            f"Of its downstream tasks, {name} chose {words.listing(sorted(result.followed))}."
         )
     return said()

@@ -17,7 +17,9 @@ def slot_wait(airflow: Installation, ti: TaskInstance, limit: Reason) -> Link:
         case Why.NO_POOL:
             return said("It stays scheduled, and nothing fails, until someone creates that pool.")
         case Why.POOL_TOO_SMALL:
-            return said("It stays scheduled until the pool is larger, or its pool_slots smaller.")
+            return said(
+                "It stays scheduled until the pool is larger, or its pool_slots is smaller."
+            )
         case Why.POOL_FULL:
             return _full_pool(airflow, ti)
         case Why.NO_SLOT:

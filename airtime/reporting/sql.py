@@ -154,7 +154,7 @@ def query(airflow: Installation, sql: str) -> Rows:
                 instead = INSTEAD.get(
                     refused[0], "the methods of the simulation, such as sim.clear()"
                 )
-                raise Refused(f"A query only reads. To change that, use {instead}.") from None
+                raise Refused(f"A query can only read. To change that, use {instead}.") from None
             raise AirtimeError(_explained(airflow, str(error), found)) from None
         if len(records) > MAX_ROWS or not cursor.description:
             raise AirtimeError(f"Give one SELECT that returns up to {MAX_ROWS:,} rows.")

@@ -23,7 +23,7 @@ def unknown_state(airflow: Installation, run: Run, task_id: str | None = None) -
         return []
     return [
         f"The state of {task_id or run} is unknown: {cause.removesuffix('.')}.",
-        "What follows holds only in the simulation.",
+        "The rest of this answer is true only in the simulation.",
     ]
 
 

@@ -21,7 +21,7 @@ from airtime.scheduler.installation import Installation
 from airtime.timetables.base import NoAnswer, Restriction
 from airtime.timetables.simple import Never
 
-AT_ONCE = 3  # runs to tell of one by one
+AT_ONCE = 3  # runs to describe one by one
 
 
 def started_at(row: DagRow, when: datetime) -> list[Run]:
@@ -50,17 +50,17 @@ def at(
 ) -> Iterator[str]:
     """`doubt` says why the DAG may have runs that this installation does not know of."""
     lines, started = ledger(airflow, row), started_at(row, when)
-    if airflow.db.start_date_moves(row):  # the next run may move away before it falls due
+    if airflow.db.start_date_moves(row):  # the next run may move away before it is due
         lines = [line for line in lines if line.fate is not Fate.NEXT]
     if started:
         yield f"{words.count(len(started), 'run')} of {row.dag_id} started at {stamp(when)}."
         for line in [line for line in lines if line.run in started][:AT_ONCE]:
-            yield from _tell_of(airflow, row, line, when)
+            yield from _describe(airflow, row, line, when)
         if len(started) > AT_ONCE:
             yield f"The other {len(started) - AT_ONCE} are in sim.dag_runs."
         for line in lines:
             if _is_of_the_schedule(line) and whole(line.date) == when < whole(line.run_after):
-                yield f"The run dated {stamp(when)} is due only at {stamp(line.run_after)}."
+                yield f"The run dated {stamp(when)} is not due until {stamp(line.run_after)}."
         return
     if (cause := doubt or row.dag.unsimulated) and (held := held_at(airflow, row, when)):
         yield f"No run of {row.dag_id} started at {stamp(when)}: {worded(row, held)}."
@@ -69,14 +69,14 @@ def at(
         yield f"Whether a run of {row.dag_id} started at {stamp(when)} is unknown: {cause}."
         if not row.dag.timetable.periodic:
             return
-        yield "What follows is about its schedule alone."
+        yield "The rest of this answer is only about its schedule."
     else:
         yield f"No run of {row.dag_id} started at {stamp(when)}."
     due = [line for line in lines if whole(line.run_after) == when and line.count == 1]
     due = due or [one for line in lines if (one := _one_of_many(airflow, row, line, when))]
     if due:
-        yield from _tell_of(airflow, row, due[0], when)
-        yield from _hindrances(airflow, row) if due[0].run is None else ()
+        yield from _describe(airflow, row, due[0], when)
+        yield from _obstacles(airflow, row) if due[0].run is None else ()
     else:
         yield from _nothing_due(airflow, row, lines, when)
     if row.dag.assets and not cause and not due:
@@ -99,10 +99,10 @@ def _one_of_many(airflow: Installation, row: DagRow, line: Line, when: datetime)
     return Line(line.fate, *info, line.why) if info and whole(info.run_after) == when else None
 
 
-def _tell_of(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Iterator[str]:
+def _describe(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Iterator[str]:
     run, why = line.run, line.why and worded(row, line.why)
     if run is None:
-        yield f"A run fell due then: {_covering(line)}."
+        yield f"A run was due then: {_covering(line)}."
         if line.fate is Fate.OWED and line.why:
             yield f"It has not been created yet, because {still_holds(row, line.why)}."
         elif line.fate is Fate.MISSED:
@@ -114,16 +114,16 @@ def _tell_of(airflow: Installation, row: DagRow, line: Line, when: datetime) -> 
             yield f"It has no run now: {why}."
         return
     if run.run_type is RunType.SCHEDULED:
-        cause = "when its interval ended" if line.date < line.run_after else "at its own tick"
-        yield f"{run} fell due at {stamp(line.run_after)}, {cause}: {_covering(line)}."
+        cause = "when its data interval ended" if line.date < line.run_after else "at its own tick"
+        yield f"{run} was due at {stamp(line.run_after)}, {cause}: {_covering(line)}."
     else:
         yield f"{run} was {origin(run)}: {_covering(line)}."
     if run.first_start and why:
-        yield f"It started only at {stamp(run.first_start)}, because until then {why}."
+        yield f"It did not start until {stamp(run.first_start)}, because until then {why}."
     elif run.first_start and whole(run.first_start) != when:
         yield f"It first started at {stamp(run.first_start)}."
     if run.start_date and run.first_start and run.start_date - run.first_start >= SECOND:
-        yield f"It was woken, and started again at {stamp(run.start_date)}."
+        yield f"It was cleared or set to queued, and started again at {stamp(run.start_date)}."
     if run.state is State.SUCCESS and (unknown := stuck.unknown_state(airflow, run)):
         yield unknown[0]
     elif run.state is not State.SUCCESS or not any(ti.try_number for ti in run.tasks.values()):
@@ -149,15 +149,15 @@ def _nothing_due(
     named = next((line for line in lines if whole(line.date) == when and line.count == 1), None)
     if named and named.run and not named.run.run_type.is_of_the_schedule:
         kind = named.run.run_type
-        yield f"The {kind} run {named.run} has that logical date, so no scheduled run can."
+        yield f"The {kind} run {named.run} has that logical date, so no scheduled run can have it."
     elif named:
         yield (
-            "That is a logical date, and a run does not start at the date that it carries. "
-            f"It is due at {stamp(named.run_after)}, once its interval is over."
+            "That is a logical date, and a run does not start at its logical date. It is due at "
+            "{stamp(named.run_after)}, when its data interval ends."
         )
         if named.why:
-            verb = "was late" if named.run else "has no run"
-            yield f"That one {verb}: {worded(row, named.why)}."
+            verb = "was late" if named.run else "does not exist"
+            yield f"That run {verb}: {worded(row, named.why)}."
         return
     if dag.assets:
         yield f"It runs {schedule_of(dag)}."
@@ -174,13 +174,16 @@ def _nothing_due(
     for due, date in before + after:
         which = "before" if due < when else "after"
         dated = f", dated {stamp(date)}," if date != due else ""
-        yield f"The run {which}{dated} {'is' if due > airflow.now else 'fell'} due at {stamp(due)}."
+        yield (
+            f"The run {which} that time{dated} {'is' if due > airflow.now else 'was'} due at "
+            f"{stamp(due)}."
+        )
     if (held := held_at(airflow, row, when)) and when >= airflow.clock.began:
-        yield f"Besides, {worded(row, held)} then."
-    yield from _hindrances(airflow, row)
+        yield f"Also, {worded(row, held)} at that time."
+    yield from _obstacles(airflow, row)
 
 
-def _hindrances(airflow: Installation, row: DagRow) -> Iterator[str]:
+def _obstacles(airflow: Installation, row: DagRow) -> Iterator[str]:
     if airflow.db.start_date_moves(row):
         yield (
             "Its start_date is taken from the clock, so it moves each time that Airflow reads "
@@ -201,17 +204,17 @@ def now(airflow: Installation, row: DagRow) -> Iterator[str]:
     schedule = schedule_of(row.dag)
     yield f"{row.dag_id} runs {schedule}, and has {made} at {stamp(airflow.now)}."
     if not row.listed:
-        yield "No file defines it any more, so the scheduler leaves it alone."
+        yield "No file defines it any more, so the scheduler ignores it."
     elif held := held_at(airflow, row, airflow.now):
         yield f"Nothing new starts, because {still_holds(row, held)}."
-    yield from _hindrances(airflow, row)
+    yield from _obstacles(airflow, row)
     lines = ledger(airflow, row)
     if owed := [line for line in lines if line.fate is Fate.OWED]:
         count = words.count(sum(line.count for line in owed), "run")
         reason = (
             "" if held_at(airflow, row, airflow.now) else f": {worded(row, Why.MAX_ACTIVE_RUNS)}"
         )
-        yield f"Due and not yet created: {count}{reason}."
+        yield f"Due, but not created yet: {count}{reason}."
     elif coming := next((line for line in lines if line.fate is Fate.NEXT), None):
         if airflow.db.start_date_moves(row):
             yield (
@@ -221,7 +224,7 @@ def now(airflow: Installation, row: DagRow) -> Iterator[str]:
         else:
             yield f"The next run is due at {stamp(coming.run_after)}: {_covering(coming)}."
     elif row.listed and not row.dag.unsimulated and not row.dag.assets:
-        yield "Its schedule has no run to come."
+        yield "Its schedule has no more runs."
     already_told: set[object] = set()
     if row.listed and row.dag.assets:
         already_told.update(waits := chain_from(airflow, row))

@@ -49,7 +49,9 @@ def find_task(run: Run, task_id: object) -> TaskInstance:
     if isinstance(task_id, str) and task_id in run.tasks:
         return run.tasks[task_id]
     if isinstance(task_id, str) and task_id in run.owner.dag.tasks:
-        raise Refused(f"{run} has no instance of {task_id!r}: the run has not seen that task.")
+        raise Refused(
+            f"{run} has no task instance for {task_id!r}: that task was never added to the run."
+        )
     raise Refused(f"{run} has no task {task_id!r}. {suggest(task_id, run.tasks)}")
 
 
@@ -103,7 +105,7 @@ def clearable(airflow: Installation, run: Run) -> list[TaskInstance]:
 def reset(
     airflow: Installation, run: Run, chosen: Iterable[TaskInstance], latest: bool = False
 ) -> None:
-    """Clearing keeps try_number and the old dates, grants fresh retries, and wakes the run."""
+    """Clearing keeps try_number and the old dates, gives new retries, and queues the run."""
     row, chosen = run.owner, list(chosen)
     latest = (latest or run.version.number == NO_VERSION) and airflow.version.has_dag_versions
     for ti in chosen:
@@ -156,7 +158,7 @@ def mark_run(airflow: Installation, run: Run, state: State) -> None:
 
 
 def mark_task(airflow: Installation, run: Run, task_id: str, state: State) -> None:
-    """Failed tasks downstream of it are cleared, and only that wakes a finished run."""
+    """Failed tasks downstream of it are cleared, and only that queues a finished run again."""
     need_definition(airflow, run.owner)
     dag, ti = run.owner.dag, find_task(run, task_id)
     if task_id not in dag.tasks:

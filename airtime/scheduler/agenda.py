@@ -1,8 +1,8 @@
-"""Which DAGs, runs and tasks need a look.
+"""Which DAGs, runs and tasks the scheduler needs to examine.
 
-Airflow's scheduler looks at everything, again and again. Here the rows tell the agenda what has
-changed, and the rules ask it what to look at. It only ever saves work: a test holds it to
-a plain version that looks at everything. Each run has a page of its own, in model/run_agenda.py.
+Airflow's scheduler examines everything, again and again. Here the rows tell the agenda what has
+changed, and the rules ask it what to examine. This only saves work: a test compares it with a plain
+version that examines everything. Each run has its own agenda, in model/run_agenda.py.
 """
 
 from bisect import insort
@@ -61,7 +61,7 @@ class Agenda(Row):
         if run.state in FINISHED:
             run.agenda.run_ended()
 
-    def look_at_everything(self, now: datetime) -> None:
+    def examine_everything(self, now: datetime) -> None:
         """After a person's step, any running run may have something new to do."""
         self.wake_due(now)
         for row in self.dags:
@@ -80,7 +80,7 @@ class Agenda(Row):
         return times
 
     def let_idle_dags_rest(self, now: datetime) -> None:
-        """Only once the processor and the scheduler have had their say."""
+        """Call this only after the processor and the scheduler have finished."""
         ends = {row: self._idle_until(row, now) for row in self.dags}
         self.dags = [row for row, end in ends.items() if end <= now]
         self._resting.update({row: end for row, end in ends.items() if end > now})
@@ -90,7 +90,7 @@ class Agenda(Row):
             return now
         if not row.listed:
             return NEVER
-        if row.next_run and row.next_run.run_after.microsecond:  # it may follow the clock's hair
+        if row.next_run and row.next_run.run_after.microsecond:  # it may come from the clock
             return now
         plan = self._plans[row]
         if plan.last != row.last_automated():  # the next parse will plan from another run

@@ -43,7 +43,9 @@ def backfill(
     elif limit is None:
         backfill_command.launch(airflow, row, infos, dates, reprocess)
     else:
-        raise Refused(f"On {airflow.version} a backfill has no max_active_runs but the DAG's own.")
+        raise Refused(
+            f"On {airflow.version} a backfill has no max_active_runs of its own. It uses the DAG's."
+        )
 
 
 def _hand_to_scheduler(
@@ -52,7 +54,8 @@ def _hand_to_scheduler(
     """All its runs are queued at once. One that exists is cleared, if `reprocess` covers it."""
     if not row.dag.timetable.periodic:
         raise Refused(
-            f"{row.dag_id} runs {row.dag.timetable.describe()}: there is no range to fill."
+            f"{row.dag_id} runs {row.dag.timetable.describe()}: it has no scheduled dates to "
+            "backfill."
         )
     if row.backfill and row.backfill.open:
         raise Refused(f"{row.dag_id} already has a backfill that is not finished.")

@@ -83,7 +83,7 @@ def passed_over_by(run: Run, task: Task) -> str | None:
 
 
 def waits_for_past(run: Run, dag: Dag, task: Task) -> Reason | None:
-    """depends_on_past looks at the same task in the run before. With catchup, manual runs aside."""
+    """depends_on_past checks the same task in the run before. Catchup ignores manual runs."""
     if not task.depends_on_past or run.place_in_backfill == 1:
         return None
     catchup, name = dag.restriction.catchup, task.task_id
@@ -117,7 +117,7 @@ def waits_for_past(run: Run, dag: Dag, task: Task) -> Reason | None:
 def next_try_at(ti: TaskInstance, task: Task) -> datetime | None:
     """With backoff, the delay grows, plus a share that Airflow takes from a hash of the try."""
     if ti.state is State.UP_FOR_RESCHEDULE:
-        return ti.next_look
+        return ti.next_poke
     if ti.state is not State.UP_FOR_RETRY:
         return None
     delay = task.retry_delay

@@ -44,7 +44,7 @@ def start_try(
     dag = row.dag if row.listed and not airflow.outage else airflow.folder.find_dag(row.dag, now)
     task = dag.tasks.get(ti.task_id) if dag else None
     if not dag or not task or accidents.worker_refuses(airflow, ti, dag, task, ignore_past):
-        if started_by is None:  # a backfill command never hears of it, and waits for ever
+        if started_by is None:  # a backfill command never hears of it, and waits forever
             _cannot_start(airflow, ti, task)
         return
     ti.become(State.RUNNING, now)
@@ -79,7 +79,7 @@ def _cannot_start(airflow: Installation, ti: TaskInstance, task: Task | None) ->
         _fail(airflow, ti, task, Failed("by the time a worker took it, it could no longer run"))
     elif airflow.version.worker_waits_for_missing_dag:
         ti.become(State.UP_FOR_RESCHEDULE, airflow.now)
-        ti.resuming, ti.next_look = None, airflow.now + MISSING_DAG_DELAY
+        ti.resuming, ti.next_poke = None, airflow.now + MISSING_DAG_DELAY
     else:
         ti.decide(State.FAILED, airflow.now)
         airflow.log.record_for(ti, Why.TASK_FAILED, "its worker could not find it in the DAG file")
@@ -104,9 +104,9 @@ def _stretch(
     takes, then, watch = working
     until = NEVER if takes is None else airflow.now + takes
     if watch:
-        ti.next_look, airflow.executor.has_watches = watch.first, True
+        ti.next_poke, airflow.executor.has_watches = watch.first, True
     if (limit := task.execution_timeout) and until > began + limit:
-        cause = f"it outran its execution_timeout, {words.length(limit)}"
+        cause = f"it ran for longer than its execution_timeout, {words.length(limit)}"
         return began + limit, lambda: Failed(cause), watch
     return until, then, watch
 
@@ -213,7 +213,7 @@ def _wait(airflow: Installation, ti: TaskInstance, wait: Waiting) -> None:
     if is_a_rest:
         ti.first_poke, ti.end_date = ti.first_poke or airflow.now, airflow.now
     if wait.watch:
-        ti.next_look, airflow.executor.has_watches = wait.watch.first, True
+        ti.next_poke, airflow.executor.has_watches = wait.watch.first, True
 
 
 def _succeed(airflow: Installation, ti: TaskInstance, task: Task, result: Result | None) -> None:

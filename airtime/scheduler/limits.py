@@ -26,7 +26,7 @@ def check_counts(airflow: Installation) -> None:
     if airflow.db.runs_made > MAX_RUNS or airflow.db.tasks_made > MAX_TASK_INSTANCES:
         raise TooMuch(
             f"A simulation holds up to {MAX_RUNS:,} runs and {MAX_TASK_INSTANCES:,} task "
-            "instances, and this would be more. Take a shorter time."
+            "instances, and this would need more. Simulate a shorter time."
         )
 
 
@@ -35,9 +35,9 @@ def check_retries(airflow: Installation, ti: TaskInstance) -> None:
     if airflow.db.retries_made > MAX_RETRIES or ti.try_number >= MAX_TRIES_OF_ONE_TASK:
         raise TooMuch(
             f"A simulation holds up to {MAX_TRIES_OF_ONE_TASK:,} tries of one task instance and "
-            f"{MAX_RETRIES:,} retries in all, and this would be more: {ti.task_id} in "
+            f"{MAX_RETRIES:,} retries in all, and this would need more: {ti.task_id} in "
             f"{ti.run.owner.dag_id} has failed try {ti.try_number:,}, with "
-            f"retries={ti.task.retries:,}. Give it fewer retries, or take a shorter time."
+            f"retries={ti.task.retries:,}. Give it fewer retries, or simulate a shorter time."
         )
 
 
@@ -55,11 +55,11 @@ def check_chain(airflow: Installation, cause: Run, effect: Run) -> None:
     took = whole(airflow.now) - whole(db.loops_timed_from)
     left = (airflow.clock.bound_for or airflow.now) - airflow.now
     if not took or left / took * LOOP_SAMPLE > MAX_RUNS - max(db.runs_made, db.runs_in_loops):
-        lap = chain[len(chain) - 1 - chain[::-1].index(dag_id) :]
+        loop = chain[len(chain) - 1 - chain[::-1].index(dag_id) :]
         raise TooMuch(
-            f"These DAGs start each other without end: {' → '.join([*lap, dag_id])}. Airflow would "
-            f"go on for ever, but a simulation holds up to {MAX_RUNS:,} runs. Break the loop"
-            f"{', or take a shorter time' if took else ''}."
+            f"These DAGs start each other without end: {' → '.join([*loop, dag_id])}. Airflow "
+            f"would continue forever, but a simulation holds up to {MAX_RUNS:,} runs. Break the "
+            f"loop{', or simulate a shorter time' if took else ''}."
         )
 
 
@@ -88,5 +88,5 @@ def check_range(airflow: Installation, row: DagRow, limits: Restriction, until: 
                 f"{timetable.describe()}, from {words.stamp(limits.earliest)} to "
                 f"{words.stamp(until)}. Airflow would try to make them all, but a simulation "
                 f"holds up to {MAX_RUNS:,} runs and {MAX_TASK_INSTANCES:,} task instances. "
-                "Turn catchup off, or take a shorter time."
+                "Turn catchup off, or simulate a shorter time."
             )

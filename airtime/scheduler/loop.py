@@ -2,7 +2,7 @@
 
 A live Airflow reads its DAG files every half minute, and makes a pass over its rows every second.
 Here neither takes any time. The rules are applied until nothing changes, and then the clock jumps
-to the next instant at which something falls due.
+to the next instant at which something is due.
 """
 
 from collections.abc import Callable, Iterable
@@ -41,8 +41,8 @@ def one_pass(airflow: Installation) -> bool:
 
 
 def schedule(airflow: Installation) -> None:
-    """Make passes until nothing changes. Then the sensors look, and so on."""
-    while one_pass(airflow) or (airflow.executor.has_watches and watches.take_looks(airflow)):
+    """Make passes until nothing changes. Then the sensors poke, and so on."""
+    while one_pass(airflow) or (airflow.executor.has_watches and watches.poke_those_due(airflow)):
         pass
 
 
@@ -65,10 +65,10 @@ def _plans(airflow: Installation) -> list[object]:
 
 def take_step(airflow: Installation, act: Callable[[Installation], object]) -> None:
     """A person does something. Airflow reads its files, and then catches up with it."""
-    airflow.clock.nudge(hairs=2)  # later than the last step and all that came of it
+    airflow.clock.nudge(microseconds=2)  # later than the last step and everything that it caused
     act(airflow)
     airflow.clock.nudge()
-    airflow.agenda.look_at_everything(airflow.now)
+    airflow.agenda.examine_everything(airflow.now)
     processor.parse(airflow)
     limits.check_schedules(airflow, airflow.now)
     settle(airflow)
@@ -79,8 +79,8 @@ def take_step(airflow: Installation, act: Callable[[Installation], object]) -> N
 def advance(airflow: Installation, to: datetime, on_progress: Callable[[datetime], None]) -> None:
     """Let time pass.
 
-    Say that a run falls due at 06:00:00. The files are last read at 05:59:59, which may put that
-    run off. At 06:00:00 the scheduler acts first, so the run is made before the files are read.
+    Say that a run is due at 06:00:00. The files are last read at 05:59:59, which may delay
+    that run. At 06:00:00 the scheduler acts first, so the run is made before the files are read.
     """
     clock = airflow.clock
     clock.bound_for = to

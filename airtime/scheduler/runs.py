@@ -112,7 +112,7 @@ def _may_start(airflow: Installation, run: Run) -> bool:
 
 
 def is_run_by_the_scheduler(airflow: Installation, run: Run) -> bool:
-    """Where backfill is a command, the scheduler leaves its runs alone for ever."""
+    """Where backfill is a command, the scheduler leaves its runs alone forever."""
     return run.run_type is not RunType.BACKFILL or not airflow.version.backfill_is_a_command
 
 
@@ -154,7 +154,7 @@ def place_in_queue(airflow: Installation, run: Run) -> tuple[int, datetime, tupl
 
 def examine_running_runs(airflow: Installation, row: DagRow) -> bool:
     now, moves_before, tasks_changed = airflow.now, airflow.db.run_changes, False
-    due = [run for run in row.running if run.agenda.needs_a_look(now)]
+    due = [run for run in row.running if run.agenda.needs_examining(now)]
     if len(due) > 1:
         due.sort(key=lambda run: (run.examined_at is not None, by_date(airflow, run)))
     for run in due:

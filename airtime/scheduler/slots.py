@@ -110,7 +110,7 @@ def _own_limit(airflow: Installation, ti: TaskInstance, running: Usage) -> Reaso
 
 
 def _pool_limit(airflow: Installation, ti: TaskInstance, running: Usage) -> Reason | None:
-    """A task whose pool does not exist waits for ever, and nothing fails."""
+    """A task whose pool does not exist waits forever, and nothing fails."""
     name, needed = ti.task.pool, ti.task.pool_slots
     if not (pool := airflow.db.pools.get(name)):
         return Reason(Why.NO_POOL, (name,))

@@ -29,7 +29,7 @@ def add_missing(airflow: Installation, run: Run, dag: Dag) -> None:
 
 
 def follow_edits(airflow: Installation, run: Run) -> None:
-    """A running run takes up an edit. A finished run ignores it until it is woken."""
+    """A running run follows an edit. A finished run ignores it until it is cleared or queued."""
     dag, latest = run.owner.dag, run.owner.versions[-1]
     if not airflow.version.has_dag_versions:
         if run.verified is not dag and run.verified != dag:

@@ -22,7 +22,7 @@ def upgrade(airflow: Installation, to: Version) -> None:
                 "before the upgrade, or mark it."
             )
     if airflow.executor.commands:
-        raise Refused("A backfill is still going. Let it end before the upgrade.")
+        raise Refused("A backfill is still running. Let it end before the upgrade.")
     airflow.version, airflow.db.upgraded_at = to, airflow.now
     airflow.folder.read_as(to)
     for row in airflow.db.dags.values():

@@ -1,6 +1,6 @@
-"""When a sensor, or any other task that watches for something, takes its next look.
+"""When a sensor, or any other task that waits for something, pokes next.
 
-Only the looks that find something are played. So six hours of pokes cost what one does.
+Only the pokes that find something are simulated. So six hours of pokes cost no more than one poke.
 """
 
 from collections.abc import Iterator
@@ -14,45 +14,45 @@ from airtime.scheduler import executor, slots, tasks
 from airtime.scheduler.installation import Installation
 
 
-def take_looks(airflow: Installation) -> bool:
-    """Once the scheduler is at rest, each task whose turn it is looks. Returns whether any did."""
-    now, looked = airflow.now, False
+def poke_those_due(airflow: Installation) -> bool:
+    """Called when the scheduler has nothing left to do. Returns whether a poke had an outcome."""
+    now, found = airflow.now, False
     for ti, watch in sorted(_watching(airflow), key=lambda pair: pair[0].key()):
-        if ti.next_look <= now and ti.state is not State.UP_FOR_RESCHEDULE:
-            ti.next_look += watch.every
-            if outcome := watch.look(whole(now)):
+        if ti.next_poke <= now and ti.state is not State.UP_FOR_RESCHEDULE:
+            ti.next_poke += watch.every
+            if outcome := watch.check(whole(now)):
                 executor.conclude(airflow, ti, outcome)
-                looked = True
-    return looked
+                found = True
+    return found
 
 
 def catch_up(airflow: Installation) -> None:
-    """The clock has jumped, over looks that would have found nothing.
+    """The clock has jumped, over pokes that would have found nothing.
 
-    A sensor in reschedule mode whose turn has come needs the scheduler, and a slot, to look.
+    A sensor in reschedule mode whose turn has come needs the scheduler, and a slot, to poke.
     """
     now = whole(airflow.now)
     for ti, watch in list(_watching(airflow)):
         is_resting = ti.state is State.UP_FOR_RESCHEDULE
-        if ti.next_look < now:
-            ti.next_look = _first_look_from(ti, watch, now)
+        if ti.next_poke < now:
+            ti.next_poke = _first_poke_from(ti, watch, now)
             if is_resting:
-                ti.start_date = ti.end_date = ti.next_look - watch.every
-        if is_resting and ti.next_look == now:
+                ti.start_date = ti.end_date = ti.next_poke - watch.every
+        if is_resting and ti.next_poke == now:
             del airflow.executor.waits[ti]
             ti.run.agenda.check_again(ti.task_id)
             ti.run.agenda.wake()
 
 
 def deadlines(airflow: Installation) -> Iterator[datetime | None]:
-    """For each task that watches, the first look that is worth playing."""
+    """For each task that watches, the first poke that needs to be simulated."""
     for ti, watch in _watching(airflow):
-        if ti.state is State.UP_FOR_RESCHEDULE and not _could_look_now(airflow, ti):
-            yield ti.next_look
+        if ti.state is State.UP_FOR_RESCHEDULE and not _could_poke_now(airflow, ti):
+            yield ti.next_poke
             continue
-        changes = (when for when in watch.changes(ti.next_look) if when > ti.next_look)
-        looks = [ti.next_look, *(_first_look_from(ti, watch, when) for when in sorted(changes))]
-        yield next((when for when in looks if watch.look(when)), None)
+        changes = (when for when in watch.changes(ti.next_poke) if when > ti.next_poke)
+        pokes = [ti.next_poke, *(_first_poke_from(ti, watch, when) for when in sorted(changes))]
+        yield next((when for when in pokes if watch.check(when)), None)
 
 
 def _watching(airflow: Installation) -> Iterator[tuple[TaskInstance, Watch]]:
@@ -65,13 +65,13 @@ def _watching(airflow: Installation) -> Iterator[tuple[TaskInstance, Watch]]:
             yield ti, watch
 
 
-def _first_look_from(ti: TaskInstance, watch: Watch, when: datetime) -> datetime:
-    looks_passed = (whole(when) - SECOND - ti.next_look) // watch.every + 1
-    return ti.next_look + looks_passed * watch.every
+def _first_poke_from(ti: TaskInstance, watch: Watch, when: datetime) -> datetime:
+    pokes_passed = (whole(when) - SECOND - ti.next_poke) // watch.every + 1
+    return ti.next_poke + pokes_passed * watch.every
 
 
-def _could_look_now(airflow: Installation, ti: TaskInstance) -> bool:
-    """Whether a rescheduled sensor would get its slot at once. If not, its rhythm will shift."""
+def _could_poke_now(airflow: Installation, ti: TaskInstance) -> bool:
+    """Whether a rescheduled sensor would get its slot at once. If not, later pokes move too."""
     run, row = ti.run, ti.run.owner
     is_scheduled = row.listed and not row.is_paused and not airflow.outage
     return (

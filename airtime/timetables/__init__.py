@@ -1,1 +1,1 @@
-"""When a DAG's runs fall due: pure functions of the last run, the DAG's dates and the time."""
+"""When a DAG's runs are due: pure functions of the last run, the DAG's dates and the time."""

@@ -62,7 +62,7 @@ class Timetable(ABC):
         return Interval(when, when)
 
     def is_steady(self, now: datetime, until: datetime) -> bool:
-        """Whether a next run worked out now stays the same until it falls due."""
+        """Whether a next run worked out now stays the same until it is due."""
         return True
 
     def shortest_gap(self) -> timedelta:

@@ -1,4 +1,4 @@
-"""A run covers the time between two ticks, and falls due when that interval ends."""
+"""A run covers the time between two ticks, and is due when that interval ends."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

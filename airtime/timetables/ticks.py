@@ -101,8 +101,8 @@ class Delta:
             moved = EPOCH + self.length
         except (OverflowError, ValueError):
             raise AirtimeError(
-                f"A schedule of {self.length!r} leads outside {CALENDAR}. "
-                'For a single run write schedule="@once", and for none schedule=None.'
+                f"A schedule of {self.length!r} gives dates outside {CALENDAR}. "
+                'For a single run write schedule="@once", and for no scheduled runs write schedule=None.'
             ) from None
         if moved <= EPOCH:
             raise AirtimeError(f"A schedule must be longer than zero, and {self.length!r} is not.")
@@ -163,8 +163,7 @@ Step = Cron | Delta
 
 def _off_the_calendar(step: Step, side: str, when: datetime) -> NoAnswer:
     return NoAnswer(
-        f"It runs {step.describe()}, so the tick {side} {words.stamp(when)} "
-        f"lies outside {CALENDAR}."
+        f"It runs {step.describe()}, so the tick {side} {words.stamp(when)} is outside {CALENDAR}."
     )
 
 
@@ -185,8 +184,8 @@ def _covers_every_hour(expression: str) -> bool:
         if len(fields) == len(FIELDS):
             fault = _wrong_field(fields)
         raise AirtimeError(
-            f"{expression!r} is not a cron expression: {fault}. It needs five: minute (0-59), "
-            "hour (0-23), day of month (1-31), month (1-12) and day of week (0-6)."
+            f"{expression!r} is not a cron expression: {fault}. It needs five fields: minute "
+            "(0-59), hour (0-23), day of month (1-31), month (1-12) and day of week (0-6)."
         ) from None
 
 
@@ -197,7 +196,7 @@ def _wrong_field(fields: list[str]) -> str:
         alone[position] = value
         if not croniter.is_valid(" ".join(alone)):
             return f"its {name} is {value}"
-    return "its fields clash"
+    return "its fields contradict each other"
 
 
 @lru_cache(maxsize=16384)

@@ -1,4 +1,4 @@
-"""A run falls due at a tick, and carries that tick as its date."""
+"""A run is due at a tick, and carries that tick as its date."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta

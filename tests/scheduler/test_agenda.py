@@ -16,7 +16,7 @@ TABLES = (tables.DAGS, tables.DAG_RUNS, tables.TASK_INSTANCES, tables.HITL_REQUE
 RULES = "all_success all_failed all_done one_success one_failed one_done none_failed none_skipped"
 
 
-def look_at_everything(patch):
+def examine_everything(patch):
     take, add, task_ids = RunAgenda.take_tasks_to_check, RunAgenda.task_added, {}
 
     def task_added(self, task_id):
@@ -30,7 +30,7 @@ def look_at_everything(patch):
     patch.setattr(RunAgenda, "task_added", task_added)
     patch.setattr(Agenda, "let_idle_dags_rest", lambda *_: None)
     patch.setattr(Agenda, "plan_stands", lambda *_: False)
-    patch.setattr(RunAgenda, "needs_a_look", lambda *_: True)
+    patch.setattr(RunAgenda, "needs_examining", lambda *_: True)
     patch.setattr(RunAgenda, "take_tasks_to_check", every_task)
     patch.setattr(RunAgenda, "tally", lambda _, task, count: count())
 
@@ -49,7 +49,7 @@ def rows(sim):
 def assert_same_either_way(story):
     quick = [rows(sim) for sim in story()]
     with pytest.MonkeyPatch.context() as patch:
-        look_at_everything(patch)
+        examine_everything(patch)
         assert quick == [rows(sim) for sim in story()]
 
 

@@ -62,12 +62,12 @@ def played(airflow, path):
 
 
 def test_leaving_out_fruitless_looks_changes_no_row(airflow, monkeypatch):
-    def every_look(installation):
-        return [ti.next_look for ti, _ in watches._watching(installation)]
+    def every_poke(installation):
+        return [ti.next_poke for ti, _ in watches._watching(installation)]
 
     chosen = [path for path in SCENARIOS if f'"{airflow}"' in path.read_text(encoding="utf-8")]
     quick = [str(rows(played(airflow, path))) for path in chosen]
-    monkeypatch.setattr(watches, "deadlines", every_look)
+    monkeypatch.setattr(watches, "deadlines", every_poke)
     assert [str(rows(played(airflow, path))) for path in chosen] == quick
 
 

@@ -116,6 +116,6 @@ def _pair(old: list[str], new: list[str], wanted: str | None) -> tuple[str, str]
     if found := next((pair for pair in pairs if wanted in pair), None):
         return found
     raise AirtimeError(
-        f"{wanted} is only in the {'old' if wanted in gone else 'new'} file, and no one DAG of "
+        f"{wanted} is only in the {'old' if wanted in gone else 'new'} file, and no single DAG of "
         "the other file takes its place, so there is nothing to compare it with."
     )

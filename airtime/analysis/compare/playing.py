@@ -60,7 +60,9 @@ def play(change: Change, backfill: Backfill | None = None) -> Story:
         if side.dag.unsimulated:
             raise Unknown(f"The {which} file's runs are not all known: {side.dag.unsimulated}.")
         if side.dag.assets or not side.dag.timetable.periodic:
-            raise Unknown(f"In the {which} file, the DAG does not run by a repeating clock alone.")
+            raise Unknown(
+                f"In the {which} file, the DAG's runs do not all come from a repeating schedule."
+            )
     old = change.sides[0]
     period = old.period(change.at)
     story = _play_from(change.at - AROUND * period, change, backfill)
@@ -173,8 +175,8 @@ def _is_empty(run: Run) -> bool:
     if (answer := empty.is_empty(run)) is None:
         raise Unknown(
             f"The run dated {words.stamp(run.logical_date or run.run_after)} is made, but may be "
-            "empty: not all the tasks are known, nor is it known that any has that date between "
-            "its start_date and end_date."
+            "empty: airtime does not know all the tasks, or whether any of them has that date "
+            "between its start_date and end_date."
         )
     return answer
 
@@ -182,6 +184,6 @@ def _is_empty(run: Run) -> bool:
 def _check_size(runs: int) -> None:
     if runs > MAX_PLAYED:
         raise Unknown(
-            f"The change reaches over about {words.roughly(runs)} runs, and a comparison plays up "
+            f"The change affects about {words.roughly(runs)} runs, and a comparison simulates up "
             f"to {MAX_PLAYED:,}. Many of them may start at once: see catchup and start_date."
         )

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.faults import Faults, faults_in
 from airtime.analysis.compare.playing import Backfill, Story, play
+from airtime.analysis.upgrade.comparison import RESET_SETTINGS
 from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.common.times import SECOND
@@ -55,7 +56,7 @@ def _settings(change: Change) -> Iterator[Remedy]:
             named = words.listing(f"{key.partition('.')[2]} = True" for key in settings)
             yield Remedy(
                 f"Before the upgrade, set {named} under [scheduler]. An airflow.cfg that "
-                f"{change.versions[0]} generated says so already, if you keep it.",
+                f"{change.versions[0]} generated already has these values. {RESET_SETTINGS}",
                 {"kind": "config", "config": dict(settings)},
             )
 

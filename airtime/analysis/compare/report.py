@@ -125,9 +125,9 @@ class Comparison:
         if not (self.faults and self.faults.found):
             return []
         if not self.remedies:
-            return ["No remedy was found that leaves nothing out and does nothing twice."]
+            return ["airtime found no fix that avoids both missed and repeated work."]
         first, *others = (remedy.text for remedy in self.remedies)
-        return [f"Remedy for the dates, checked by simulating it: {first}"] + [
+        return [f"A fix for the dates, checked by simulating it: {first}"] + [
             f"Or, also checked: {text}" for text in others
         ]
 
@@ -214,7 +214,7 @@ class Comparison:
             last = words.stamp(earlier[-1].date)
             yield (
                 f"The old file has made empty runs, the last dated {last}. "
-                "What they left undone is not counted against the change."
+                "The work that they did not do is not counted against the change."
             )
 
     def _history(self) -> Iterator[str]:
@@ -226,7 +226,10 @@ class Comparison:
         if not self.knows_tasks:
             yield "Which tasks keep their history is unknown, since not all the tasks are known."
         if self.tasks_removed:
-            yield f"Gone from the DAG, so new runs lose sight of: {_capped(self.tasks_removed)}."
+            yield (
+                "Removed from the DAG, so new runs do not have them: "
+                f"{_capped(self.tasks_removed)}."
+            )
         if self.tasks_added:
             yield f"New to the DAG, so with no history: {_capped(self.tasks_added)}."
 
@@ -242,11 +245,11 @@ class Comparison:
     def _assumptions(self) -> Iterator[str]:
         yield "It is assumed that the old file has made every run, and that tasks succeed at once."
         if self.is_renamed:
-            yield f"{self.new.dag_id} is taken to be unpaused as it is deployed."
+            yield f"{self.new.dag_id} is assumed to be unpaused as soon as it is deployed."
         if self.change.is_upgrade:
             yield "The upgrade takes no time, and a setting not in config gets the new default."
         if any(side.loaded.unregistered for side in self.change.sides):
-            yield "A plugin is taken to register the timetable."
+            yield "A plugin is assumed to register the timetable."
         notes = (str(note) for side in self.change.sides for note in side.loaded.notes)
         yield from dict.fromkeys(notes)
 

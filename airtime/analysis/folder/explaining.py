@@ -91,7 +91,7 @@ def explain(
     if not names:
         raise AirtimeError(
             f"{present.version} finds no DAG in {sources.root or 'these files'}. It reads the .py "
-            'files that have the words "airflow" and "dag", and that .airflowignore leaves in.'
+            'files that have the words "airflow" and "dag", and that .airflowignore does not exclude.'
         )
     if dag_id:
         names = [present.dags[one_of("DAG", dag_id, present.dags)].file]
@@ -250,8 +250,10 @@ def _assumptions(
         yield f"The DAGs have no runs yet, and are unpaused at {when}."
     else:
         yield "The DAGs have been running. If they are new, say so with --new, or new=True."
-    yield f"airflow.cfg has its defaults{f', but for {words.listing(config)}' if config else ''}."
+    yield (
+        f"airflow.cfg has its defaults{f', except for {words.listing(config)}' if config else ''}."
+    )
     yield "No DAG comes from another folder, and no run is triggered by hand."
     if names := report.without_dags:
         yield f"No DAG is made by {some(names)}."
-    yield "What the tasks do is not checked. Explain one file to see all that holds for it."
+    yield "What the tasks do is not checked. Explain one file to see the full report on it."

@@ -44,7 +44,7 @@ def _triggers(dag: Dag, airflow: Deployment) -> Iterator[tuple[Task, Verdict]]:
     for task in tasks_of(dag, "TriggerDagRunOperator"):
         if not (name := plain_text(task.arguments.get("trigger_dag_id"))):
             reason = "its trigger_dag_id is not plain text"
-            yield task, unknown("trigger", "triggers a DAG that is there", reason)
+            yield task, unknown("trigger", "triggers a DAG that exists", reason)
         elif name not in airflow.dags:
             yield task, absent("trigger", "triggers", name, airflow)
 

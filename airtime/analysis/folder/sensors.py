@@ -106,7 +106,9 @@ def _sought(task: Task, run: RunInfo, now: datetime) -> tuple[datetime, ...]:
     if isinstance(function, DateFunction):
         return function.dates(run.interval.start, now, no_context)
     if function or not isinstance(delta, timedelta | None):
-        raise NotKnown("the date that it looks for is worked out by code that airtime lacks")
+        raise NotKnown(
+            "the date that it looks for is worked out by code that airtime does not have"
+        )
     return (run.interval.start - (delta or timedelta()),)
 
 
@@ -114,7 +116,7 @@ def _missing_date(looks: list[Look], task: Task, other: Dag, airflow: Deployment
     if not (misses := [look for look in looks if not look.found]):
         return None
     if airflow.triggered & {other.dag_id, None}:
-        raise NotKnown(f"a task may trigger {other.dag_id} with a date that its schedule lacks")
+        raise NotKnown(f"a task may trigger {other.dag_id} with a date that is not on its schedule")
     missed, runs = (len({look.own for look in some}) for some in (misses, looks))
     always, first = missed == runs, misses[0]
     text = (

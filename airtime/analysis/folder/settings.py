@@ -13,6 +13,7 @@ from airtime.analysis.folder.deployment import (
     upgraded,
 )
 from airtime.analysis.subject import Subject
+from airtime.analysis.upgrade.comparison import RESET_SETTINGS
 from airtime.common import words
 from airtime.model.definitions import Dag
 from airtime.timetables.base import Restriction, RunInfo
@@ -56,14 +57,14 @@ def for_all(
             text += (
                 f" One setting keeps them{f', except for {some(left)}' if left else ' all'}: "
                 f"{_in_cfg(CRON_SETTING)}. Set it before the upgrade. The airflow.cfg that "
-                f"{AIRFLOW_2} generated has it already."
+                f"{AIRFLOW_2} generated has it already. {RESET_SETTINGS}"
             )
         yield text
     if stop := [
         dag for dag, after in compared if dag.restriction.catchup > after.restriction.catchup
     ]:
         yield (
-            f"catchup is not set in {words.count(len(stop), 'DAG')}, so it goes off on "
+            f"catchup is not set in {words.count(len(stop), 'DAG')}, so it is turned off on "
             f"{AIRFLOW_3}. {_in_cfg(CATCHUP_SETTING)} keeps it on."
         )
     known = {dag.dag_id for dag, _ in compared}

@@ -49,7 +49,7 @@ def gather(given: Sequence[AnySource]) -> Sources:
     homes = [*folders, *(path.parent for path in named)]
     if len(drives := sorted({home.drive.upper() for home in homes})) > 1:
         raise AirtimeError(
-            f"These files are on {words.listing(drives)}, so no one DAGs folder holds them all. "
+            f"These files are on {words.listing(drives)}, so no single DAGs folder holds them all. "
             "Copy them to one drive."
         )
     root = Path(os.path.commonpath(homes)) if homes else None

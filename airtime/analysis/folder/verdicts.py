@@ -27,7 +27,7 @@ def absent(kind: str, verb: str, dag_id: str, airflow: Deployment) -> Verdict:
     """It is unknown unless every DAG of the folder is known, and an error if it looks misspelt."""
     if airflow.doubt:
         reason = f"no file that was read makes {dag_id}, but {airflow.doubt}"
-        return unknown(kind, f"{verb} a DAG that is there", reason)
+        return unknown(kind, f"{verb} a DAG that exists", reason)
     code, text = (
         f"{kind}-missing-dag",
         f"{verb} {dag_id}, and no file in the folder makes that DAG.",

@@ -13,7 +13,7 @@ INSTEAD = {  # where no expression gives the same value
     "conf": "Tasks can no longer read it from the context. Keep the setting in a Variable.",
     "triggering_dataset_events": "Use triggering_asset_events, whose keys are assets.",
     "triggering_asset_events": "Use triggering_dataset_events, whose keys are URIs.",
-    "dag_run.id": "Use run_id, which with the dag_id also tells runs apart.",
+    "dag_run.id": "Use run_id, which with the dag_id also identifies a run.",
     "dag_run.run_after": "Use data_interval_end, which is the same in most scheduled runs.",
     "dag.schedule_interval": "Keep the schedule in a constant, and pass that on in params.",
     "dag.following_schedule": "Use data_interval_end for the tick that ends this run's interval.",
@@ -46,10 +46,13 @@ def same_value(name: str, dag: Dag) -> str | None:
 def advice(name: str, same: str | None, dag: Dag, in_python: bool) -> str:
     """What to do about a name that a version lacks. `same` is its same_value()."""
     if not same:
-        how = INSTEAD.get(name, WITH_CRONITER if name in NEIGHBOURS else "Do without it.")
-        return f"Nothing gives the same value{' on this schedule' * (name in NEIGHBOURS)}. {how}"
+        how = INSTEAD.get(name, WITH_CRONITER if name in NEIGHBOURS else "Remove it from the code.")
+        return (
+            "Airflow 3 has no exact replacement for "
+            f"it{' on this schedule' * (name in NEIGHBOURS)}. {how}"
+        )
     if not in_python:
-        text = f"Write {same} in its place."
+        text = f"Write {same} instead."
     elif same.isidentifier():
         text = f"Take {same} from the context instead."
     else:

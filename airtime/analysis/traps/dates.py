@@ -23,7 +23,7 @@ def no_room(case: Case) -> Iterator[Trap]:
     if dag.max_active_runs < 1:
         yield Trap(
             case.place("max_active_runs"),
-            f"max_active_runs={dag.max_active_runs} leaves no room for a run",
+            f"max_active_runs={dag.max_active_runs} does not allow any run",
             "No run ever starts.",
             "Write max_active_runs=1 or more. To stop a DAG, pause it.",
             "error",
@@ -32,7 +32,7 @@ def no_room(case: Case) -> Iterator[Trap]:
     if dag.max_active_tasks < 1 and any(not task.is_empty for task in dag.tasks.values()):
         yield Trap(
             case.place("max_active_tasks", "concurrency"),
-            f"max_active_tasks={dag.max_active_tasks} leaves no room for a task",
+            f"max_active_tasks={dag.max_active_tasks} does not allow any task",
             "Its tasks stay scheduled, and never start.",
             "Write max_active_tasks=1 or more. To stop a DAG, pause it.",
             "error",
@@ -116,7 +116,8 @@ def either_day(case: Case) -> Iterator[Trap]:
             if either != both:
                 yield Trap(
                     case.place(*edits.SCHEDULE),
-                    "day of month and day of week are joined by or, not by and",
+                    "day of month and day of week are both set, so a day that matches either one "
+                    "gets a run",
                     f"It runs on {len(either)} days in the next year, of which "
                     f"{len(both)} match both.",
                     "Put * in one of the two. For the first Monday of a month, write 1#1 as the "
@@ -198,7 +199,7 @@ def skipped_hour(case: Case) -> Iterator[Trap]:
                 after = next((start for start in starts if start > lost), None)
                 yield Trap(
                     case.place(*edits.SCHEDULE),
-                    "a clock change meets this schedule",
+                    "a clock change affects this schedule",
                     f"On {lost:%Y-%m-%d} no run starts at {lost:%H:%M} local time."
                     + (f" The next starts on {after:%Y-%m-%d at %H:%M}." if after else ""),
                     "Choose a time of day away from the clock change, or schedule in UTC.",
@@ -218,7 +219,7 @@ def runs_without_tasks(case: Case) -> Iterator[Trap]:
     if tasks and empty and not (case.loaded.start_date_moves or case.dag.unknown_tasks):
         yield Trap(
             case.place("start_date", shared=True),
-            "some runs lie outside the dates of every task",
+            "some runs are outside the dates of every task",
             f"The run dated {stamp(empty[0].interval.start)} turns green and runs nothing.",
             "Give start_date and end_date once, in DAG(...), and not to the tasks.",
             "error",
@@ -240,7 +241,7 @@ def empty_interval(case: Case) -> Iterator[Trap]:
             used,
             "the data interval is an instant",
             f"In the next run both of its ends are {stamp(case.coming[0].info.interval.end)}, "
-            "so nothing lies between them.",
+            "so it covers no time.",
             "Schedule with CronDataIntervalTimetable or DeltaDataIntervalTimetable.",
             "warning",
             "empty-interval",

@@ -171,7 +171,7 @@ def command_taken_for_a_file(case: Case) -> Iterator[Trap]:
             if template.is_no_file_name:
                 yield Trap(
                     lines.place_of_text(task.code, template.text),
-                    f"{template.argument} is taken for a file's name, because of its ending",
+                    f"{template.argument} is treated as a file name, because of its ending",
                     _fails(task, template, "in every run, with TemplateNotFound"),
                     "Put a space at its end.",
                     "error",

@@ -30,9 +30,13 @@ DEPLOY_FIRST = (
     "naming it skips an interval. To fill that gap, delete the runs whose interval is an instant, "
     "and backfill from the last date that Airflow 2 covered."
 )
+RESET_SETTINGS = (
+    "On Airflow 3, `airflow config update --fix --all-recommendations` resets "
+    "catchup_by_default and create_cron_data_intervals to False."
+)
 KEEP_THE_CONFIG = (
-    f"If you keep the airflow.cfg that {OLD} generated, you keep the old behaviour, since it "
-    "spells out catchup_by_default = True and create_cron_data_intervals = True."
+    f"If you keep the airflow.cfg that {OLD} generated, you keep the old behaviour, because it "
+    f"sets catchup_by_default = True and create_cron_data_intervals = True. {RESET_SETTINGS}"
 )
 OLD_SETTINGS = {"scheduler.catchup_by_default": True, "scheduler.create_cron_data_intervals": True}
 RUFF = "For plain renames of imports, use ruff's AIR3 rules: ruff check --select AIR3."
@@ -118,7 +122,7 @@ def upgrade(
         file = mending.with_old_dates(file, call, old.dag, new.dag)
     edited = replace(subject, file=file)
     if file == subject.file and not moves:
-        advice.append("Its scheduled runs keep their dates, but the rest needs mending by hand.")
+        advice.append("Its scheduled runs keep their dates, but you need to fix the rest by hand.")
     elif _keeps_dates(edited, old, new, now):
         advice += _about_the_edit(edited, new.dag, now)
         return Upgrade(found, advice, edits.diff(subject.file, file), file.text)
@@ -164,7 +168,7 @@ def _cannot_compare(subject: Subject, by_hand: list[str], now: datetime) -> str:
     if not by_hand:
         return _trouble(subject, NEW, now)
     return (
-        f"airtime has no edit for {words.listing(by_hand)}. Mend that by hand, and then explain "
+        f"airtime has no edit for {words.listing(by_hand)}. Fix that by hand, and then explain "
         "the file again to compare its dates."
     )
 
@@ -196,7 +200,7 @@ def _about_the_edit(edited: Subject, new: Dag, now: datetime) -> Iterator[str]:
     loaded = edited.loaded(NEW, now).defined
     dag = loaded[new.dag_id]
     if left := dict.fromkeys(each.name for each in mentions.lost_names(dag, NEW)):
-        yield f"The edit leaves {words.listing(left)}, to be mended by hand."
+        yield f"The edit leaves {words.listing(left)}, which you need to fix by hand."
     if isinstance(dag.timetable, DataIntervals) and not isinstance(new.timetable, DataIntervals):
         yield DEPLOY_FIRST
     if (problem := edited.loaded(OLD, now).problem) and problem.certain:
@@ -275,13 +279,13 @@ def _covering(run: RunInfo) -> str:
 
 def _about_lost_name(lost: mentions.Mention, dag: Dag) -> Finding:
     if not lost.fails:
-        outcome = "so the code goes on without its value"
+        outcome = "so the code continues without its value"
     else:
         outcome = "so it fails" if lost.certain else "so it fails if the operator renders it"
     return Finding.at(
         lost.place,
         "upgrade-missing-name",
         "error" if lost.fails and lost.certain else "warning",
-        f"The {lost.used_in} uses {lost.name}, which {NEW} lacks, {outcome}. {lost.advice}",
+        f"The {lost.used_in} uses {lost.name}, which {NEW} does not have, {outcome}. {lost.advice}",
         dag.dag_id,
     )

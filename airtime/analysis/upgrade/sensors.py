@@ -72,9 +72,9 @@ def _compare(
         return None
     absent = will_be is None or will_be > max(was, other.start)
     if will_be is None:
-        outcome = "finds none, as no run has that date"
+        outcome = "finds no run, because no run has that date"
     elif absent:
-        outcome = f"finds none, as that run is not due until {words.stamp(will_be)}"
+        outcome = f"finds no run, because that run is not due until {words.stamp(will_be)}"
     else:
         outcome = f"finds another run, the one due at {words.stamp(will_be)}"
     how = "With its execution_delta, it" if delta else "It"

@@ -27,7 +27,10 @@ FIXES = {  # by module, imported name or argument
     "airflow.datasets": "Use Asset, from airflow.sdk.",
     "airflow.sdk": "It needs Airflow 3. `from airflow import DAG` works on both versions.",
     f"{STANDARD}.operators.hitl": "Human in the loop needs Airflow 3.1 or later.",
-    STANDARD: "That provider is an extra install here. Import from airflow.operators instead.",
+    STANDARD: (
+        "On this version, that provider has to be installed separately. Import from "
+        "airflow.operators instead."
+    ),
     "airflow.contrib": "Look for it in a provider, under airflow.providers.",
     "days_ago": "Give a fixed start_date, such as datetime(2024, 1, 1).",
     "apply_defaults": "Remove it: operators no longer need it.",

@@ -42,7 +42,7 @@ def check_dag(given: Mapping[str, Any]) -> None:
     by_cron = isinstance(schedule := plain.get("schedule"), str) and schedule != "@once"
     if naive and by_cron and spellings.refuses("a naive pendulum date"):
         raise AirtimeError(
-            f"On {current().version}, a cron schedule's pendulum start_date needs a zone, as in "
+            f"On {current().version}, a pendulum start_date needs a time zone if the schedule is a cron expression, as in "
             'pendulum.datetime(2024, 1, 1, tz="UTC").'
         )
 

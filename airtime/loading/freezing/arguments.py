@@ -50,7 +50,10 @@ class Arguments:
     def take(self, name: str, default: Any = None, kind: Any = object) -> Any:
         value = self.left.pop(name, None)
         if mark_in(value):
-            current().note(f"{name} comes from a stand-in, so {default} is assumed.", self.place)
+            current().note(
+                f"{name} comes from a value that airtime does not know, so {default} is assumed.",
+                self.place,
+            )
             return default
         if value is not None and not isinstance(value, kind):
             if self.are_airflows:

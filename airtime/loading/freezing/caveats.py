@@ -15,12 +15,12 @@ ORDINARY = "it counts as an ordinary task"
 SUBDAG = Caveat("a SubDAG is not simulated", "it counts as one ordinary task")
 OWN_CODE = Caveat("a subclass's own execute or poke is not run", ORDINARY)
 UNKNOWN_ASSETS = Caveat(
-    "an asset that is an alias, has watchers or comes from a stand-in is not simulated",
+    "an asset that is an alias, has watchers or comes from an unknown value is not simulated",
     "the runs that it would start are missing",
 )
 BY_SENSOR_ARGUMENT = {
     "exponential_backoff": Caveat(
-        "a sensor's exponential_backoff is not simulated", "it pokes at an even pace"
+        "a sensor's exponential_backoff is not simulated", "it pokes at a fixed interval"
     ),
     "start_from_trigger": Caveat(
         "start_from_trigger is not simulated", "the sensor takes a slot before it defers"

@@ -82,7 +82,7 @@ def _freeze(dag: DAG) -> Dag:
 
 def _unknown_tasks(mark: str) -> Note:
     name, place = name_and_place(mark)
-    return Note(place, f"Which tasks it has depends on {name}, for which there is only a stand-in.")
+    return Note(place, f"Which tasks it has depends on {name}, whose value airtime does not know.")
 
 
 def _constant(value: Any) -> Any:

@@ -70,7 +70,9 @@ class UsersDateFunction(DateFunction):
                 raise NotKnown(self.ASKS_TOO_MUCH) from None
             raise
         if parse.read_clock:
-            raise NotKnown("its execution_date_fn reads the clock, so each poke seeks another date")
+            raise NotKnown(
+                "its execution_date_fn reads the clock, so each poke looks for a different date"
+            )
         return dates
 
     def _keywords(self, context: Callable[[frozenset[str]], dict[str, Any]]) -> dict[str, Any]:

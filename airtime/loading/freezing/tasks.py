@@ -139,7 +139,11 @@ def _caveat(
     elif operator._airtime_kind.classes and not classes:
         found = [caveats.OWN_CODE]
     elif mark_in(given.left.get("pool")):
-        found.append(caveats.Caveat("its pool comes from a stand-in", "default_pool is assumed"))
+        found.append(
+            caveats.Caveat(
+                "its pool comes from a value that airtime does not know", "default_pool is assumed"
+            )
+        )
     for note in filter(None, [*found, caveats.untold(classes)]):
         current().note(str(note), given.place)
     return next(iter(found), None)

@@ -31,7 +31,7 @@ def look(real: Function, /, *args: Any, **kwargs: Any) -> Any:
         items = None
     if items or items in ("", b""):
         return items if items is found else iter(items)
-    current().note(f"Nothing is found here for {path}, so a stand-in takes its place.")
+    current().note(f"{path} was not found here, so its contents are unknown.")
     return looked_up(path)
 
 

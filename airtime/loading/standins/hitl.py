@@ -71,7 +71,7 @@ def _check(prompt: Prompt) -> None:
         if strays := [value for value in values if value not in prompt.options]:
             raise AirtimeError(f"{name} has {strays[0]!r}, which is not one of the options.")
     if len(prompt.defaults or ()) > 1 and not prompt.multiple:
-        raise AirtimeError("There can be only one of defaults, unless multiple=True.")
+        raise AirtimeError("defaults can hold only one option, unless multiple=True.")
 
 
 class ApprovalOperator(HITLOperator):

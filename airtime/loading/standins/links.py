@@ -105,7 +105,9 @@ def chain(*stages: Any) -> None:
         pairs: Iterable[tuple[Any, Any]] = [(above, below)]
         if isinstance(above, list | tuple) and isinstance(below, list | tuple):
             if len(above) != len(below):
-                raise AirtimeError("chain() needs lists that stand side by side to be as long.")
+                raise AirtimeError(
+                    "In chain(), two lists next to each other must have the same length."
+                )
             pairs = zip(above, below, strict=True)
         for pair in pairs:
             cross_downstream(*pair)

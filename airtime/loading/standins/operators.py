@@ -25,7 +25,10 @@ from airtime.loading.unknown import Unknown, mark_in
 BRANCHES = {"BaseBranchOperator", "BranchPythonOperator", "BranchPythonVirtualenvOperator"}
 BRANCHES |= {"BranchExternalPythonOperator"}
 MAPPING = "Task mapping is not simulated: a mapped task has one row for all its copies."
-TEARDOWN = "Setup and teardown keep their arrows, but clearing and marking treat them as any task."
+TEARDOWN = (
+    "Setup and teardown tasks keep their dependencies, but clearing and marking treat them as "
+    "ordinary tasks."
+)
 
 
 class TakesDefaults(ABCMeta):

@@ -119,7 +119,7 @@ class BuiltIn(Timetable):
             raise AttributeError(name)
         if name == "_timezone" and isinstance(cron := getattr(self.inner, "step", None), Cron):
             return outward_zone(cron.zone)
-        cause = f"airtime's stand-in for Airflow's timetable has no {name}."
+        cause = f"airtime's version of Airflow's timetable has no {name}."
         raise Undecidable("The schedule", current().place(), cause)
 
     def next_dagrun_info(self, *, last_automated_data_interval: Any, restriction: Any) -> Any:

@@ -51,7 +51,7 @@ def run_the_mini_scheduler(airflow: Installation, parent: TaskInstance, dag: Dag
     """A worker schedules its task's children, even in a pause or an outage.
 
     It goes by the DAG as it was when the try began. So it marks a newer task removed, and the
-    scheduler's next look at the run brings that task back.
+    scheduler brings that task back when it next examines the run.
 
     Recording: history/outage
     """

@@ -30,7 +30,7 @@ class ExternalTask(Behaviour):
         checks = airflow.version.sensor_checks_existence and context.option("check_existence")
         started, reschedules = whole(context.now), context.option("mode") == "reschedule"
 
-        def look(when: datetime) -> Outcome | None:
+        def check(when: datetime) -> Outcome | None:
             is_first = when == started or reschedules
             if checks and is_first and not is_deferred and (missing := _missing(airflow, sought)):
                 return Failed(f"it has check_existence, and there is no {missing}")
@@ -42,7 +42,7 @@ class ExternalTask(Behaviour):
             is_there = count(airflow, sought, sought.allowed_states) == len(sought.dates)
             return Succeeded() if is_there else None
 
-        target = sensor.Target(look)
+        target = sensor.Target(check)
         if is_plain:
             every = sensor.seconds(context.option("poll_interval", OLD_POLL_INTERVAL))
             return sensor.defer(context, target, max(every, SECOND))
@@ -96,7 +96,7 @@ def _dates(context: Context) -> tuple[datetime, ...]:
         try:
             return (utc(templates.shown(own) - delta).replace(microsecond=own.microsecond),)
         except TypeError:
-            raise AirtimeError(f"its execution_delta, {delta!r}, is no length of time") from None
+            raise AirtimeError(f"its execution_delta, {delta!r}, is not a length of time") from None
     if not (function := context.option("execution_date_fn")):
         return (own,)
     if not isinstance(function, DateFunction):

@@ -37,8 +37,8 @@ class Choice(Behaviour):
         prompt, chosen = _prompt(context), event.chosen_options
         if chosen is None:
             return Failed("nobody answered in time, and it has no defaults")
-        if strays := [option for option in chosen if option not in prompt.options]:
-            return Failed(f"{strays[0]!r} is no longer one of its options")
+        if unlisted := [option for option in chosen if option not in prompt.options]:
+            return Failed(f"{unlisted[0]!r} is no longer one of its options")
         if fault := _fault_in_form(event.params_input, prompt):
             return Failed(fault)
         return self.act_on(context, chosen, _answer(event))
@@ -95,8 +95,8 @@ def _check_answer(request: Request, options: list[str], user: str) -> None:
     if prompt.assigned_users and user not in prompt.assigned_users:
         allowed = words.listing(prompt.assigned_users, "or")
         raise Refused(f"{user} may not answer: assigned_users allows only {allowed}.")
-    if strays := [option for option in options if option not in prompt.options]:
-        raise Refused(f"{strays[0]!r} is not an option. {suggest(strays[0], prompt.options)}")
+    if unlisted := [option for option in options if option not in prompt.options]:
+        raise Refused(f"{unlisted[0]!r} is not an option. {suggest(unlisted[0], prompt.options)}")
     if not options or (len(options) > 1 and not prompt.multiple):
         raise Refused(f"Choose {'at least' if prompt.multiple else 'exactly'} one option.")
 

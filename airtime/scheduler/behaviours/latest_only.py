@@ -1,4 +1,4 @@
-"""LatestOnlyOperator: it skips its children, unless the next run has yet to fall due."""
+"""LatestOnlyOperator: it skips its children, unless the next run is not due yet."""
 
 from airtime.model.code import NotKnown
 from airtime.model.outcomes import Failed, Outcome, Succeeded, Working
@@ -16,7 +16,9 @@ class LatestOnly(Behaviour):
         is_by_cron = isinstance(getattr(context.dag.timetable, "step", None), Cron)
         run = context.ti.run
         if is_by_cron and not run.interval and run.run_type is not RunType.MANUAL:
-            return Failed("its run has no interval, and Airflow's code for a cron then raises")
+            return Failed(
+                "its run has no interval, and with a cron schedule Airflow then raises an error"
+            )
         try:
             paths = list(context.task.downstream) if _is_latest(context) else []
         except NoAnswer as failure:

@@ -63,7 +63,7 @@ class Context(NamedTuple):
         return text
 
     def date(self, value: Any) -> datetime:
-        """From a datetime, or a template, which shows the run's own dates without their hair."""
+        """From a datetime, or a template, which shows the run's dates without microseconds."""
         zone = self.airflow.version.settings.default_timezone
         if isinstance(value, datetime):
             return utc(value.replace(tzinfo=value.tzinfo or zone))

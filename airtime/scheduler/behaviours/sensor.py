@@ -1,7 +1,7 @@
 """A sensor looks for something until it is there, in one of three ways.
 
-In poke mode it keeps its slot between looks. In reschedule mode it takes a slot for each look.
-Deferred, it has the triggerer look, and takes a slot only to begin and to end.
+In poke mode it keeps its slot between pokes. In reschedule mode it takes a slot for each poke.
+When it is deferred, the triggerer checks for it, and it takes a slot only to begin and to end.
 """
 
 import math
@@ -35,7 +35,7 @@ USUAL_TIMEOUT = 7 * 24 * 3600
 class Target(NamedTuple):
     """What a sensor waits for. The two functions are as a Watch has them."""
 
-    look: Callable[[datetime], Outcome | None]
+    check: Callable[[datetime], Outcome | None]
     changes: Callable[[datetime], Iterable[datetime]] = lambda _: ()
 
 
@@ -45,10 +45,10 @@ class Sensor(Behaviour):
     operators: ClassVar[tuple[str, ...]] = ("BaseSensorOperator",)
 
     def start(self, context: Context) -> Outcome:
-        context.assume_unless_told("a sensor's code is not run")
+        context.assume_unless_told("airtime does not run a sensor's code")
         at_start, reschedules = scripted(context), _reschedules(context)
 
-        def look(when: datetime) -> Outcome | None:
+        def check(when: datetime) -> Outcome | None:
             outcome = scripted(context) if reschedules else at_start
             is_ready = (context.script.ready_at or when) <= when
             return outcome if is_ready or isinstance(outcome, Failed) else None
@@ -57,14 +57,14 @@ class Sensor(Behaviour):
             return filter(None, [context.script.ready_at])
 
         if not is_deferrable(context):
-            return poke(context, Target(look, ready_at))
+            return poke(context, Target(check, ready_at))
 
-        def look_from_the_triggerer(when: datetime) -> Outcome | None:
+        def check_from_the_triggerer(when: datetime) -> Outcome | None:
             return Succeeded() if (context.script.ready_at or when) <= when else None
 
-        later = Target(look_from_the_triggerer, ready_at)
+        later = Target(check_from_the_triggerer, ready_at)
         deferred = defer(context, later, poke_interval(context), timeout(context))
-        return _watch(context, Target(lambda when: look(when) or deferred))
+        return _watch(context, Target(lambda when: check(when) or deferred))
 
 
 def is_deferrable(context: Context) -> bool:
@@ -101,8 +101,8 @@ def poke(context: Context, target: Target, every: timedelta | None = None) -> Ou
     timed_out = softened(context, _timed_out(limit, may_retry=False))
     hides_errors, never_fails = context.option("silent_fail"), context.option("never_fail")
 
-    def look(when: datetime) -> Outcome | None:
-        outcome = target.look(when)
+    def check(when: datetime) -> Outcome | None:
+        outcome = target.check(when)
         if isinstance(outcome, Failed) and hides_errors:
             outcome = None
         elif isinstance(outcome, Failed) and never_fails:
@@ -113,12 +113,12 @@ def poke(context: Context, target: Target, every: timedelta | None = None) -> Ou
         return (*target.changes(since), deadline)
 
     def rest(when: datetime) -> Outcome:
-        watch = Watch(when + every, every, look, changes)
+        watch = Watch(when + every, every, check, changes)
         return Waiting(State.UP_FOR_RESCHEDULE, Why.RESCHEDULED, watch=watch)
 
     if reschedules:
-        return _watch(context, Target(lambda when: look(when) or rest(when)))
-    return _watch(context, Target(look, changes), every)
+        return _watch(context, Target(lambda when: check(when) or rest(when)))
+    return _watch(context, Target(check, changes), every)
 
 
 def defer(
@@ -131,16 +131,16 @@ def defer(
         failure = _timed_out(limit, may_retry=version.retries_a_deferral_timeout)
         ends.append((context.now + limit, softened(context, failure)))
     if version.execution_timeout_spans_deferral and (allowed := context.task.execution_timeout):
-        failure = Failed(f"it outran its execution_timeout, {words.length(allowed)}")
+        failure = Failed(f"it ran for longer than its execution_timeout, {words.length(allowed)}")
         ends.insert(0, ((ti.start_date or context.now) + allowed, failure))
     until, outcome = min(ends, key=lambda end: end[0], default=(None, None))
     ti.gives_up_at, ends_there = until, context.option("end_from_trigger")
 
-    def look(when: datetime) -> Outcome | None:
-        found = target.look(when)
+    def check(when: datetime) -> Outcome | None:
+        found = target.check(when)
         return found if ends_there else found and Resume(found)
 
-    watch = Watch(whole(context.now), every, look, target.changes)
+    watch = Watch(whole(context.now), every, check, target.changes)
     return Waiting(State.DEFERRED, Why.DEFERRED, until, lambda: Resume(outcome), watch)
 
 
@@ -153,4 +153,4 @@ def _reschedules(context: Context) -> bool:
 
 
 def _timed_out(limit: timedelta, may_retry: bool) -> Failed:
-    return Failed(f"it had found nothing by its timeout, {words.length(limit)}", may_retry)
+    return Failed(f"it found nothing before its timeout of {words.length(limit)}", may_retry)

@@ -10,7 +10,7 @@ class ShortCircuit(Behaviour):
 
     def start(self, context: Context) -> Outcome:
         """By default it skips everything below it, whatever the trigger rules there say."""
-        context.assume_unless_told("a short circuit's code is not run")
+        context.assume_unless_told("airtime does not run a short circuit's code")
         if context.script.returns:
             return work(context)
         skips_all = context.option("ignore_downstream_trigger_rules", True)

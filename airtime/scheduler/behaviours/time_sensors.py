@@ -45,7 +45,7 @@ class TimeOfDay(Behaviour):
     def start(self, context: Context) -> Outcome:
         wanted, zone = context.argument("target_time"), context.dag.zone
         if not isinstance(wanted, time):
-            raise AirtimeError(f"its target_time, {wanted!r}, is no time of day")
+            raise AirtimeError(f"its target_time, {wanted!r}, is not a time of day")
         today = _until(context, _on_the_day_of(context.now, wanted, zone))
         if sensor.is_deferrable(context):
             return sensor.defer(context, today, SECOND)
@@ -54,14 +54,14 @@ class TimeOfDay(Behaviour):
         if has_one_worker and context.airflow.version.time_sensor_fixes_its_day:
             return sensor.poke(context, today)
 
-        def look(when: datetime) -> Outcome | None:
+        def check(when: datetime) -> Outcome | None:
             return Succeeded() if when >= _on_the_day_of(when, wanted, zone) else None
 
         def each_day(since: datetime) -> Iterable[datetime]:
             days = ((context.ti.gives_up_at or since) - since).days + 2
             return (_on_the_day_of(since + n * DAY, wanted, zone) for n in range(min(days, 400)))
 
-        return sensor.poke(context, sensor.Target(look, each_day))
+        return sensor.poke(context, sensor.Target(check, each_day))
 
 
 class Wait(Behaviour):

@@ -115,16 +115,16 @@ def _new_run(context: Context, row: DagRow, run_id: str | None, date: datetime |
 
 
 def _wait_for(context: Context, options: Options, run: Run) -> Outcome:
-    """It sleeps before its first look, unless it is deferred."""
+    """It sleeps before its first poke, unless it is deferred."""
 
-    def look(_: datetime) -> Outcome | None:
+    def check(_: datetime) -> Outcome | None:
         if run.is_deleted and not options.deferrable:
             return Failed(f"the run that it triggered, {run}, was deleted")
         if run.state in options.failed_states:
             return Failed(f"the run that it triggered, {run}, ended as {run.state}")
         return Succeeded() if run.state in options.allowed_states else None
 
-    target, every = sensor.Target(look), options.poke_interval
+    target, every = sensor.Target(check), options.poke_interval
     if options.deferrable:
         return sensor.defer(context, target, every)
     return Working(None, watch=Watch(whole(context.now) + every, every, *target))

@@ -37,7 +37,9 @@ def render_task(airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -
     command = code.command
     for template in code.missing_files:
         if template.is_no_file_name:
-            raise RenderError(f"it ends like a file's name, and there is no {template.text!r}", 1)
+            raise RenderError(
+                f"it ends like a file name, and there is no file {template.text!r}", 1
+            )
     for template in code.templates:
         try:
             text = render(template.text, airflow, ti, dag, task)

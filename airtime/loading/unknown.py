@@ -42,7 +42,8 @@ class Undecidable(BaseException):
         name, place = name_and_place(mark)
         can_be_supplied = any(name.startswith(f"{kind} ") for kind in Lookup)
         name = f"the {name}" if can_be_supplied else name
-        return cls(what, place, f"airtime does not know the value of {name}.", can_be_supplied)
+        lacking = name if name.startswith("the package ") else f"the value of {name}"
+        return cls(what, place, f"airtime does not know {lacking}.", can_be_supplied)
 
 
 def name_and_place(mark: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""The possible results of a try. A behaviour returns one of these, and the executor knows no more."""
+"""The possible results of a try. A behaviour returns one of these to the executor."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta

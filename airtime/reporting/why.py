@@ -152,8 +152,8 @@ def _nothing_due(
         yield f"The {kind} run {named.run} has that logical date, so no scheduled run can have it."
     elif named:
         yield (
-            "That is a logical date, and a run does not start at its logical date. It is due at "
-            "{stamp(named.run_after)}, when its data interval ends."
+            "That is a logical date. With data intervals, a run does not start at that date. "
+            f"It is due at {stamp(named.run_after)}, when its data interval ends."
         )
         if named.why:
             verb = "was late" if named.run else "does not exist"

@@ -102,7 +102,7 @@ class Delta:
         except (OverflowError, ValueError):
             raise AirtimeError(
                 f"A schedule of {self.length!r} gives dates outside {CALENDAR}. "
-                'For a single run write schedule="@once", and for no scheduled runs write schedule=None.'
+                'For a single run write schedule="@once", and for no runs schedule=None.'
             ) from None
         if moved <= EPOCH:
             raise AirtimeError(f"A schedule must be longer than zero, and {self.length!r} is not.")

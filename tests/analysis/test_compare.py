@@ -51,7 +51,7 @@ def test_a_later_hour_covers_most_of_a_day_again():
     data = found.data()
     assert spans(data) == ([], [[jan(9, 6), jan(10, 2)]], 1)
     assert (data["ds_repeated"], data["remedy"]) == (["2024-01-09"], None)
-    assert "No remedy was found" in str(found)
+    assert "airtime found no fix" in str(found)
 
 
 def test_runs_without_intervals_are_judged_by_ds():

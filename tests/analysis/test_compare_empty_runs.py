@@ -134,7 +134,7 @@ def test_an_end_that_both_files_have_far_ahead_is_no_fault():
 
 
 def test_too_many_empty_runs_are_unknown():
-    assert "plays up to 20,000" in facts(dag("@hourly"), dag("@hourly", start=5000))["unknown"]
+    assert "simulates up to 20,000" in facts(dag("@hourly"), dag("@hourly", start=5000))["unknown"]
 
 
 def test_unknown_tasks_are_not_taken_for_none():

@@ -56,10 +56,14 @@ def test_a_flood_is_counted_and_not_played():
 @pytest.mark.parametrize(
     ("at", "started", "said"),
     [
-        ("2024-01-08 06:00", ["scheduled__2024-01-05T06:00:00+00:00"], "when its interval ended"),
+        (
+            "2024-01-08 06:00",
+            ["scheduled__2024-01-05T06:00:00+00:00"],
+            "when its data interval ended",
+        ),
         ("2024-01-06 06:00", [], "Monday through Friday"),
         ("2019-01-07 06:00", [], "before its start_date"),
-        ("2031-01-07 06:00", ["scheduled__2031-01-06T06:00:00+00:00"], "fell due"),
+        ("2031-01-07 06:00", ["scheduled__2031-01-06T06:00:00+00:00"], "was due"),
     ],
 )
 def test_why_at_a_time(at, started, said):
@@ -124,7 +128,7 @@ def test_why_at_a_time(at, started, said):
             7,
             "runs nothing",
         ),
-        ("3.3", dag(tasks=WINDOW), 9, "nothing lies between"),
+        ("3.3", dag(tasks=WINDOW), 9, "covers no time"),
         ("3.3", dag(tasks=LOAD.replace("ds", "execution_date")), 9, "fails in every run"),
         ("3.3", dag("schedule=None"), 9, "without a logical date"),
         ("3.3", dag(tasks=LOAD.replace("ds", "macros.datetime.now()")), 9, "wrong day"),

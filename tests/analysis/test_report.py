@@ -25,7 +25,8 @@ def first_finding(source, airflow=None):
 
 
 def test_a_sound_file_is_told_so():
-    assert "No traps found" in said(dag())
+    assert "No traps found" in said(dag("schedule=None", LOAD.replace("{{ ds }}", "all")))
+    assert said(dag()).startswith("dag.py on Airflow 3.3: 1 warning. ")
 
 
 def test_a_run_that_starts_at_its_date_has_no_lag():

@@ -49,7 +49,7 @@ def bash(command, arguments=DAILY, **more):
         ("3.3", "{{ dag_run.conf['day'] }}", "broken-template", "empty conf"),
         ("3.3", "{{ prev_data_interval_start_success | ds }}", "broken-template", "has succeeded"),
         ("3.3", "{{ var.value.a }} {{ params.a }}", "broken-template", "no attribute 'a'"),
-        ("3.3", "{{ test_mode }}", "missing-name", "Nothing gives the same value"),
+        ("3.3", "{{ test_mode }}", "missing-name", "Airflow 3 has no exact replacement for it"),
         ("3.3", "{{ dag_run.external_trigger }}", "missing-name", "run_type == 'manual'"),
         ("3.3", "{% if false %}{{ conf }}{% endif %}", "missing-name", "is reached"),
         ("2.11", "{{ triggering_asset_events }}", "missing-name", "triggering_dataset_events"),
@@ -228,7 +228,7 @@ def test_nothing_is_offered_for_the_previous_date_of_an_uneven_schedule():
     source = bash("{{ prev_ds }}", 'schedule="0 6 * * 1-5", catchup=False')
     (mention,) = mentions.lost_names(case_of(source, "2.11").dag, AIRFLOW_3)
     assert mention.replacement is None
-    assert mention.advice.startswith("Nothing gives the same value on this schedule.")
+    assert mention.advice.startswith("Airflow 3 has no exact replacement for it on this schedule.")
     assert mentions.lost_names(case_of(source, "2.11").dag, AIRFLOW_2) == []
 
 

@@ -102,7 +102,7 @@ def test_a_timetable_is_to_be_deployed_before_the_upgrade():
 def test_a_sensor_that_no_longer_finds_its_run():
     (blocker,) = advice("sensor_offset.py", "weekly").blockers
     assert "finds the run of daily that is due at Mon 2024-01-15 00:00 UTC" in blocker
-    assert "finds none, as that run is not due until Sun 2024-01-21 00:00 UTC" in blocker
+    assert "finds no run, because that run is not due until Sun 2024-01-21 00:00 UTC" in blocker
 
 
 def test_a_sensor_between_dags_that_move_together_is_not_mentioned():
@@ -130,14 +130,14 @@ def test_a_limit_that_airflow_3_would_ignore():
 )
 def test_a_name_that_fails_a_task_is_a_blocker_and_is_mended(name, old, new):
     (blocker,) = advice(name).blockers
-    assert f"uses {old}, which Airflow 3.3 lacks" in blocker
+    assert f"uses {old}, which Airflow 3.3 does not have" in blocker
     assert new in advice(name).edited
 
 
 def test_a_name_that_no_edit_mends_is_named():
     found = advice("old_names_in_a_template.py")
     assert len(found.blockers) == 2
-    assert "The edit leaves test_mode, to be mended by hand." in found.changes
+    assert "The edit leaves test_mode, which you need to fix by hand." in found.changes
 
 
 def test_the_dates_are_not_the_only_word_on_a_task_that_fails():

@@ -157,7 +157,7 @@ def test_what_the_brief_leaves_open_is_no_fault(name, old, new):
             "start_date moves",
         ),
         ("after_the_upload", "end.add(hours=3)", "end + timedelta(hours=3)", "NameError"),
-        ("after_the_upload", ">= 7", ">= 1", "Does it ever end?"),
+        ("after_the_upload", ">= 7", ">= 1", "Check that this code ends."),
         (
             "through_both_changes",
             "2024, 1, 10",

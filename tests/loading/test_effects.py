@@ -201,7 +201,7 @@ def test_a_file_that_waits_or_works_loads(top):
 )
 def test_an_endless_loop_is_refused_with_its_line(top, line, monkeypatch):
     monkeypatch.setattr(loops, "MAX_TURNS", 1000)
-    assert f"because of line {line}: the loop there is still going" in problem(dag(top=top))
+    assert f"because of line {line}: the loop there is still running" in problem(dag(top=top))
 
 
 def test_a_loop_with_slow_turns_is_refused_too(monkeypatch):
@@ -223,7 +223,10 @@ def readings(monkeypatch):
 
 def test_an_endless_file_is_read_once(readings, monkeypatch):
     monkeypatch.setattr(loops, "MAX_TURNS", 1000)
-    assert "Does it ever end?" in airtime.explain(dag(top="while datetime.now(): pass")).problem
+    assert (
+        "Check that this code ends."
+        in airtime.explain(dag(top="while datetime.now(): pass")).problem
+    )
     assert len(readings) == 1
 
 

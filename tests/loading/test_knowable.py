@@ -118,7 +118,7 @@ def test_the_longest_timedelta(airflow):
 
 def test_a_package_that_may_be_missing_is_tried_both_ways():
     top = "try:\n    import local\n    CRON = '@daily'\nexcept ImportError:\n    CRON = '@hourly'"
-    assert "stand-in for the package local" in problem(dag("schedule=CRON", top=top))
+    assert "does not know the package local" in problem(dag("schedule=CRON", top=top))
     assert loaded(dag(top=top))
 
 
@@ -234,4 +234,4 @@ def test_the_files_that_airflow_writes_can_be_given(tmp_path, monkeypatch, capsy
 def test_running_out_of_room_is_not_blamed_on_airflow(top):
     report = airtime.explain(dag(top=top))
     assert [found.code for found in report.findings] == ["unknown-dates"]
-    assert "ran out of room" in str(report)
+    assert "ran out of memory" in str(report)

@@ -65,7 +65,7 @@ def test_the_delta_that_it_names_finds_the_run(airflow, mode, timeout):
     options = f"{mode}, timeout={timeout}"
     text = why_wait(play(deployed(airflow, orders=orders, report=(DAILY, sensor(options)))))
     day = "Tue 2024-01-09" if airflow == "2.11" else "Wed 2024-01-10"
-    assert f"orders has no run dated {day} 03:00 UTC, and its schedule will never make" in text
+    assert f"orders has no run dated {day} 03:00 UTC, and its schedule will never create" in text
     assert f"execution_delta=timedelta(hours=1) finds the run dated {day} 02:00 UTC." in text
     assert "keep step" not in text
     mended = sensor(f"{options}, {re.search(r'execution_delta=.*?[)]', text)[0]}")
@@ -86,7 +86,7 @@ def test_a_delta_that_holds_only_on_some_days_says_so(airflow):
 def test_a_run_that_is_still_to_come_is_not_never(airflow):
     ahead = sensor("execution_delta=timedelta(days=-2), timeout=7200")
     text = why_wait(play(deployed(airflow, orders=(DAILY, work()), report=(DAILY, ahead))))
-    assert "It falls due at Fri 2024-01-12 03:00 UTC.\nThat is after the timeout of wait." in text
+    assert "It is due at Fri 2024-01-12 03:00 UTC.\nThat is after the timeout of wait." in text
     assert "never" not in text
 
 
@@ -145,7 +145,7 @@ def test_a_trigger_that_waits_is_followed_to_its_run(airflow):
     go = 'TriggerDagRunOperator(task_id="wait", trigger_dag_id="orders", wait_for_completion=True)'
     sim = deployed(airflow, orders=("schedule=None", work()), report=(DAILY, go))
     text = why_wait(play(sim, paused=["orders"]))
-    assert "is queued and gets no further, because the DAG is paused" in text
+    assert "is queued and cannot continue, because the DAG is paused" in text
     sim.unpause("orders")
     text = str(sim.why("orders", at=sim.now))
     assert "was triggered by report.wait" in text
@@ -166,12 +166,12 @@ def test_an_asset_dag_says_which_update_is_missing_and_why(airflow):
     text = str(sim.why("report"))
     assert "file:///a was updated at Wed 2024-01-10 03:01 UTC, and that is queued" in text
     assert "report waits for an update of file:///b." in text
-    assert "stock makes no runs, because the DAG is paused." in text
+    assert "stock gets no new runs, because the DAG is paused." in text
     sim.unpause("stock")
     answer = sim.why("report", at="2024-01-10 04:01")
     assert len(answer.runs) == 1
     assert "was started by its assets" in answer.sentences[1]
-    assert "due only" not in str(answer)
+    assert "not due until" not in str(answer)
 
 
 def test_a_paused_consumer_misses_its_updates(airflow):
@@ -183,10 +183,10 @@ def test_a_paused_consumer_misses_its_updates(airflow):
 def test_an_assumption_in_another_dag_makes_the_answer_unknown(airflow):
     gate = 'PythonSensor(task_id="gate", python_callable=bool) >> '
     sim = play(deployed(airflow, orders=(DAILY, gate + work()), report=(DAILY, sensor())))
-    assert "unknown: it rests on orders.gate" in sim.why("report", run=-1).sentences[0]
+    assert "unknown: it depends on orders.gate" in sim.why("report", run=-1).sentences[0]
     sim = play(with_assets(airflow, gate))
-    assert "unknown: it rests on orders.gate" in sim.why("report", run=-1).sentences[0]
-    assert "unknown: it rests on orders.gate" in str(sim.why("report"))
+    assert "unknown: it depends on orders.gate" in sim.why("report", run=-1).sentences[0]
+    assert "unknown: it depends on orders.gate" in str(sim.why("report"))
 
 
 def test_a_skip_is_followed_to_the_task_that_chose(airflow):
@@ -194,7 +194,7 @@ def test_a_skip_is_followed_to_the_task_that_chose(airflow):
     sim = deployed(airflow, report=(f"{DAILY}, catchup=True", tasks))
     sim.run_until("2024-01-13 01:00")
     text = str(play(sim, "2024-01-13 02:00").why(run=0, task_id="mail"))
-    assert text.endswith("by the clock this run was not the latest.")
+    assert text.endswith("this run was not the latest one at the time when it ran.")
     assert "unknown" not in text
 
 
@@ -202,7 +202,7 @@ def test_explain_is_not_held_up_by_a_sensor_or_a_pool(airflow):
     sim = deployed(airflow, report=(f"{DAILY}, max_active_runs=1", sensor('pool="few"')))
     report = airtime.explain(sim.files["report.py"], airflow, sim.now)
     assert len(report.dags[0].next_runs) == 5
-    assert "No sensor has to wait, and every pool exists and has room." in report.assumptions
+    assert "No sensor has to wait, and every pool exists and has free slots." in report.assumptions
 
 
 def answers(sim):
@@ -223,4 +223,6 @@ def test_every_recorded_wait_has_an_answer(file):
             with suppress(airtime.Refused):
                 perform(sim, step)
             for text in map(str, answers(sim)):
-                assert not re.search(r"lost track|9999|\bNone\b|dated (.*) is due only at \1", text)
+                assert not re.search(
+                    r"lost track|9999|\bNone\b|dated (.*) is not due until \1", text
+                )

@@ -169,7 +169,7 @@ def test_a_date_function_changes_nothing_outside(airflow, tmp_path):
 def test_a_subclass_with_its_own_poke_is_not_taken_for_airflows(airflow):
     own = "class Mine(ExternalTaskSensor):\n    def poke(self, context): return True"
     ti = sensor(airflow, "", "Mine", own)
-    assert (ti.sought, ti.assumption) == (None, "a sensor's code is not run")
+    assert (ti.sought, ti.assumption) == (None, "airtime does not run a sensor's code")
 
 
 @pytest.mark.parametrize(

@@ -100,14 +100,14 @@ def paused_for_three_days(catchup):
 @pytest.mark.parametrize(
     ("catchup", "at", "said"),
     [
-        (True, "2024-01-02", "when its interval ended"),
-        (True, "2024-01-01", "does not start at the date that it carries"),
+        (True, "2024-01-02", "when its data interval ended"),
+        (True, "2024-01-01", "does not start at that date"),
         (True, "2023-12-25", "before its start_date"),
         (True, "2024-01-02 09:00", "Nothing was due then"),
         (
             True,
             "2024-01-03",
-            "only at Fri 2024-01-05 12:00 UTC, because until then the DAG was paused",
+            "until Fri 2024-01-05 12:00 UTC, because until then the DAG was paused",
         ),
         (False, "2024-01-03", "catchup is off"),
         (False, "2024-01-08", "Looking ahead, if nothing changes: 1 run"),
@@ -153,7 +153,9 @@ def test_why_a_run_waits_for_a_human():
 
 def test_a_backfill_says_which_runs_it_left_alone(capsys):
     running().backfill("sales", "2024-01-01", "2024-01-02")
-    assert 'left 2 existing runs alone, since reprocess is "none"' in capsys.readouterr().out
+    assert (
+        'did not run 2 existing runs again, because reprocess is "none"' in capsys.readouterr().out
+    )
 
 
 @pytest.mark.parametrize("airflow", ["2.11", "3.3"])

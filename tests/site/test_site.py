@@ -311,7 +311,7 @@ def test_a_file_too_deep_for_the_browser_is_unknown_or_leaves_a_way_on(learner, 
         form.get_by_role("button", name="Explain").click()
 
     explain("def again(): again()\nagain()")
-    expect(form).to_contain_text("ran out of room")
+    expect(form).to_contain_text("ran out of memory")
     explain("class Team:\n    def __repr__(self): return f'{self}'\nrepr(Team())")
     expect(page.locator("body")).to_contain_text(
         re.compile("line 8: airtime ran|To stop it, press")

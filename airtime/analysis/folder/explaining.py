@@ -91,7 +91,7 @@ def explain(
     if not names:
         raise AirtimeError(
             f"{present.version} finds no DAG in {sources.root or 'these files'}. It reads the .py "
-            'files that have the words "airflow" and "dag", and that .airflowignore does not exclude.'
+            'files that have the words "airflow" and "dag", unless .airflowignore excludes them.'
         )
     if dag_id:
         names = [present.dags[one_of("DAG", dag_id, present.dags)].file]

@@ -42,8 +42,8 @@ def check_dag(given: Mapping[str, Any]) -> None:
     by_cron = isinstance(schedule := plain.get("schedule"), str) and schedule != "@once"
     if naive and by_cron and spellings.refuses("a naive pendulum date"):
         raise AirtimeError(
-            f"On {current().version}, a pendulum start_date needs a time zone if the schedule is a cron expression, as in "
-            'pendulum.datetime(2024, 1, 1, tz="UTC").'
+            f"On {current().version}, a pendulum start_date needs a time zone if the schedule "
+            'is a cron expression, as in pendulum.datetime(2024, 1, 1, tz="UTC").'
         )
 
 

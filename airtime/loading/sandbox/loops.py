@@ -14,7 +14,7 @@ MAX_SECONDS = 3.5
 
 class Endless(Undecidable):
     def __init__(self, turns: int) -> None:
-        how_long = f"{MAX_TURNS:,} turns" if turns > MAX_TURNS else f"{MAX_SECONDS} seconds"
+        how_long = f"{MAX_TURNS:,} iterations" if turns > MAX_TURNS else f"{MAX_SECONDS} seconds"
         cause = f"the loop there is still running after {how_long}. Check that this code ends."
         super().__init__("The result", current().place(), cause)
 

@@ -17,10 +17,10 @@ LESSONS = (
     "13_assets",
     "14_changing_a_live_dag",
 )
-# What brings somebody here, and the lessons to take for it, by number.
+# What brings somebody here, and the lessons to take for it, on any version of Airflow.
 ROUTES = {
-    "I work with Airflow 2, or am moving from it": (0, 1, 2, 3),
-    "I only know Airflow 3": (0, 4, 6, 7, 9),
-    "My DAG is stuck, or did not start another": (1, 10, 11, 12, 13),
-    "I am about to edit a schedule, or to upgrade": (1, 2, 3, 14),
+    "I want to know when my DAG runs": (0, 1, 2, 3, 4),
+    "I need to change or rerun past work": (0, 2, 5, 6),
+    "My DAG is stuck, or did not start another": (0, 1, 10, 11, 12, 13),
+    "I am about to edit a schedule, or to upgrade": (0, 1, 2, 3, 14),
 }

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from airtime.common import markup, words
 from airtime.common.errors import AirtimeError
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from airtime.pictures.canvas import Sheet
 
 COLUMNS = ("learner", "lesson", "question", "answer", "right", "misconception", "hints", "file")
+REPAIR_COLUMNS = (*COLUMNS, "checks")
+LEARNER_COLUMNS = ("learner", "right first time", "repairs solved", "needs help with")
 WORTH_RETEACHING = 0.25  # of the learners who met it
 MOST_TO_RETEACH = 5
 CAVEAT = "This is feedback, not an exam: a learner can read the answers and edit the file."
@@ -37,6 +39,7 @@ class ClassReport:
     practice: "DataFrame"
     remarks: list[str]  # on files that were left out, merged or renamed
     _known: Mapping[str, Misconception]
+    _repairs: "DataFrame"  # as `answers`, for the check that solved each one, or else the last
 
     @property
     def reteach(self) -> list[str]:
@@ -45,8 +48,8 @@ class ClassReport:
         if found:
             return [said for _, said in found[:MOST_TO_RETEACH]]
         if self.answers.empty:
-            return ["No question of a lesson was answered, so what to reteach is unknown."]
-        return ["Nothing to reteach: fewer than a quarter of them went wrong on any one thing."]
+            return ["Nobody answered a question of a lesson, so what to reteach is unknown."]
+        return ["Nothing to reteach: no mistake was made by a quarter of the learners or more."]
 
     def _findings(self) -> Iterator[tuple[int, str]]:
         shown = self.misconceptions
@@ -67,20 +70,48 @@ class ClassReport:
             if (stuck := (~tries.solved).sum()) >= WORTH_RETEACHING * len(tries):
                 yield stuck, f"Go through {challenge}. {stuck} of {len(tries)} did not solve it."
 
+    def _by_learner(self) -> list[tuple[str, str, str, str]]:
+        """A row for each learner. The one with the largest share of mistakes comes first."""
+        work = defaultdict[str, list[Any]](list)
+        for row in self._work().itertuples():
+            work[str(row.learner)].append(row)
+
+        def share_wrong(name: str) -> float:
+            return sum(not row.right for row in work[name]) / (len(work[name]) or 1)
+
+        def score(name: str, kind: str) -> str:
+            results = [row.right for row in work[name] if row.kind == kind]
+            return f"{sum(results)} of {len(results)}"
+
+        def troubles(name: str) -> str:
+            wrong = (row.misconception or row.question for row in work[name] if not row.right)
+            return ", ".join(trouble for trouble, _ in Counter(wrong).most_common()) or "nothing"
+
+        return [
+            (name, score(name, "question"), score(name, "repair"), troubles(name))
+            for name in sorted(self.learners, key=share_wrong, reverse=True)
+        ]
+
+    def _work(self) -> "DataFrame":
+        """The first answers, and then the repairs."""
+        rows = [(*row, 1, "question") for row in self.answers[list(COLUMNS)].itertuples(False)]
+        rows += [(*row, "repair") for row in self._repairs.itertuples(False)]
+        return Frame(rows, columns=[*REPAIR_COLUMNS, "kind"])
+
     def figure(self) -> "Sheet":
         from airtime.exercises.chart import chart
 
         return chart(self.answers, self.misconceptions, self._known)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """The answers as CSV, in which no spreadsheet takes a name for a formula."""
+        """The answers and repairs as CSV, in which no spreadsheet takes a name for a formula."""
         file = Path(path).expanduser()
         if file.suffix.lower() not in ("", ".csv", ".txt"):
             raise AirtimeError(
                 f"A report is saved as CSV, not {file.suffix}. Name it "
                 f"{file.with_suffix('.csv')}: any spreadsheet opens that."
             )
-        text = self.answers.replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
+        text = self._work().replace(r"^(\s*[=+\-@]|[\t\r])", r"'\1", regex=True)
         try:
             write_whole(file, text.to_csv(index=False).encode("utf-8-sig", "replace"))
         except OSError as error:
@@ -89,18 +120,28 @@ class ClassReport:
     def _headline(self) -> str:
         totals = (
             (self.answers.right.sum(), len(self.answers), "first answers were right"),
-            (self.challenges.solved.sum(), len(self.challenges), "challenges tried were solved"),
+            (
+                self.challenges.solved.sum(),
+                len(self.challenges),
+                "repairs that were tried were solved",
+            ),
             (self.practice.right.sum(), self.practice.answers.sum(), "practice answers were right"),
         )
         said = [f"{good:,} of {total:,} {what}" for good, total, what in totals if total]
         return f"{words.count(len(self.learners), 'learner')}: {'; '.join(said) or 'no answers'}."
 
     def __repr__(self) -> str:
-        return words.printable("\n".join([self._headline(), *self.reteach, *self.remarks, CAVEAT]))
+        learners = [
+            f"{name}: {right} right first time, {solved} repairs solved. Needs help with {what}."
+            for name, right, solved, what in self._by_learner()
+        ]
+        lines = [self._headline(), *self.reteach, *learners, *self.remarks, CAVEAT]
+        return words.printable("\n".join(lines))
 
     def _repr_html_(self) -> str:
         parts = [markup.tag("h4", self._headline())]
         parts += [markup.para(advice, "bad") for advice in self.reteach]
+        parts.append(markup.table(LEARNER_COLUMNS, self._by_learner()))
         if len(self.answers):
             about = "First answers by question, and learners by misconception"
             parts.append(markup.image(self.figure()._repr_png_(), about))
@@ -113,25 +154,27 @@ def class_report(folder: str | os.PathLike[str]) -> ClassReport:
     root, remarks = Path(folder).expanduser(), list[str]()
     learners = learners_in(root, remarks)
     if not learners:
-        raise AirtimeError(" ".join([f"{root.absolute()} has no hand-ins.", *remarks[:10]]))
+        said = " ".join([f"{root.absolute()} has no hand-ins.", *remarks[:10]])
+        raise AirtimeError(words.printable(said))
     firsts = [
         (learner, first)
         for learner in learners
         for first in first_answers(learner.attempts).values()
     ]
     answers = [(learner.name, *_answer_row(first), learner.file) for learner, first in firsts]
+    repairs = Frame(list(_repair_rows(learners)), columns=REPAIR_COLUMNS)
+    names = {"question": "challenge", "right": "solved"}
     tested = _tested([first for _, first in firsts])
     known = {wrong.name: wrong for question in tested.values() for wrong in question}
     return ClassReport(
         sorted(learner.name for learner in learners),
         Frame(answers, columns=COLUMNS).sort_values(list(COLUMNS[:3]), ignore_index=True),
         _misconceptions(firsts, tested),
-        Frame(
-            list(_challenge_rows(learners)), columns=["learner", "challenge", "checks", "solved"]
-        ),
+        repairs[["learner", "question", "checks", "right"]].rename(columns=names),
         Frame(list(_practice_rows(learners)), columns=["learner", "answers", "right"]),
         remarks,
         known | workspace().catalogue.misconceptions,
+        repairs,
     )
 
 
@@ -165,12 +208,15 @@ def _answer_row(first: Attempt) -> tuple[object, ...]:
     return first.lesson, first.name, first.answer, first.right, first.misconception, first.hints
 
 
-def _challenge_rows(learners: Sequence[Learner]) -> Iterator[tuple[object, ...]]:
-    for learner in learners:
-        checks = [attempt for attempt in sorted(learner.attempts) if attempt.kind == "challenge"]
-        solved = {check.name for check in checks if check.right}
-        for challenge, count in Counter(check.name for check in checks).items():
-            yield learner.name, challenge, count, challenge in solved
+def _repair_rows(learners: Sequence[Learner]) -> Iterator[tuple[object, ...]]:
+    for learner in sorted(learners, key=lambda learner: learner.name):
+        checks = defaultdict[str, list[Attempt]](list)
+        for attempt in sorted(learner.attempts):
+            if attempt.kind == "challenge":
+                checks[attempt.name].append(attempt)
+        for tries in checks.values():
+            result = next((check for check in tries if check.right), tries[-1])
+            yield learner.name, *_answer_row(result), learner.file, len(tries)
 
 
 def _practice_rows(learners: Sequence[Learner]) -> Iterator[tuple[object, ...]]:

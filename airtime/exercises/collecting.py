@@ -1,19 +1,21 @@
 """The hand-ins in a folder or a zip, and whose they are. What is odd goes into the remarks."""
 
 import io
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.exercises.dice import tidy
 from airtime.exercises.handin import MAX_BYTES, Attempt, HandIn
+from airtime.exercises.misconceptions import Misconception
 
 MAX_FILES, MAX_TOTAL, MAX_DEPTH = 10_000, 200_000_000, 2  # a course site's zip may hold zips
 UNREADABLE = (AirtimeError, OSError, BadZipFile, EOFError, RuntimeError, ValueError, zlib.error)
@@ -55,6 +57,7 @@ class _Reader:
 
     def take(self, file: str, opener: Callable[[], IO[bytes]], depth: int = 0) -> None:
         parts = file.replace("\\", "/").split("/")
+        file = _one_line(file)
         if any(part == "__MACOSX" or (part[:1] == "." and part.strip(".")) for part in parts):
             return
         is_zip = file.lower().endswith(".zip") and depth < MAX_DEPTH
@@ -66,9 +69,9 @@ class _Reader:
             name, attempts = HandIn.loads(data)
             if not attempts:
                 raise AirtimeError("It has no answers.")
-            self.found.append(Learner(name.strip(), file, set(attempts)))
+            self.found.append(Learner(_one_line(name.strip()), file, set(map(_safe, attempts))))
         except UNREADABLE as error:
-            self.remarks.append(f"{file} is left out. {error}")
+            self.remarks.append(_one_line(f"{file} is left out. {error}"))
 
     def _read(self, opener: Callable[[], IO[bytes]], most: int) -> bytes:
         self.files += 1
@@ -86,9 +89,22 @@ class _Reader:
             for entry in archive.infolist():
                 inside = f"{file}/{entry.filename}"
                 if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # others unpack unbounded
-                    self.remarks.append(f"{inside} is left out. Unzip it first.")
+                    self.remarks.append(f"{_one_line(inside)} is left out. Unzip it first.")
                 elif not entry.is_dir():
                     self.take(inside, partial(archive.open, entry), depth)
+
+
+def _one_line(text: str) -> str:
+    """Control characters are spelt out, so no text can steer a terminal or add a line or a cell."""
+    return re.sub(r"[\n\t\u2028\u2029]", lambda it: ascii(it[0])[1:-1], words.printable(text))
+
+
+def _safe(attempt: Attempt) -> Attempt:
+    texts: dict[str, Any] = {
+        key: _one_line(value) for key, value in vars(attempt).items() if isinstance(value, str)
+    }
+    tested = tuple(Misconception._make(map(_one_line, each)) for each in attempt.tested)
+    return replace(attempt, **texts, tested=tested)
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -116,9 +132,10 @@ def _without_copied(files: list[Learner], remarks: list[str]) -> list[Learner]:
     copied = {attempt for attempt, names in owners.items() if len(names) > 1}
     if sharing := [learner.file for learner in files if learner.attempts & copied]:
         remarks.append(
-            f"{words.listing(sharing)} do not have one name, but share "
-            f"{words.count(len(copied), 'attempt')}, as after copying a progress folder. What "
-            "they share counts for none of them. If two are one learner's, remove the older file."
+            f"{words.listing(sharing)} have different names, but share "
+            f"{words.count(len(copied), 'attempt')}, perhaps because a progress folder was copied. "
+            "What they share counts for none of them. If two of the files are from the same "
+            "learner, remove the older one."
         )
     return [learner._replace(attempts=learner.attempts - copied) for learner in files]
 
@@ -140,7 +157,7 @@ def _merged(files: list[Learner], remarks: list[str]) -> list[Learner]:
             if (number := names[tidy(name)]) > 1:
                 name = f"{name} ({number})"
                 remarks.append(
-                    f"{learner.file} has a name that another file has. It counts as {name}."
+                    f"{learner.file} has the same name in it as another file. It counts as {name}."
                 )
             owner = learner._replace(name=name)
             learners.append(owner)

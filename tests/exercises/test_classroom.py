@@ -250,3 +250,71 @@ def test_a_zip_past_the_limits_is_refused(limit, most, tmp_path, monkeypatch):
             archive.writestr(name, " " * 2000)
     with pytest.raises(AirtimeError, match="too large"):
         airtime.class_report(tmp_path)
+
+
+def saved_rows(report, path):
+    report.save(path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_report_names_who_needs_help_and_its_csv_has_the_repairs(tmp_path):
+    fine = [attempt(1, right=True), *(attempt(n, "fix", n > 2, kind="challenge") for n in (2, 3))]
+    lost = [attempt(4, misconception="runs_on_its_date"), attempt(5, "fix", kind="challenge")]
+    report = report_on(tmp_path, ("Ada", fine), ("Bo", lost))
+    for shown in (str(report), report._repr_html_()):
+        assert shown.index("Bo") < shown.index("runs_on_its_date, fix") < shown.index("Ada")
+    rows = saved_rows(report, tmp_path / "class.csv")
+    assert [(it["learner"], it["kind"], it["right"], it["checks"]) for it in rows] == [
+        ("Ada", "question", "True", "1"),
+        ("Bo", "question", "False", "1"),
+        ("Ada", "repair", "True", "2"),
+        ("Bo", "repair", "False", "1"),
+    ]
+
+
+@pytest.mark.parametrize("odd", ["\x1b[2J", "\x9b31m", "\0", "\r", "\n", "\t", "\u202e", "\u2028"])
+def test_control_characters_reach_neither_a_terminal_nor_the_csv(odd, tmp_path):
+    text = f"a{odd}b"
+    tested = (Misconception(text, text, text),)
+    attempts = [
+        Attempt("2025", kind, kind, text, text, text, text, False, text, 0, tested)
+        for kind in ("question", "challenge")
+    ]
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
+        archive.writestr(f"{text}.json", HandIn(text, attempts).dumps())
+        archive.writestr(f"damaged {text}.json", "{")
+    report = airtime.class_report(tmp_path)
+    assert text not in str(report)
+    rows = saved_rows(report, tmp_path / "class.csv")
+    assert len(rows) == 2
+    assert all(value.isprintable() for row in rows for value in row.values())
+
+
+OURS = """\
+from airtime.exercises import Variant, question
+from airtime.pictures.picture import paragraph
+good = Variant("Ours?", "", "yes", {}, "So.", paragraph(""))
+"""
+ASK = "@question(lesson={}, hints=[])\ndef {}(dice): return {}\n".format
+
+
+@pytest.mark.parametrize(
+    ("source", "code", "said"),
+    [
+        (ASK(0, "ours", "1 / 0"), 2, "ours.py, line 5. ZeroDivisionError"),
+        (ASK(0, "ours", "None"), 2, "must return a Variant"),
+        (ASK(0, "ours", "Variant('?', '', 1, {}, '', None)"), 2, "Cannot make the question ours"),
+        (ASK(0, "ours", "good") * 2, 2, "Two exercises are called ours"),
+        ("raise SystemExit", 2, "Cannot include"),
+        (ASK(2, "ours", "good"), 0, "ours is left out. To include it, add 02 to --lessons"),
+        (ASK(0, "first_start", "good"), 0, "replaces an earlier question"),
+        ("", 0, "adds no question"),
+    ],
+)
+def test_a_worksheet_says_what_failed_or_is_left_out(source, code, said, tmp_path, capsys):
+    (tmp_path / "ours.py").write_text(OURS + source, encoding="utf-8")
+    files = ["--include", str(tmp_path / "ours.py"), "--out", str(tmp_path / "w.html")]
+    assert cli.main(["worksheet", "--lessons", "0", *files]) == code
+    assert said in capsys.readouterr().err
+    assert len(list(tmp_path.glob("*.html"))) == (0 if code else 2)

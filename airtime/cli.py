@@ -4,7 +4,7 @@ import io
 import json
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from airtime import launcher, options
@@ -124,8 +124,8 @@ def _print_patch(report: Report | FolderReport, file: Path) -> None:
 def compare_files(argv: Sequence[str]) -> int:
     parser = ArgumentParser(
         prog="airtime compare",
-        description="Rehearse a change to a running DAG: what is never covered, what is covered "
-        "twice, and the remedy. The exit code is 0 only if the change is known to be clean.",
+        description="Try a change to a running DAG: what is never covered, what is covered "
+        "twice, and the fix. The exit code is 0 only if the change is known to be clean.",
     )
     add = parser.add_argument
     add("old", type=Path, metavar="OLD")
@@ -179,6 +179,7 @@ def write_worksheet(argv: Sequence[str]) -> int:
     )
     add("--force", action="store_true", help="replace files that are there")
     arguments = parser.parse_args(argv)
+    arguments.out = arguments.out.expanduser()
     if arguments.out.suffix.lower() not in (".html", ".htm"):
         raise AirtimeError(
             f"A worksheet is a web page, so --out must end in .html, and {arguments.out} does not. "
@@ -188,12 +189,32 @@ def write_worksheet(argv: Sequence[str]) -> int:
     paths = {False: arguments.out, True: arguments.out.with_stem(f"{arguments.out.stem}-key")}
     if existing := [path for path in paths.values() if path.exists() and not arguments.force]:
         raise AirtimeError(f"{existing[0]} exists. Choose another --out, or add --force.")
+    if folders := [path for path in paths.values() if path.is_dir()]:
+        raise AirtimeError(f"{folders[0]} is a folder. Choose another --out.")
     for file in arguments.include:
-        include(file)
-    for key, path in paths.items():
-        write_whole(path, worksheet(lessons, arguments.seeds, key).encode())
-        print(f"Wrote {path}")
+        for remark in _include_questions(file.expanduser(), lessons):
+            print(words.printable(f"airtime: {remark}"), file=sys.stderr)
+    # Both are made before either is written, so a sheet never stands beside the wrong key.
+    made = {path: worksheet(lessons, arguments.seeds, key).encode() for key, path in paths.items()}
+    for path, page in made.items():
+        write_whole(path, page)
+        print(words.printable(f"Wrote {path}"))
     return 0
+
+
+def _include_questions(file: Path, lessons: Sequence[str]) -> Iterator[str]:
+    """Yields a remark for each exercise that the worksheet will not have because of this file."""
+    before, added = dict(workspace().catalogue.questions), include(file)
+    if not added.questions:
+        yield f"{file} adds no question to the worksheet."
+    for question in added.questions:
+        if question.name in before:
+            yield f"{question.name}, in {file}, replaces an earlier question with that name."
+        if question.lesson not in lessons:
+            number = question.lesson[:2]
+            yield f"{question.name} is left out. To include it, add {number} to --lessons."
+    for repair in added.challenges:
+        yield f"{repair.name} is left out, because a worksheet has no repairs."
 
 
 def build_site(argv: Sequence[str]) -> int:

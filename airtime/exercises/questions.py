@@ -16,6 +16,7 @@ from airtime.loading.source import AnySource, as_file
 from airtime.pictures.picture import Picture
 
 THROWS = 50
+QUOTES = "\"'`“”„«»「」\u2018\u2019\u201a\u00b4"
 BOXES = {  # for each form of typed answer: a label, and an example
     "time": ("Date and time, in UTC", "2025-01-31 08:30"),
     "day": ("Date", "2025-01-31"),
@@ -60,6 +61,8 @@ class Question:
         for throw in range(THROWS):
             dice = Dice(self.name, seed, throw)
             variant = self.make(dice)
+            if not isinstance(variant, Variant):
+                raise AirtimeError(f"{self.name} must return a Variant, but gave {variant!r}.")
             answers = [shown(answer) for answer in (variant.answer, *variant.mistakes.values())]
             if len(set(map(tidy, answers))) == len(answers):
                 named = [self._misconception(key) for key in variant.mistakes]
@@ -105,7 +108,11 @@ class Served:
     def read(self, typed: str) -> str:
         """What was typed, as that answer is shown."""
         if self.form == "text":
-            return next((text for text in self.options if tidy(text) == tidy(typed)), typed.strip())
+            for key in (tidy, _as_words):
+                if len(same := [text for text in self.options if key(text) == key(typed)]) == 1:
+                    return same[0]
+            return typed.strip()
+        typed = _unwrapped(typed)
         if self.form == "count":
             if not re.fullmatch(r"\d{1,9}|\d{1,3}(,\d{3})+", number := typed.strip()):
                 raise AirtimeError(f"Type a whole number, such as 3, not {typed!r}.")
@@ -115,6 +122,16 @@ class Served:
         if self.form == "time" and not re.search(r"(?i)\d:\d|\d ?[ap]m", typed):
             raise AirtimeError(f'Give the time of day too, as in "{when:%Y-%m-%d} 08:30".')
         return shown(when if self.form == "time" else when.date())
+
+
+def _unwrapped(typed: str) -> str:
+    """Without quotes around it, or the punctuation that ends a sentence."""
+    return typed.strip().lstrip(f"{QUOTES} ").rstrip(f"{QUOTES} .,;:!?。")
+
+
+def _as_words(typed: str) -> str:
+    """So `Up for retry.` is up_for_retry. A minus sign before a number stays."""
+    return re.sub(r"(?<=[^\W\d])[-_ ](?=[^\W\d])", " ", _unwrapped(tidy(typed)))
 
 
 def shown(answer: Any) -> str:

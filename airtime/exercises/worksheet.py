@@ -1,10 +1,13 @@
 """Questions on paper: a sheet for each seed, and a key with the reasons and the diagrams."""
 
+import inspect
 from collections.abc import Sequence
 
 from airtime.common import markup
+from airtime.common.errors import AirtimeError
 from airtime.common.markup import escape
-from airtime.exercises.questions import BOXES, Served, shown
+from airtime.exercises.including import failure
+from airtime.exercises.questions import BOXES, Question, Served, shown
 from airtime.exercises.workspace import workspace
 
 PAGE = """<!doctype html>
@@ -35,11 +38,20 @@ def worksheet(lessons: Sequence[str], seeds: Sequence[str], key: bool) -> str:
     sheets = []
     for seed in seeds:
         head = f"<header><div>{markup.tag('b', f'{title}, for {seed}')}{name}</div></header>"
-        sections = (
-            _section(n, question.serve(seed), key) for n, question in enumerate(questions, 1)
-        )
+        sections = (_made(n, question, seed, key) for n, question in enumerate(questions, 1))
         sheets.append(f"<article>{head}{''.join(sections)}</article>")
     return PAGE.format(title=escape(title), style=markup.STYLE, body="".join(sheets))
+
+
+def _made(number: int, question: Question, seed: str, key: bool) -> str:
+    """A teacher's question can fail in any way, and for only some seeds."""
+    try:
+        return _section(number, question.serve(seed), key)
+    except (Exception, SystemExit) as error:
+        cause = failure(error, inspect.getfile(question.make))
+        raise AirtimeError(
+            f"Cannot make the question {question.name} for the seed {seed!r}: {cause}"
+        ) from None
 
 
 def _section(number: int, served: Served, key: bool) -> str:
@@ -65,5 +77,7 @@ def _answer(served: Served) -> str:
         markup.para(f"✗ Wrong: {answer}. “{mistake.belief}” {mistake.truth}", "bad")
         for answer, mistake in served.wrong.items()
     )
-    right = markup.para(f"✓ Right: {served.right}. {served.variant.reason}", "good")
+    right = markup.para(
+        f"✓ Right: {served.right.removesuffix('.')}. {served.variant.reason}", "good"
+    )
     return right + served.variant.picture.html() + "".join(wrong)

@@ -8,6 +8,7 @@ from airtime.common.errors import AirtimeError
 from airtime.exercises.misconceptions import Misconception
 
 FORMAT, VERSION, MAX_BYTES = "airtime-progress", 1, 5_000_000
+OPTIONAL = ("tested", "fingerprint")  # a file leaves these keys out when they are empty
 
 
 @dataclass(frozen=True, order=True)
@@ -23,6 +24,7 @@ class Attempt:
     misconception: str  # empty if the answer matches none
     hints: int
     tested: tuple[Misconception, ...] = field(default=(), compare=False)  # by a teacher's question
+    fingerprint: str = field(default="", compare=False)  # of a repair's text
 
 
 class HandIn(NamedTuple):
@@ -43,7 +45,7 @@ class HandIn(NamedTuple):
         except (ValueError, RecursionError) as error:
             raise AirtimeError(f"It is damaged, or is not JSON ({error}).") from None
         if not isinstance(content, dict) or content.get("format") != FORMAT:
-            raise AirtimeError("It is JSON, but not a progress file of airtime's.")
+            raise AirtimeError("It is JSON, but it is not an airtime progress file.")
         if content.get("version") != VERSION:
             raise AirtimeError(
                 f"It has version {content.get('version')!r}, and this airtime reads version "
@@ -51,7 +53,7 @@ class HandIn(NamedTuple):
             )
         name, attempts = content.get("name"), content.get("attempts")
         if not _is(name, str) or not isinstance(attempts, list):
-            raise AirtimeError("It is damaged: it lacks the name or the attempts.")
+            raise AirtimeError("It is damaged: the name or the attempts are missing.")
         return cls(str(name), sorted(map(_attempt, attempts)))
 
 
@@ -61,21 +63,18 @@ def _is(value: object, kind: object) -> bool:
 
 
 def _content(attempt: Attempt) -> dict[str, Any]:
-    content = asdict(attempt)
-    if not attempt.tested:
-        del content["tested"]
-    return content
+    return {key: value for key, value in asdict(attempt).items() if value or key not in OPTIONAL}
 
 
 def _attempt(content: object) -> Attempt:
-    given = content if isinstance(content, dict) else {}
+    given = {"fingerprint": ""} | (content if isinstance(content, dict) else {})
     needed = {key.name: key.type for key in fields(Attempt) if key.name != "tested"}
     for name, kind in needed.items():
         if not _is(given.get(name), kind):
-            raise AirtimeError(f"It is damaged: an attempt has no valid {name}.")
+            raise AirtimeError(f"It is damaged: an attempt has no valid “{name}”.")
     tested = given.get("tested", [])
     if not isinstance(tested, list) or not all(map(_is_misconception, tested)):
-        raise AirtimeError("It is damaged: an attempt has no valid tested.")
+        raise AirtimeError("It is damaged: an attempt has no valid “tested”.")
     values = {name: given[name] for name in needed}
     return Attempt(**values, tested=tuple(map(Misconception._make, tested)))
 

@@ -1,6 +1,7 @@
 """Who the learner is, and what they have done."""
 
 import uuid
+import zlib
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -16,8 +17,8 @@ from airtime.exercises.misconceptions import Misconception
 from airtime.exercises.records import Records, Writer
 
 ON_DISK = (
-    "Answers are saved beside the notebooks, but Binder keeps nothing: download them before you "
-    "leave."
+    "Your answers are saved beside the lessons. If you use Binder, download them before you "
+    "leave, because Binder keeps nothing."
 )
 
 
@@ -34,6 +35,32 @@ class ProgressStore:
     def read(self) -> HandIn:
         """The record in use."""
         return self.records.read(self.records.current())
+
+    def others(self) -> dict[str, HandIn]:
+        """The other records that have attempts, by key."""
+        mine = self.records.current()
+        return {key: it for key, it in self.records.all().items() if key != mine and it.attempts}
+
+    def hints_taken(self, learner: HandIn, kind: str, name: str, seed: str = "") -> int:
+        """By the learner whose record is in use. The attempts of a loaded file count too."""
+        exercise = _exercise(kind, name, seed)
+        noted = self.records.note(f"{exercise}.hints")
+        counts = [
+            it.hints for it in learner.attempts if _exercise(it.kind, it.name, it.seed) == exercise
+        ]
+        return max([int(noted) if noted.isdecimal() else 0, *counts])
+
+    def take_hints(self, count: int, kind: str, name: str, seed: str = "") -> None:
+        with self._writing:
+            self.records.add_note(f"{_exercise(kind, name, seed)}.hints", str(count))
+
+    def kept_text(self, repair: str) -> str:
+        """The text that this learner checked last."""
+        return self.records.note(f"{repair}.py")
+
+    def keep_text(self, repair: str, text: str) -> None:
+        with self._writing:
+            self.records.add_note(f"{repair}.py", text)
 
     def _change(self, key: str | None = None, part: HandIn | None = None) -> str | None:
         """Switch to the record with this key, and then add the part."""
@@ -52,9 +79,9 @@ class ProgressStore:
         if tidy(name) == tidy(here.name) or (here.attempts and not here.name):
             return self.rename(self.records.current(), name)
         theirs = [
-            (kept.attempts[-1], len(kept.attempts), key)
+            (kept.attempts[-1:], len(kept.attempts), key)
             for key, kept in self.records.all().items()
-            if kept.attempts and tidy(kept.name) == tidy(name)
+            if tidy(kept.name) == tidy(name)
         ]
         if theirs:
             return self.switch(max(theirs)[-1])
@@ -69,9 +96,12 @@ class ProgressStore:
         name, attempts = self.read()
         if not attempts:
             return self.rename(key, name)
-        return self._change(
-            uuid.uuid4().hex, HandIn(name, attempts + self.records.read(key).attempts)
-        )
+        mine, joined = self.records.current(), attempts + self.records.read(key).attempts
+        with self._writing:
+            self.records.switch(uuid.uuid4().hex)
+            self.records.copy_notes(mine)
+            self.records.copy_notes(key)
+        return self._change(part=HandIn(name, joined))
 
     def switch(self, key: str) -> str | None:
         return self._change(key)
@@ -92,14 +122,14 @@ class ProgressStore:
         misconception: str = "",
         hints: int = 0,
         tested: tuple[Misconception, ...] = (),
+        fingerprint: str = "",
     ) -> str | None:
         # Attempts are sorted by time, and the clock of Windows or a browser moves in steps.
         self._latest = max(datetime.now(UTC), self._latest + timedelta(microseconds=1))
         time, key = self._latest.isoformat(timespec="microseconds"), uuid.uuid4().hex
         seed, answer = (text.encode(errors="replace").decode() for text in (seed, answer))
-        attempt = Attempt(
-            time, key, kind, name, lesson, seed, answer, right, misconception, hints, tested
-        )
+        result = right, misconception, hints, tested, fingerprint
+        attempt = Attempt(time, key, kind, name, lesson, seed, answer, *result)
         return self._change(part=HandIn("", [attempt]))
 
     def load(self, data: bytes) -> int:
@@ -107,14 +137,28 @@ class ProgressStore:
         theirs, here = HandIn.loads(data), self.read()
         if theirs.name and here.name and tidy(theirs.name) != tidy(here.name):
             raise AirtimeError(
-                f"That file is {theirs.name}'s, and the name here is {here.name}. To load it, type "
-                f"{theirs.name} as your name first."
+                f"That file belongs to {theirs.name}, but the name here is {here.name}. To load "
+                f"it, first type {theirs.name} as your name."
             )
         if not here.name:
             self.set_name(theirs.name)
         new = {*theirs.attempts} - {*self.read().attempts}
         self._change(part=HandIn("", sorted(new)))
         return len(new)
+
+
+def _exercise(kind: str, name: str, seed: str) -> str:
+    """Each variant for practice is an exercise of its own. A lesson's question is only one."""
+    return f"{kind}.{name}.{zlib.crc32(seed.encode(errors='replace')) if kind == 'practice' else 0}"
+
+
+def whose(learner: HandIn) -> str:
+    """What an exercise says about the record that it writes to."""
+    if learner.name:
+        return (
+            f"Saving answers for {learner.name}. Not you? Type your name at the end of the lesson."
+        )
+    return "Saving answers with no name. You can type your name at the end of the lesson."
 
 
 def first_answers(attempts: Iterable[Attempt]) -> dict[str, Attempt]:

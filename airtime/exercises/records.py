@@ -2,7 +2,8 @@
 
 A record is a folder of hand-in files, one for each change, written whole and never touched again.
 So two kernels need no lock, and neither can lose what the other wrote. The first record is the
-progress folder itself, and the later ones are folders in it.
+progress folder itself, and the later ones are folders in it. Beside its hand-in files a record
+has notes, such as the hints taken so far. A note can be replaced, and is not handed in.
 """
 
 import re
@@ -12,6 +13,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import quote
 
 from airtime.common.errors import AirtimeError
 from airtime.common.files import write_whole
@@ -31,6 +33,7 @@ class Records:
     warning: str | None = None  # for the learner, while something is not saved
     _unsaved: dict[str, HandIn] = field(default_factory=dict)
     _unsaved_turn: str | None = None
+    _unsaved_notes: dict[Path, bytes] = field(default_factory=dict)
 
     def current(self) -> str:
         """A copy of the folder is somebody else's, so it begins with an empty record."""
@@ -70,9 +73,32 @@ class Records:
         """Add to the record in use. Returns a warning if it could not be saved."""
         key = self.current()
         self._unsaved[key] = _joined([self._unsaved.get(key, HandIn("", [])), part])
-        if key == FIRST and not any(self.folder.glob(TURN)):
-            self._unsaved_turn = FIRST
         return self._save()
+
+    def note(self, name: str) -> str:
+        """A note of the record in use. It is empty if there is none."""
+        return self._read_note(self._note_path(name)).decode(errors="replace")
+
+    def add_note(self, name: str, text: str) -> None:
+        self._unsaved_notes[self._note_path(name)] = text.encode(errors="replace")
+        self._save()
+
+    def copy_notes(self, key: str) -> None:
+        """From that record to the one in use."""
+        record = self.folder / key
+        for path in {*record.glob("*.note"), *self._unsaved_notes}:
+            if path.parent == record:
+                copy = self.folder / self.current() / path.name
+                self._unsaved_notes[copy] = self._read_note(path)
+        self._save()
+
+    def _note_path(self, name: str) -> Path:
+        return self.folder / self.current() / f"{quote(name, safe='', errors='replace')}.note"
+
+    def _read_note(self, path: Path) -> bytes:
+        with suppress(OSError):
+            return self._unsaved_notes.get(path) or path.read_bytes()
+        return b""
 
     def switch(self, key: str) -> str | None:
         self._unsaved_turn = key
@@ -80,6 +106,8 @@ class Records:
 
     def _save(self) -> str | None:
         self.warning = None
+        if self._unsaved_turn is None and not any(self.folder.glob(TURN)):
+            self._unsaved_turn = FIRST
         try:
             self.folder.mkdir(exist_ok=True)
             if self._unsaved_turn is not None:
@@ -88,10 +116,14 @@ class Records:
             for key in list(self._unsaved):
                 self.write(_next_file(self.folder / key), self._unsaved[key].dumps().encode())
                 del self._unsaved[key]
+            for path in list(self._unsaved_notes):
+                path.parent.mkdir(exist_ok=True)
+                self.write(path, self._unsaved_notes[path])
+                del self._unsaved_notes[path]
         except OSError as error:
             self.warning = (
-                f"Your progress cannot be saved in {self.folder}: {error.strerror}. This notebook "
-                "keeps it until its kernel stops, so download it from airtime.progress()."
+                f"Your progress cannot be saved in {self.folder}: {error.strerror}. It is kept "
+                "only for now, so click “Download my progress” at the end of this lesson."
             )
         return self.warning
 

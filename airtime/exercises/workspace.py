@@ -15,6 +15,8 @@ COURSE = "airtime.course.contents"
 class Workspace:
     def __init__(self, folder: Path) -> None:
         self.progress = ProgressStore(folder)
+        # True while a page runs cells that the learner did not ask for. They record no attempt.
+        self.unasked = False
 
     def keep_progress_in(self, folder: Path) -> None:
         """For the widgets made from now on."""

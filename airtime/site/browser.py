@@ -18,6 +18,7 @@ from pyodide.ffi import JsException, jsnull
 from pyodide_kernel.comm import Comm
 from tqdm import tqdm
 
+import airtime
 from airtime.common.errors import AirtimeError
 from airtime.common.files import write_whole
 from airtime.exercises.progress import ProgressStore
@@ -40,8 +41,14 @@ def start(settings_json: str, progress: str, keep: Callable[[str, str], None]) -
     sys.setrecursionlimit(400)  # so that Python usually stops before the browser's stack does
     tqdm.monitor_interval = 0  # which needs a thread
     get_ipython().Completer.use_jedi = False  # type: ignore[union-attr]
+    get_ipython().push({"airtime": airtime})  # type: ignore[union-attr]  # so a form can run first
     for module in settings["exercises"]:
         import_module(module)
+
+
+def before_cell(asked: bool) -> None:
+    """static/running.js says whether the learner asked for the cell that runs next."""
+    workspace().unasked = not asked
 
 
 class NullKeepingComm(Comm):  # type: ignore[misc]

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from airtime.exercises.catalogue import Lesson
 
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
-FORM = re.compile(r"import airtime\s+(\w+ = )?airtime\.(ask|challenge|progress)\(")
+FORM = re.compile(r"%%repair|(import airtime\s+(\w+ = )?)?airtime\.(ask|challenge|progress)\(")
 PASTE = "your_dag"
 PASTE_TEXT = """\
 # What will my DAG do?
@@ -23,8 +22,6 @@ Paste a DAG file, and see when it runs, what may go wrong, and what Airflow 3 ch
 
 **The file never leaves this browser**, and is forgotten when you close the page. What it imports \
 need not be installed, and no task really runs."""
-
-HOW_TO_REPAIR = "*Read the brief, edit the file below it, and then run the check.*"
 
 
 def read(path: Path) -> Notebook:
@@ -43,37 +40,31 @@ def title(notebook: Notebook) -> str | None:
 
 
 def paste_page() -> Notebook:
-    box = _form("airtime.paste()")
+    box = _code("import airtime\n\nairtime.paste()")
     box["metadata"]["jupyter"] = {"source_hidden": True}
     return _notebook(_text(PASTE_TEXT), box)
 
 
 def exercises_page(lesson: Lesson) -> Notebook:
     """Every exercise of a teacher's file, laid out as the lessons have theirs."""
-    cells = [_text("# Exercises from your teacher")]
+    cells = [_text("# Exercises from your teacher"), _code("import airtime")]
     for number, question in enumerate(lesson.questions, 1):
-        cells += [_text(f"## Question {number}"), _form(f'airtime.ask("{question.name}")')]
+        cells += [_text(f"## Question {number}"), _code(f'airtime.ask("{question.name}")')]
     for number, repair in enumerate(lesson.challenges, 1):
-        cells += [
-            _text(f"## Repair {number}\n\n{HOW_TO_REPAIR}"),
-            _form(f'task_{number} = airtime.challenge("{repair.name}")\ntask_{number}'),
-            _code(f"%%dag mine\n{repair.starter.text.strip()}"),
-            _code(f"task_{number}.check(mine)"),
-        ]
-    return _notebook(*cells, _text("## Your answers"), _form("airtime.progress()"))
+        file = f"%%repair {repair.name}\n{repair.starter.text.strip()}"
+        cells += [_text(f"## Repair {number}"), _code(file)]
+    return _notebook(*cells, _text("## Your answers"), _code("airtime.progress()"))
 
 
 def for_the_site(notebook: Notebook) -> Notebook:
     """Its notes on how to work Jupyter are left out, since the site has buttons."""
     cells, is_opening = [], True
-    for cell, below in zip_longest(notebook["cells"], notebook["cells"][1:], fillvalue=_text("")):
+    for cell in notebook["cells"]:
         is_opening = is_opening and not cell["source"].startswith("## ")
         if cell["cell_type"] == "code":
             cells.append(_fitted_code(cell, is_opening))
         elif "jupyter" not in cell["metadata"].get("tags", ()):
             cells.append(_fitted_text(cell))
-        elif "airtime.challenge(" in below["source"]:
-            cells.append(_fitted_text(cell | {"source": HOW_TO_REPAIR}))
     sources = json.dumps([cell["source"] for cell in cells])
     metadata = {
         "kernelspec": {"name": "python", "display_name": "Python", "language": "python"},
@@ -104,10 +95,6 @@ def _text(source: str) -> Cell:
 
 def _code(source: str) -> Cell:
     return _text(source) | {"cell_type": "code", "outputs": [], "execution_count": None}
-
-
-def _form(call: str) -> Cell:
-    return _code(f"import airtime\n\n{call}")
 
 
 def _notebook(*cells: Cell) -> Notebook:

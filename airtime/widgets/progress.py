@@ -20,7 +20,7 @@ ABOUT = (
     "Your name gives you your own dates in the questions. {where} They are for feedback, "
     "not for exams."
 )
-OTHERS = "This folder also has earlier answers. If they are yours, choose them under “Switch to”."
+OTHERS = "There are earlier answers here too. If they are yours, choose them under “Switch to”."
 CLICK_ONCE = """if (localStorage["airtime-download"] != "{key}") {{
   localStorage["airtime-download"] = "{key}";
   Object.assign(document.createElement("a"), {{href: "{address}", download: "{file}"}}).click();
@@ -34,27 +34,31 @@ class Progress(Widget):
         self._about = ABOUT.format(where=store.where)
         self._painting = False
         self._previous_record: str | None = None  # the record that typing a name has just left
+        self._is_asking = False  # whether to take that record over
+        self.message = Html(tabbable=False)  # takes the focus from a button that goes away
         self._shown = self._store.read()
         self.name = labelled(w.Text, "Your name", "300px", continuous_update=False)
         self.upload = w.FileUpload(description="Load", accept=".json", layout={"width": "auto"})
         self.download = self.button("Download my progress", self._download, button_style="primary")
         self.afresh = self.button("Start afresh", self._start_afresh)
         self.others = labelled(w.Dropdown, "Switch to", "300px")
-        self.correct = self.button("I only corrected my name: keep my answers", self._correct)
+        self.correct = self.button("I only corrected my name: keep my answers", self._ask)
+        self.confirm = self.button("Yes, those answers are mine", self._correct)
+        self.decline = self.button("No, I am another learner", self._decline)
         self._table, self._script = Html(), w.Output(layout={"height": "0"})
         self.watch(self.name, self._type_name)
         self.watch(self.others, self._switch)
         self.watch(self.upload, self._load)
         controls = row(self.name, self.download, self.upload, self.afresh, self.others)
-        self.lay_out(controls, self.message, row(self.correct), self._table, self._script)
+        choices = row(self.correct, self.decline, self.confirm)
+        self.lay_out(controls, self.message, choices, self._table, self._script)
         self._store.watchers.append(self.guarded(self._paint))
         self._paint()
 
     def _paint(self) -> None:
         records = self._store.records
-        key, everybody = records.current(), records.all()
-        mine = everybody.pop(key)
-        others = [(_label(kept), other) for other, kept in everybody.items() if kept.attempts]
+        key, mine = records.current(), self._store.read()
+        others = [(_label(kept), other) for other, kept in self._store.others().items()]
         self._painting = True
         try:
             self.name.value = mine.name
@@ -66,13 +70,16 @@ class Progress(Widget):
             self._shown, self._previous_record = mine, None
         show(self.others, bool(others))
         show(self.afresh, bool(mine.attempts))
-        show(self.correct, self._previous_record is not None)
+        self._is_asking = self._is_asking and self._previous_record is not None
+        show(self.correct, self._previous_record is not None and not self._is_asking)
+        show(self.confirm, self._is_asking)
+        show(self.decline, self._is_asking)
         parts = [markup.para(self._about, "muted"), markup.para(records.warning, "bad")]
         if others and not mine.name and not mine.attempts:
             parts.append(markup.para(OTHERS, "aside"))
         if damaged := records.damaged(key):
             files = words.listing(path.name for path in damaged)
-            said = f"Left out, as empty, damaged or not progress: {files}, in {damaged[0].parent}."
+            said = f"These files in {damaged[0].parent} cannot be read as progress: {files}."
             parts.append(markup.para(said, "aside"))
         self._table.show("".join(parts) + _table(self._catalogue, mine.attempts))
 
@@ -89,30 +96,56 @@ class Progress(Widget):
         if before.attempts and key != self._store.records.current():
             self._previous_record = key
             self.tell(
-                f"{now.name} has a record of their own, with {_attempts(now)}. "
-                f"{before.name}'s is kept."
+                f"{now.name} has a separate record, with {_attempts(now)}. "
+                f"The record of {before.name} is kept."
             )
         else:
             self._previous_record = earlier  # it may be a second try at one correction
-            self.tell("The questions that you run from now on have your own dates.")
+            said = "The questions that you have not started now have your own dates."
+            if before.attempts and now.name and not before.name:
+                said += (
+                    f" The record with no name, with {_attempts(now)}, is now yours. If that is "
+                    "not your work, click “Start afresh”."
+                )
+            self.tell(said)
+        self._is_asking = False
         self._paint()
 
-    def _correct(self) -> None:
+    def _ask(self) -> None:
+        """The record that was just left may be another learner's, so say what would happen."""
+        self._is_asking = True
         self._paint()  # another notebook may have switched, or answered
         if self._previous_record is not None:
+            left, name = self._store.records.read(self._previous_record), self._shown.name
+            self.tell(
+                f"This takes over the record of {left.name}, with {_attempts(left)}, and gives "
+                f"those answers to {name}. Do that only if you are {left.name}. Are they yours?"
+            )
+            self.message.focus()
+
+    def _correct(self) -> None:
+        self._paint()
+        if self._is_asking and self._previous_record is not None:
             left, self._previous_record = self._previous_record, None
             self._store.claim(left)
             self.tell(f"Your name is now {self._store.read().name}, and you keep your answers.")
+            self.message.focus()
+
+    def _decline(self) -> None:
+        self._previous_record = None
+        self.tell("Nothing has changed. Each of you has a separate record.")
+        self.message.focus()
+        self._paint()
 
     def _switch(self) -> None:
         if not self._painting and self.others.value is not None:
             self._store.switch(self.others.value)
-            self.tell(f"You are going on with this record: {_label(self._store.read())}.")
+            self.tell(f"You are now using this record: {_label(self._store.read())}.")
 
     def _start_afresh(self) -> None:
         if self._store.read().attempts:
             self._store.start_afresh()
-            self.tell("This is an empty record. The old one is kept, under “Switch to”.")
+            self.tell("You now have an empty record. The old one is kept, under “Switch to”.")
         self._paint()
 
     def _download(self) -> None:
@@ -150,7 +183,7 @@ def _attempts(hand_in: HandIn) -> str:
 
 
 def _label(hand_in: HandIn) -> str:
-    last = "".join(f", to {attempt.time[:10]}" for attempt in hand_in.attempts[-1:])
+    last = "".join(f", last on {attempt.time[:10]}" for attempt in hand_in.attempts[-1:])
     return f"{hand_in.name or 'No name'} ({_attempts(hand_in)}{last})"
 
 

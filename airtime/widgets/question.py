@@ -10,7 +10,7 @@ from airtime.common import markup
 from airtime.common.errors import AirtimeError
 from airtime.exercises.handin import HandIn
 from airtime.exercises.practice import to_practise
-from airtime.exercises.progress import ProgressStore, first_answers
+from airtime.exercises.progress import ProgressStore, first_answers, whose
 from airtime.exercises.questions import BOXES, Question, Served, shown
 from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, listing, paragraph
@@ -21,20 +21,23 @@ class Quiz(Widget):
     """Exercises whose answers are recorded: first one of this kind, and then more as practice."""
 
     check_label = "Check my prediction"
-    unanswered = "Make your prediction first. A wrong one teaches as much."
+    unanswered = "Make your prediction first. You can learn from a wrong one too."
 
     def __init__(self, store: ProgressStore, kind: str, seed: str | None = None) -> None:
         super().__init__()
         self._first_kind, self._first_seed = kind, seed
-        self._store, self._unsaved = store, Html()
-        self._text, self._hints, self._reveal, self._form = Html(), Html(), Html(), w.VBox()
+        self._store, self._unsaved, self._whose = store, Html(), Html()
+        # A control that is disabled or hidden loses the keyboard's focus. These can take it over.
+        self._text, self.message = Html(tabbable=False), Html(tabbable=False)
+        self._hints, self._reveal, self._form = Html(), Html(), w.VBox()
         self._exhibit, self._sequel = w.VBox(), w.VBox()  # widgets before and after the answer
         self.check = self.button(self.check_label, self._check, button_style="primary")
         self.hint = self.button("Hint", self._hint)
+        self.again = self.button("Show the reason again", self._explain_again)
         self.another = self.button("Try another", self._another)
-        buttons = row(self.check, self.hint, self.another)
+        asking = self._text, self._exhibit, self._form, row(self.check, self.hint, self.again)
         feedback = self._hints, self.message, self._unsaved, self._reveal, self._sequel
-        self.lay_out(self._text, self._exhibit, self._form, buttons, *feedback)
+        self.lay_out(*asking, *feedback, row(self.another), self._whose)
         self._pose(kind, store.read())
         self._store.watchers.append(self.guarded(self._follow_learner))
 
@@ -55,16 +58,19 @@ class Quiz(Widget):
         else:
             self._seed = learner.name if self._first_seed is None else self._first_seed
         self._record, self._name = self._store.records.current(), learner.name
-        self.served, self._kind, self._hinted = self._present(learner, self._seed), kind, 0
+        self.served, self._kind = self._present(learner, self._seed), kind
         self.inputs = self._form.children = self._inputs()
-        for part in (self._hints, self.message, self._unsaved):
+        for part in (self.message, self._unsaved, self._reveal):
             part.show("")
-        self._reveal.show("")
+        self._whose.show(markup.para(whose(learner), "muted"))
+        self._show_hints(learner)
         self._set_open(True)
         earlier = first_answers(learner.attempts).get(self.served.question.name)
         if earlier and kind == "question":
-            how = "right" if earlier.right else "not right" if earlier.answer else "to look"
-            self.tell(f"You have met this question before, and your first answer was {how}.")
+            how = "was right" if earlier.right else "was not right"
+            then = f"Your first answer {how}" if earlier.answer else "You asked to see the answer"
+            self.tell(f"You have met this question before. {then}.")
+            show(self.again, True)
 
     @property
     def _learner_has_changed(self) -> bool:
@@ -73,8 +79,19 @@ class Quiz(Widget):
     def _follow_learner(self) -> None:
         """A new learner begins again. A new name gives new dates to a question not yet begun."""
         begun = not self._open or self._hinted or any(control.value for control in self.inputs)
-        if self._learner_has_changed or (not begun and self._name != self._store.read().name):
-            self._pose(self._first_kind, self._store.read())
+        learner = self._store.read()
+        if self._learner_has_changed or (not begun and self._name != learner.name):
+            self._pose(self._first_kind, learner)
+        self._whose.show(markup.para(whose(learner), "muted"))
+
+    def _is_still_the_learner(self) -> bool:
+        """Another notebook may have switched to a learner whose name this widget does not show."""
+        if not self._learner_has_changed:
+            return True
+        self._follow_learner()
+        self.tell("The learner has changed, so nothing was saved. Check the name, and try again.")
+        self.message.focus()
+        return False
 
     def _inputs(self) -> list[Any]:
         served = self.served
@@ -92,11 +109,20 @@ class Quiz(Widget):
         for control in (*self.inputs, self.check, self.hint):
             control.disabled = not is_open
         show(self.another, not is_open)
-        self._label_hint_button()
+        show(self.again, False)
 
-    def _label_hint_button(self) -> None:
-        more = self._hinted < len(self.served.question.hints)
-        self.hint.description = "Hint" if more else "Show the answer"
+    @property
+    def _exercise(self) -> tuple[str, str, str]:
+        return self._kind, self.served.question.name, self._seed
+
+    def _show_hints(self, learner: HandIn) -> None:
+        """All that this learner has taken for this exercise, in any widget."""
+        hints = self.served.question.hints
+        self._hinted = min(self._store.hints_taken(learner, *self._exercise), len(hints))
+        self._hints.show(
+            "".join(markup.para(f"Hint: {hint}", "aside") for hint in hints[: self._hinted])
+        )
+        self.hint.description = "Hint" if self._hinted < len(hints) else "Show the answer"
 
     def _check(self) -> None:
         served, first = self.served, self.inputs[0].value
@@ -109,34 +135,41 @@ class Quiz(Widget):
             self._close(first if served.form == "choice" else served.read(first))
 
     def _hint(self) -> None:
-        hints = self.served.question.hints
-        if self._hinted == len(hints):
+        if self._hinted == len(self.served.question.hints):
             self._close("")
-            return
-        self._hinted += 1
-        self._hints.show(
-            "".join(markup.para(f"Hint: {hint}", "aside") for hint in hints[: self._hinted])
-        )
-        self._label_hint_button()
+        elif self._open and self._is_still_the_learner():
+            learner = self._store.read()
+            taken = self._store.hints_taken(learner, *self._exercise)
+            self._store.take_hints(max(taken, self._hinted + 1), *self._exercise)
+            self._show_hints(learner)
+
+    def _explain_again(self) -> None:
+        """For a question that was answered before. It is not a new attempt."""
+        if self._open and self._is_still_the_learner():
+            self._finish("")
+
+    def _finish(self, answer: str) -> None:
+        self._explain(answer)
+        self.message.focus()
+        self._set_open(False)
 
     def _close(self, answer: str) -> None:
         """A second click that was already on its way does nothing."""
-        if not self._open:
+        if not self._open or not self._is_still_the_learner():
             return
-        if self._learner_has_changed:  # by a switch in another notebook
-            self._follow_learner()
-            self.tell("The learner has changed, so that was not recorded. Answer again.")
-            return
+        self._show_hints(self._store.read())
         served, question = self.served, self.served.question
         right, mistake = answer == served.right, served.wrong.get(answer)
-        verdict = (
-            "✓ Right." if right else f"✗ You said: {answer.removesuffix('.')}." if answer else ""
-        )
+        verdict = "✓ Right." if right else f"✗ Not right. You said: {answer.removesuffix('.')}."
         if mistake:
-            verdict += f" That follows from a mistaken rule: “{mistake.belief}” {mistake.truth}"
-        self.tell(verdict, "good" if right else "bad")
-        self._explain(answer)
-        self._set_open(False)
+            verdict += (
+                f" That answer comes from this wrong idea: “{mistake.belief}” {mistake.truth}"
+            )
+        if answer:
+            self.tell(verdict, "good" if right else "bad")
+        else:
+            self.tell("You asked to see the answer.")
+        self._finish(answer)
         # The class report may be made without a teacher's question, so its misconceptions go along.
         tested = () if question.built_in else tuple(served.wrong.values())
         warning = self._store.record(
@@ -153,6 +186,7 @@ class Quiz(Widget):
         self._unsaved.show(markup.para(warning, "bad"))
 
     def _another(self) -> None:
+        self._text.focus()
         self._pose("practice", self._store.read())
 
 
@@ -177,7 +211,8 @@ class Prediction(Quiz):
 
     def _explain(self, answer: str) -> None:
         served = self.served
-        reason = markup.para(f"The answer: {served.right}. {served.variant.reason}", "aside")
+        said = f"The answer: {served.right.removesuffix('.')}. {served.variant.reason}"
+        reason = "".join(markup.para(part, "aside") for part in said.split("\n\n"))
         self._reveal.show(reason + served.variant.picture.html())
 
     def still(self) -> Picture:
@@ -210,7 +245,7 @@ def ask(name: str, seed: object = None) -> Prediction:
 
 
 def practice(lessons: Iterable[str | int] | str | int | None = None) -> Prediction:
-    """Fresh variants, leaning to your own mistakes. By default, from the lessons begun."""
+    """New variants, most often on your own mistakes. By default, from the lessons begun."""
     given = [lessons] if isinstance(lessons, str | int) else lessons or ()
     catalogue = workspace().catalogue
     named = set(map(catalogue.lesson_named, given))

@@ -97,10 +97,25 @@ def test_a_corrected_name_keeps_its_answers():
     widget.name.value = "learnr"
     widget.name.value = "learner"
     assert here() == ("learner", [])
+    for button in (widget.confirm, widget.correct, widget.correct):
+        button.click()
+    assert here() == ("learner", [])
+    assert "takes over the record of lerner, with 1 attempt" in shown(widget)
     for _ in range(2):
-        widget.correct.click()
+        widget.confirm.click()
     assert here() == ("learner", ["first_start"])
     assert widget.others.layout.display == "none"
+
+
+def test_the_next_learner_can_say_no_to_taking_over_a_record():
+    widget = airtime.progress("a")
+    answer()
+    widget.name.value = "b"
+    for button in (widget.correct, widget.decline, widget.confirm):
+        button.click()
+    assert here() == ("b", [])
+    widget.name.value = "a"
+    assert here() == ("a", ["first_start"])
 
 
 def test_a_name_is_corrected_after_answers_under_both_spellings():
@@ -111,6 +126,7 @@ def test_a_name_is_corrected_after_answers_under_both_spellings():
     for name in ("lerner", "learner"):
         widget.name.value = name
     widget.correct.click()
+    widget.confirm.click()
     for name in ("another", "learner"):
         widget.name.value = name
     assert here() == ("learner", ["lerner", "learner"])

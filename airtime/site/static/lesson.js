@@ -9,7 +9,7 @@ const STUCK_AFTER = 20_000; // milliseconds
 const SAYINGS = {
   loading: "Python is loading in your browser. The first time takes longest.",
   ready: "Python is ready.",
-  blocked: "Your cell did not run, because this one above it has an error. Mend it first.",
+  blocked: "Your cell did not run, because this one above it has an error. Fix it first.",
   stuck: "Python has been busy for a long time. To stop it, press Restart Python.",
   missing: "There is no page at this address.",
 };

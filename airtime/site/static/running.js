@@ -6,11 +6,12 @@ const outputs = (cell) => cell.model.outputs.toJSON();
 const isCode = (cell) => cell.model.type == "code";
 const isTheLessons = (cell) => cell.model.getMetadata("deletable") === false;
 const isCheck = (cell) => source(cell).includes(".check("); // which is recorded as an attempt
-const needsNothingAbove = (cell) => isTheLessons(cell) && source(cell).startsWith("import airtime");
+const needsNothingAbove = (cell) => isTheLessons(cell) && STANDS_ALONE.test(source(cell));
 const showsWidget = (cell) => outputs(cell).some(({ data }) => data?.[WIDGET]);
 const hasFailed = (cell) => outputs(cell).some((output) => output.output_type == "error");
 const isDone = (cell) =>
   cell.model.executionCount !== null && !cell.model.isDirty && !hasFailed(cell);
+const STANDS_ALONE = /^(import airtime|%%repair|airtime\.(ask|progress)\()/;
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 
 export class Runner {
@@ -29,9 +30,9 @@ export class Runner {
     return this.panel.content.widgets.filter(isCode);
   }
 
-  run(cell) {
+  run(cell, isAsked = true) {
     buttonOf(cell).ariaBusy = true;
-    const turn = this.#queue.then(() => this.#runWithThoseAbove(cell));
+    const turn = this.#queue.then(() => this.#runWithThoseAbove(cell, isAsked));
     this.#queue = turn.catch(() => {}).then(() => (buttonOf(cell).ariaBusy = false));
     return turn;
   }
@@ -46,15 +47,16 @@ export class Runner {
     await sessionContext.session.kernel.requestExecute({ code: "", store_history: false }).done;
     for (const cell of this.cells) {
       await this.#queue;
-      if (cell.model.getMetadata("airtime_runs_unasked") && !isDone(cell)) await this.run(cell);
+      const runsUnasked = cell.model.getMetadata("airtime_runs_unasked");
+      if (runsUnasked && !isDone(cell)) await this.run(cell, false);
     }
   }
 
-  async #runWithThoseAbove(cell) {
+  async #runWithThoseAbove(cell, isAsked) {
     await this.panel.sessionContext.ready;
     for (const above of this.#toRunBefore(cell)) {
       buttonOf(above).ariaBusy = true;
-      await this.#execute(above).finally(() => (buttonOf(above).ariaBusy = false));
+      await this.#execute(above, false).finally(() => (buttonOf(above).ariaBusy = false));
       if (hasFailed(above)) {
         cell.model.clearExecution();
         buttonOf(above).scrollIntoView({ block: "center" });
@@ -62,7 +64,7 @@ export class Runner {
       }
     }
     this.onBlocked(false);
-    return this.#execute(cell);
+    return this.#execute(cell, isAsked);
   }
 
   // The lesson's cells above that are not done. After a jump or an edit, a name such as `sim` may
@@ -86,12 +88,15 @@ export class Runner {
   }
 
   // If a %%dag cell is given another name, a check must not find the old file under the old one.
-  #execute(cell) {
+  #execute(cell, isAsked) {
     const { sessionContext } = this.panel;
-    const [before, name] = [this.#dagNames.get(cell), source(cell).match(/^\s*%%dag +(\w+)/)?.[1]];
+    const [before, name] = [this.#dagNames.get(cell), source(cell).match(/^\s*%%(?:dag|edit) +(\w+)/)?.[1]];
     if (before && before != name) {
       sessionContext.session.kernel.requestExecute({ code: `globals().pop("${before}", None)` });
     }
+    const browser = `__import__("sys").modules["airtime.site.browser"]`;
+    const code = `${browser}.before_cell(asked=${isAsked ? "True" : "False"})`;
+    sessionContext.session.kernel.requestExecute({ code, store_history: false });
     this.#dagNames.set(cell, name);
     this.#latest = cell;
     return this.executeAlone(cell, sessionContext);

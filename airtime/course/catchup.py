@@ -1,36 +1,38 @@
-"""The exercises of lesson 02."""
+"""The questions of lesson 02."""
 
 from airtime.common.times import DAY
 from airtime.common.words import stamp
 from airtime.course import shop
-from airtime.course.shop import HOUR, MINUTE, dag, deployed, played, runs
+from airtime.course.shop import HOUR, MINUTE, dag3, deployed, played, runs
 from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
 
 LESSON = Lesson("02_catchup")
 
 
-@question(LESSON, ["catchup=False is about the older runs.", "Which interval was the last to end?"])
+@question(
+    LESSON,
+    [
+        "catchup=False only makes Airflow skip the older runs.",
+        "Look at the time of day. Which tick was the last one before the DAG was unpaused?",
+    ],
+)
 def catchup_off(dice: Dice) -> Variant:
-    day, late = dice.day(), dice.between(3, 5)
-    file, on = (
-        dag("sales", day, "@daily", catchup=False),
-        day + late * DAY + dice.between(8, 16) * HOUR,
-    )
+    day, late, hour = dice.day(), dice.between(3, 5), dice.between(18, 22)
+    file = dag3("sales", day, f"0 {hour} * * *", catchup=False)
+    on = day + late * DAY + dice.between(8, 16) * HOUR
     sim, with_catchup = (
-        played("2.11", dag_file, on) for dag_file in (file, file.replace("False", "True"))
+        played("3.3", dag_file, on) for dag_file in (file, file.replace("False", "True"))
     )
     return Variant(
-        f"This DAG is unpaused at {stamp(on)}, on Airflow 2.11. Which logical dates get a "
-        "run at once?",
+        f"This DAG is unpaused for the first time at {stamp(on)}, on Airflow 3.3. Which logical "
+        "dates get a run immediately? Select all that do, or none.",
         file,
         shop.days(sim),
-        {
-            "catchup_off_runs_nothing": set(),
-            "always_catches_up": shop.days(with_catchup),
-            "runs_on_its_date": {on.date()},
-        },
-        "Airflow jumps to the latest interval that has ended, and runs it.",
+        {"catchup_off_runs_nothing": set(), "always_catches_up": shop.days(with_catchup)},
+        "With catchup off, Airflow skips to the latest tick that has passed, and runs that one "
+        f"immediately. At {on:%H:%M}, today's tick at {hour}:00 is still in the future, so the "
+        "latest one is yesterday's.",
         sim.timeline(),
         among=shop.week(day, late + 1),
     )
@@ -38,45 +40,24 @@ def catchup_off(dice: Dice) -> Variant:
 
 @question(
     LESSON,
-    ["max_active_runs counts the runs that are going at one time.", "What happens when one ends?"],
+    [
+        "max_active_runs limits the runs that are in progress at the same time.",
+        "What happens when one of them ends? Count the midnights, including the one at start_date.",
+    ],
 )
 def tamed_flood(dice: Dice) -> Variant:
     day, limit = dice.day(), dice.between(2, 3)
-    file = dag("sales", day, "@daily", catchup=True, max_active_runs=limit)
+    file = dag3("sales", day, "@daily", catchup=True, max_active_runs=limit)
     on = day + DAY * dice.between(6, 11) + 9 * HOUR
-    sim = played("2.11", file, on)
+    sim = played("3.3", file, on)
     return Variant(
-        f"This DAG is unpaused at {stamp(on)}, on Airflow 2.11. A run takes a minute. How many "
-        "runs has it had an hour later?",
+        f"This DAG is unpaused for the first time at {stamp(on)}, on Airflow 3.3. Each run takes "
+        "one minute. One hour later, how many runs has it had?",
         file,
         len(runs(sim)),
-        {
-            "limit_drops_runs": limit,
-            "runs_on_its_date": len(runs(sim)) + 1,
-            "nothing_before_unpause": 0,
-        },
-        f"Every interval that has ended gets its run, {limit} at a time.",
-        sim.timeline(),
-        typed=True,
-    )
-
-
-@question(LESSON, ["Airflow reads the file about twice a minute.", "What is start_date each time?"])
-def moving_start(dice: Dice) -> Variant:
-    on, wait = dice.day() + dice.between(8, 16) * HOUR, dice.between(3, 6)
-    file = dag("sales", "datetime.now()", "@daily")
-    sim, fixed = (
-        played("2.11", dag_file, on, on + wait * DAY)
-        for dag_file in (file, dag("sales", on, "@daily"))
-    )
-    return Variant(
-        f"This DAG is deployed and unpaused at {stamp(on)}, on Airflow 2.11. How many runs has it "
-        f"had {wait} days later?",
-        file,
-        len(runs(sim)),
-        {"moving_start_is_harmless": len(runs(fixed))},
-        "Each time that the file is read, start_date is the present, so the first interval is "
-        "always still to come.",
+        {"limit_drops_runs": limit, "nothing_before_unpause": 0},
+        "With catchup on, every tick from start_date until now gets a run. max_active_runs only "
+        f"makes them go {limit} at a time: when one ends, the next one starts.",
         sim.timeline(),
         typed=True,
     )
@@ -84,22 +65,56 @@ def moving_start(dice: Dice) -> Variant:
 
 @question(
     LESSON,
-    ["Who gets the values in default_args?", "What is catchup when the DAG does not set it?"],
+    [
+        "Airflow reads the file again about every 30 seconds, even while the DAG is paused.",
+        "What is start_date when the DAG is unpaused? Count the midnights since then.",
+    ],
+)
+def moving_start(dice: Dice) -> Variant:
+    written, back = dice.day() + dice.between(8, 16) * HOUR, dice.between(4, 6)
+    on = written + dice.between(7, 10) * DAY
+    file = dag3("sales", f"datetime.now() - timedelta(days={back})", "@daily", catchup=True)
+    sim = deployed("3.3", written, file)
+    sim.run_until(on)
+    shop.switch_on(sim)
+    fixed = played("3.3", dag3("sales", written - back * DAY, "@daily", catchup=True), on)
+    return Variant(
+        f"Airflow 3.3 first reads this file at {stamp(written)}. The DAG stays paused until "
+        f"{stamp(on)}. How many runs start when it is unpaused?",
+        file,
+        len(runs(sim)),
+        {"moving_start_is_harmless": len(runs(fixed)), "nothing_before_unpause": 0},
+        "Airflow calculates start_date again each time that it reads the file. When the DAG is "
+        f"unpaused, start_date has moved to {stamp(on - back * DAY)}. Only the {back} midnights "
+        "since then get a run.",
+        sim.timeline(),
+        typed=True,
+    )
+
+
+@question(
+    LESSON,
+    [
+        "Are the values in default_args for the DAG, or for its tasks?",
+        "On Airflow 3, catchup is off unless the DAG itself turns it on.",
+    ],
 )
 def misplaced_catchup(dice: Dice) -> Variant:
     day = dice.day()
-    file = dag("sales", day, "@daily", default_args='{"retries": 2, "catchup": False}')
-    on = day + DAY * dice.between(4, 9) + 9 * HOUR
+    file = dag3("sales", day, "@daily", default_args='{"retries": 2, "catchup": True}')
+    on = day + DAY * dice.between(5, 9) + 9 * HOUR
     sim, meant = (
-        played("2.11", dag_file, on)
-        for dag_file in (file, dag("sales", day, "@daily", catchup=False))
+        played("3.3", dag_file, on)
+        for dag_file in (file, dag3("sales", day, "@daily", catchup=True))
     )
     return Variant(
-        f"This DAG is unpaused at {stamp(on)}, on Airflow 2.11. How many runs start?",
+        f"This DAG is unpaused for the first time at {stamp(on)}, on Airflow 3.3. How many runs "
+        "start immediately?",
         file,
         len(runs(sim)),
         {"default_args_take_all": len(runs(meant)), "catchup_off_runs_nothing": 0},
-        "The DAG never sees that catchup, so it has Airflow 2's default, which is True.",
+        "default_args is for the tasks, so the DAG ignores the catchup in it. The DAG uses the "
+        "default of Airflow 3, which is off, and only the latest tick gets a run.",
         sim.timeline(),
     )
 
@@ -107,30 +122,33 @@ def misplaced_catchup(dice: Dice) -> Variant:
 @question(
     LESSON,
     [
-        "A worker runs a task. The scheduler starts the next one.",
-        "Which of the two heeds the pause?",
+        "Which task is running at the moment of the pause?",
+        "A running task needs nothing more from the scheduler. A task that has not started does.",
     ],
 )
 def pause_mid_run(dice: Dice) -> Variant:
-    day, takes = dice.day(), dice.pick([20, 30, 40])
-    file = dag("sales", day - DAY, "@daily", shop.chain("extract", "load"))
-    sim = deployed("2.11", day - DAY, file)
-    sim.behave("sales", "extract", takes=takes * MINUTE)
-    left_on = shop.switch_on(sim, day + 10 * MINUTE).copy()
+    day, takes, names = dice.day(), dice.pick([20, 30, 40]), ("extract", "clean", "load")
+    file = dag3("sales", day, "@daily", shop.chain(*names))
+    sim = deployed("3.3", day, file)
+    for name in names:
+        sim.behave("sales", name, takes=takes * MINUTE)
+    paused = day + (takes + 10) * MINUTE
+    left_on = shop.switch_on(sim, paused).copy()
     sim.pause("sales")
     for each in (sim, left_on):
-        each.run_until(day + 3 * HOUR)
+        each.run_until(paused + 3 * HOUR)
     return Variant(
-        f"The >> makes load wait for extract, which takes {takes} minutes. On Airflow 2.11, a run "
-        f"starts at {stamp(day)}, and ten minutes later you pause the DAG. How do its tasks "
-        "stand three hours later?",
+        f"The >> makes these tasks run one after another, and each takes {takes} minutes. On "
+        f"Airflow 3.3, a run starts at {stamp(day)}. You pause the DAG at {paused:%H:%M}. What "
+        "are the states of its tasks three hours later?",
         file,
         shop.states(runs(sim)[0]),
         {
             "pause_only_stops_new_runs": shop.states(runs(left_on)[0]),
-            "pause_kills_tasks": "extract: failed, load: not started",
+            "pause_kills_tasks": "extract: success, clean: failed, load: not started",
         },
-        "extract was already with a worker, and finishes. load gets as far as scheduled, but "
-        "nothing starts it until the DAG is unpaused.",
+        "During a pause, a task that is already running finishes, and no other task starts. At "
+        f"{paused:%H:%M}, extract has ended and clean is running. So clean finishes, and load "
+        "waits until the DAG is unpaused.",
         sim.gantt(),
     )

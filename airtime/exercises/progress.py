@@ -154,11 +154,10 @@ def _exercise(kind: str, name: str, seed: str) -> str:
 
 def whose(learner: HandIn) -> str:
     """What an exercise says about the record that it writes to."""
+    how = "Type your name in this lesson's “Your name” box."
     if learner.name:
-        return (
-            f"Saving answers for {learner.name}. Not you? Type your name at the end of the lesson."
-        )
-    return "Saving answers with no name. You can type your name at the end of the lesson."
+        return f"Saving answers for {learner.name}. Not you? {how}"
+    return f"Saving answers with no name. {how}"
 
 
 def first_answers(attempts: Iterable[Attempt]) -> dict[str, Attempt]:

@@ -123,7 +123,7 @@ class Records:
         except OSError as error:
             self.warning = (
                 f"Your progress cannot be saved in {self.folder}: {error.strerror}. It is kept "
-                "only for now, so click “Download my progress” at the end of this lesson."
+                "only for now, so click “Download my progress” before you leave."
             )
         return self.warning
 

@@ -16,6 +16,8 @@ if sys.platform != "linux" or not (PROGRAM or os.environ.get("CI")):
 
 from firefox import Firefox, Keys  # noqa: E402  (its driver is installed only on Linux)
 
+pytestmark = pytest.mark.slow
+REPAIR = "%%repair half_past_six"
 PROGRESS = "airtime.progress()"
 
 
@@ -53,7 +55,7 @@ def run(firefox, text):
 def answer(firefox, question):
     firefox.click(f"{question}//label[normalize-space()='0']/input")
     firefox.click(question + button("Check my prediction"))
-    firefox.wait_for_text(question, "only what falls due after unpausing")
+    firefox.wait_for_text(question, "Not right. You said: 0.")
 
 
 def download(firefox):
@@ -72,13 +74,13 @@ def test_a_lesson_can_be_taken_and_its_progress_outlives_the_browser(host, firef
     open_page(firefox, host, "00_start")
     picture = "//*[contains(@class, 'airtime-explorer')]//*[@role='img']"
     before = firefox.find(picture).get_attribute("aria-label")
-    firefox.find("//*[@role='slider'][@aria-label='now']").send_keys(Keys.ARROW_RIGHT)
+    firefox.find("//*[@role='slider'][@aria-label='now']").send_keys(Keys.END)
     firefox.until(lambda: firefox.find(picture).get_attribute("aria-label") != before, "a change")
 
     answer(firefox, run(firefox, '"late_switch"'))
     solved = dag('schedule="30 6 * * *", catchup=False')
-    firefox.retype(f"{cell_with('%%dag mine')}//*[@role='textbox']", f"%%dag mine\n{solved}")
-    firefox.wait_for_text(run(firefox, "task.check(mine)"), "Solved")
+    firefox.retype(f"{cell_with(REPAIR)}//*[@role='textbox']", f"{REPAIR}\n{solved}")
+    firefox.wait_for_text(run(firefox, REPAIR), "Solved")
     run(firefox, PROGRESS)
     hand_in = download(firefox)
     assert [(each.name, each.right) for each in hand_in.attempts] == [
@@ -90,7 +92,7 @@ def test_a_lesson_can_be_taken_and_its_progress_outlives_the_browser(host, firef
     firefox.quit()
     firefox.start_session()
     open_page(firefox, host, "00_start")
-    firefox.wait_for_text(cell_with("%%dag mine"), "30 6 * * *")
+    firefox.wait_for_text(cell_with(REPAIR), "30 6 * * *")
     run(firefox, PROGRESS)
     assert download(firefox) == hand_in
 
@@ -113,7 +115,7 @@ def test_an_installed_kit_saves_one_file_for_each_click(firefox, tmp_path):
         firefox.navigate(f"{info['url']}lab/tree/00_start.ipynb?token={info['token']}")
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         firefox.until(lambda: firefox.evaluate(f"{kernel}?.status == 'idle'"), "the kernel")
-        for text in (PROGRESS, '"late_switch"'):
+        for text in ("import airtime", PROGRESS, '"late_switch"'):
             firefox.click(f"{cell_with(text)}//*[@role='textbox']")
             firefox.evaluate("jupyterapp.commands.execute('notebook:run-cell').then(() => {})")
         assert download(firefox).attempts == []

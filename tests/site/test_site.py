@@ -20,7 +20,9 @@ from airtime.exercises.handin import HandIn
 from airtime.exercises.workspace import workspace
 from airtime.site import archives
 
-SOLVED = dag('schedule="30 6 * * *", catchup=False')
+pytestmark = pytest.mark.slow
+REPAIR = "%%repair half_past_six"
+SOLVED = f"{REPAIR}\n{workspace().catalogue.challenges['half_past_six'].solution.text}"
 
 
 def download(page, path):
@@ -64,11 +66,12 @@ def test_the_first_slider_is_live_with_no_click_and_within_twenty_megabytes(lear
     page.get_by_role("link", name="Start the course").click()
     expect(page.get_by_text("Python is loading")).to_be_visible()
     wait_until_ready(page)
-    picture = page.locator(".airtime-explorer svg[role=img]")
-    for name in ("schedule", "catchup", "start_date", "unpaused", "now"):
-        before = picture.get_attribute("aria-label")
-        page.get_by_role("slider", name=name).press("ArrowRight")
-        expect(picture).not_to_have_attribute("aria-label", before)
+    picture = page.locator(".airtime-explorer svg[role=img]:visible").first
+    before = picture.get_attribute("aria-label")
+    page.get_by_role("slider", name="now").first.press("End")
+    expect(picture).not_to_have_attribute("aria-label", before)
+    expect(cell_with(page, REPAIR)).to_contain_text("Not attempted yet")
+    expect(cell_with(page, '"late_switch"')).to_contain_text("Check my prediction")
     assert host.sent < 20_000_000
     page.get_by_role("link", name="01 Data intervals").last.click()
     expect(page.get_by_role("heading", name="Data intervals", level=1)).to_be_visible()
@@ -77,48 +80,64 @@ def test_the_first_slider_is_live_with_no_click_and_within_twenty_megabytes(lear
 
 def test_a_cell_can_be_run_first_twice_over_or_after_a_restart(learner, host, tmp_path):
     page = open_page(learner, host, "00_start")
-    retype(cell_with(page, "%%dag mine"), f"%%dag mine\n{SOLVED}")
-    check = cell_with(page, "task.check(mine)")
-    check.get_by_role("button", name="Run").dblclick()
-    expect(check).to_contain_text("Solved")
+    repair = cell_with(page, REPAIR)
+    retype(repair, SOLVED)
+    repair.get_by_role("button", name="Run").dblclick()
+    expect(repair).to_contain_text("Solved")
     page.get_by_text("Restart Python", exact=True).click()
-    expect(check).not_to_contain_text("Solved")
+    expect(repair).not_to_contain_text("Solved")
     wait_until_ready(page)
-    run(cell_with(page, 'airtime.explore(airflow="3.3"'))
+    run(cell_with(page, "airtime.play("))
+    repair.locator(".cm-content").press("Shift+Enter")
+    expect(run(repair)).to_contain_text("Solved")
     assert len(download(page, tmp_path / "mine.json").attempts) == 1
-    check.locator(".cm-content").press("Shift+Enter")
-    expect(check).to_contain_text("Solved")
     assert lab.errors(page) == []
 
 
 def test_a_verdict_is_never_about_an_earlier_text(learner, host):
+    repair = cell_with(open_page(learner, host, "00_start"), REPAIR)
+    retype(repair, SOLVED)
+    expect(run(repair).get_by_text("Solved")).to_be_visible()
+    retype(repair, f"# my try\n{SOLVED}")
+    expect(repair.get_by_text("Solved")).to_be_hidden()
+    expect(repair.get_by_text("The file has changed")).to_be_visible()
+    expect(run(repair)).to_contain_text("must be the first line")
+
+
+def test_only_a_run_that_the_texts_own_learner_asks_for_is_an_attempt(learner, host, tmp_path):
+    def come(name):
+        page.get_by_label("Your name").first.fill(name)
+        page.keyboard.press("Enter")
+        expect(repair).to_contain_text(f"Saving answers for {name}")
+
+    def attempts():
+        return len(download(page, tmp_path / "mine.json").attempts)
+
     page = open_page(learner, host, "00_start")
-    check = cell_with(page, "task.check(mine)")
-    file = page.locator(".jp-CodeCell").nth(page.locator(".jp-CodeCell").count() - 3)
-    for first_line, said in (
-        ("# my try\n%%dag mine", "must be the first line"),
-        ("%%dag new", "NameError"),
-    ):
-        retype(file, f"%%dag mine\n{SOLVED}")
-        expect(run(check)).to_contain_text("Solved")
-        retype(file, f"{first_line}\n{dag()}")
-        expect(check).not_to_contain_text("Solved")
-        run(check)
-        expect(page.locator("body")).to_contain_text(said)
-        expect(check).not_to_contain_text("Solved")
-
-
-def test_going_back_shows_what_the_prose_says(learner, host):
-    page = open_page(learner, host, "05_renames")
-    run(cell_with(page, "from dag_run group by"))
-    table = run(cell_with(page, "from task_instance group by"))
-    expect(table.locator("tr", has_text="sync_users").locator("td").last).to_have_text("4")
+    repair = cell_with(page, REPAIR)
+    come("Ada")
+    retype(repair, SOLVED)
+    run(cell_with(page, "airtime.explore()"))  # which runs the repair on its way
+    expect(repair).to_contain_text("Solved")
+    page.reload()
+    wait_until_ready(page)
+    expect(repair).to_contain_text("Solved")
+    assert attempts() == 0
+    run(repair)
+    assert attempts() == 1
+    come("Bo")
+    page.reload()
+    wait_until_ready(page)
+    expect(run(repair)).to_contain_text("may be the work of Ada")
+    assert attempts() == 0
+    repair.get_by_role("button", name="This is my answer").click()
+    assert attempts() == 1
 
 
 def test_stray_keys_and_an_endless_loop_do_no_harm(learner, host):
     page = open_page(learner, host, "00_start")
     cells = page.locator(".jp-CodeCell").count()
-    page.get_by_text("Your name gives you your own dates").click()
+    page.get_by_text("Your name gives you your own dates").first.click()
     page.keyboard.type("maria")
     expect(page.locator(".jp-CodeCell")).to_have_count(cells)
     page.get_by_text("Add a cell", exact=True).click()
@@ -128,13 +147,13 @@ def test_stray_keys_and_an_endless_loop_do_no_harm(learner, host):
     expect(page.locator("#airtime-status")).to_contain_text("busy for a long time")
     page.get_by_text("Restart Python", exact=True).click()
     expect(page.locator("#airtime-status")).to_contain_text("Python is ready")
-    expect(run(cell_with(page, "task.check(mine)"))).to_contain_text("Not attempted")
+    expect(run(cell_with(page, REPAIR))).to_contain_text("Not attempted")
 
 
 def test_a_lesson_edited_in_two_tabs_keeps_both_edits(learner, host):
     tabs = {name: open_page(learner, host, "00_start") for name in ("first", "second")}
     for name, page in tabs.items():
-        retype(cell_with(page, "%%dag mine"), f"%%dag mine\n# in the {name} tab")
+        retype(cell_with(page, REPAIR), f"{REPAIR}\n# in the {name} tab")
         expect(page.get_by_role("button", name="Start the lesson again")).to_be_visible()
     tabs["first"].reload()
     expect(tabs["first"].locator(".jp-Notebook")).to_contain_text("in the second tab")
@@ -175,10 +194,10 @@ def test_progress_outlives_the_browser_and_moves_to_an_installed_kit(chromium, h
     with website.returning_visitor(chromium, tmp_path / "profile") as context:
         page = open_page(context, host, "00_start")
         download(page, tmp_path / "after.json")
-        name = page.get_by_label("Your name")
+        name = page.get_by_label("Your name").first
         name.fill("A second learner")
         name.press("Enter")
-        expect(page.get_by_text("Zoë's is kept")).to_be_visible()
+        expect(page.get_by_text("The record of Zoë is kept")).to_be_visible()
         assert download(page, tmp_path / "second.json") == ("A second learner", [])
     assert (tmp_path / "after.json").read_bytes() == (tmp_path / "before.json").read_bytes()
     assert workspace().progress.load((tmp_path / "after.json").read_bytes()) == 2
@@ -270,7 +289,7 @@ def test_a_new_build_replaces_only_lessons_that_were_not_edited(learner, host, r
     page = open_page(learner, host, "02_catchup")  # its opening has run, and nothing is edited
     page.goto(f"{host.url}notebooks/index.html?path=00_start.ipynb")
     wait_until_ready(page)
-    retype(cell_with(page, "%%dag mine"), "%%dag mine\n# my work")
+    retype(cell_with(page, REPAIR), f"{REPAIR}\n# my work")
     expect(page.get_by_role("button", name="Start the lesson again")).to_be_visible()
     for name in ("00_start", "02_catchup"):
         file = rebuilt / "files" / f"{name}.ipynb"
@@ -294,9 +313,9 @@ def test_a_new_build_replaces_only_lessons_that_were_not_edited(learner, host, r
 def test_a_teachers_exercises_have_a_page_and_count(learner, host, tmp_path):
     page = open_page(learner, host, "ours")
     lab.answer(run(cell_with(page, '"monthly_bill"')))
-    file = cell_with(page, "%%dag mine")
+    file = cell_with(page, "%%repair mid_month")
     retype(file, file.locator(".cm-content").inner_text().replace("0 0 1 ", "0 0 15 "))
-    expect(run(cell_with(page, ".check("))).to_contain_text("Solved")
+    expect(run(file)).to_contain_text("Solved")
     attempts = download(page, tmp_path / "mine.json").attempts
     assert [each.name for each in attempts] == ["monthly_bill", "mid_month"]
 

@@ -10,6 +10,7 @@ from refresh import NOTEBOOKS
 
 from airtime.exercises.workspace import workspace
 
+pytestmark = pytest.mark.slow
 SAID = """cell => [
     cell.querySelector(".jp-OutputArea").innerText,
     ...[...cell.querySelectorAll("svg[role=img]")].map(picture => picture.ariaLabel),
@@ -21,22 +22,18 @@ def test_it_shows_what_its_prose_says_and_its_exercises_can_be_done(path, learne
     page = website.open_page(learner, host, path.stem)
     assert "Shift+Enter" not in page.locator(".jp-Notebook").inner_text()
     stored = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    repairs = {
-        repair.starter.text.strip(): repair
-        for repair in workspace().catalogue.challenges_of(path.stem)
-    }
-    cells = page.locator(".jp-CodeCell").all()
-    for written, below, cell in zip(stored, [*stored[1:], stored[-1]], cells, strict=True):
-        magic, _, text = written.source.partition("\n")
-        if ".check(" in below.source:
-            website.retype(cell, f"{magic}\n{repairs[text.strip()].solution.text}")
-            continue  # the check has to run it
+    repairs = {repair.name: repair for repair in workspace().catalogue.challenges_of(path.stem)}
+    for written, cell in zip(stored, page.locator(".jp-CodeCell").all(), strict=True):
+        first_line = written.source.partition("\n")[0]
+        if first_line.startswith("%%repair"):
+            expect(cell).to_contain_text("Not attempted yet")
+            website.retype(cell, f"{first_line}\n{repairs[first_line.split()[1]].solution.text}")
+            expect(website.run(cell)).to_contain_text("Solved")
+            continue
         shown = website.run(cell)
         if is_question(written):
             lab.answer(shown)
             expect(shown.get_by_role("button", name="Try another")).to_be_visible()
-        if ".check(" in written.source:
-            expect(shown).to_contain_text("Solved")
         for fact in written.metadata.get("shows", ()):
             page.wait_for_function(
                 f"([cell, fact]) => ({SAID})(cell).replace(/\\s+/g, ' ').includes(fact)",

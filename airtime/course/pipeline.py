@@ -83,6 +83,16 @@ class Pipeline:
         return self.today - DAY
 
     @property
+    def logical_day(self) -> datetime:
+        """The day of the logical date of the runs that are scheduled to start today."""
+        return self.yesterday if self.airflow == "2.11" else self.today
+
+    @property
+    def asset(self) -> str:
+        """This version's word for one."""
+        return "dataset" if self.airflow == "2.11" else "asset"
+
+    @property
     def delta(self) -> str:
         return f"execution_delta=timedelta(hours={self.gap})"
 
@@ -98,11 +108,21 @@ class Pipeline:
             sim.unpause(dag_id)
         return sim
 
-    def mails_sent(self, sim: Simulation) -> int:
-        return sum(run.state is State.SUCCESS for run in sim.db.dags[self.mailer].runs.values())
+    def mail_times(self, sim: Simulation) -> list[datetime]:
+        """When each mail went out, from today on."""
+        sends = (run.tasks.get("send") for run in sim.db.dags[self.mailer].runs.values())
+        ends = (ti.end_date for ti in sends if ti and ti.state is State.SUCCESS)
+        return sorted(end for end in ends if end and end >= self.today)
+
+    def sends_the_next_mail(self, sim: Simulation) -> bool:
+        """Whether a mail goes out on the next day, if nobody does anything more."""
+        midnight = self.today + DAY * ((sim.now - self.today) // DAY + 1)
+        future = sim.copy()
+        future.run_until(midnight + (self.now - self.today))
+        return any(time >= midnight for time in self.mail_times(future))
 
     def _files(self) -> list[DagFile]:
-        asset = "Dataset" if self.airflow == "2.11" else "Asset"
+        asset = self.asset.title()
         raw, totals = f'{asset}("s3://shop/raw.csv")', f'{asset}("s3://shop/totals.csv")'
         load = f"""\
     fetch = BashOperator(task_id="fetch", bash_command="fetch", outlets=[{raw}])
@@ -147,7 +167,7 @@ class Pipeline:
     def _file(self, dag_id: str, schedule: str, tasks: str) -> DagFile:
         """On either version, the first run starts yesterday."""
         old = self.airflow == "2.11"
-        start = self.yesterday - DAY if old else self.yesterday
+        start = self.logical_day - DAY
         body = f"""\
 with DAG(
     "{dag_id}",

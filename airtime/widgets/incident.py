@@ -1,63 +1,64 @@
-"""A complaint and a console. The learner names the cause."""
+"""A complaint and a console. The learner names the cause, and then fixes it."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from airtime.common import markup
-from airtime.course.incidents import CAUSES, HINTS, Incident
+from airtime.common import markup, words
+from airtime.common.errors import AirtimeError
+from airtime.course.incidents import CAUSES, HINTS, Cause, Incident
 from airtime.exercises.handin import HandIn
 from airtime.exercises.questions import Question, Served, Variant
 from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html
-from airtime.widgets.console.widget import TABS
-from airtime.widgets.incident_console import IncidentConsole, LooseConsole
+from airtime.widgets.incident_console import IncidentConsole
 from airtime.widgets.question import Quiz, fresh_seeds
 
-ASKED = "What is the root cause? Look around, and try what you like: Reset takes it back."
-EXPLAINED = "Here is the same console with its explanations, and the log of what happened."
+ASKED = "What is the root cause? You can try anything in the console: Reset undoes it all."
+FIX_IT = "Now fix it in the console above. The steps are at its top."
 
 
 class Diagnosis(Quiz):
     check_label = "Check my diagnosis"
     unanswered = "Choose a cause first."
 
+    def __init__(self, causes: Sequence[Cause], seed: str | None) -> None:
+        """Each incident has one of `causes`. The learner still chooses among all the causes."""
+        self._causes = causes
+        super().__init__(workspace().progress, "question", seed)
+
     def _present(self, learner: HandIn, seed: str) -> Served:
-        incident = self.incident = Incident.drawn(seed)
+        incident = self.incident = Incident.drawn(seed, self._causes)
         self._text.show(markup.tag("h4", "Incident") + markup.para(incident.complaint))
-        self.console = IncidentConsole(incident.played())
-        self.console.dag.value = incident.pipeline.mailer
+        self.console = IncidentConsole(incident)
         asked = Html()
         asked.show(markup.para(ASKED))
         self._exhibit.children = [self.console, asked]
-        self._sequel.children = []
-        cause = incident.cause
-        variant = Variant(incident.complaint, "", cause.label, {}, incident.story, paragraph(""))
+        cause, story = incident.cause, incident.worded(incident.cause.story)
+        variant = Variant(incident.complaint, "", cause.label, {}, story, paragraph(""))
         question = Question(cause.recorded_as, cause.lesson, HINTS, lambda _: variant)
         return Served(question, variant, cause.label, {}, [other.label for other in CAUSES])
 
     def _practice_seed(self, learner: HandIn) -> str:
         """One whose cause this learner has met least often."""
         met = Counter(attempt.name for attempt in learner.attempts)
-        fewest = min(met[cause.recorded_as] for cause in CAUSES)
-        causes = ((seed, Incident.drawn(seed).cause) for seed in fresh_seeds(learner))
+        fewest = min(met[cause.recorded_as] for cause in self._causes)
+        causes = ((seed, Incident.drawn(seed, self._causes).cause) for seed in fresh_seeds(learner))
         return next(seed for seed, cause in causes if met[cause.recorded_as] == fewest)
 
     def _explain(self, answer: str) -> None:
-        cause = self.incident.cause
+        cause, worded = self.incident.cause, self.incident.worded
         said = [
-            markup.para(f"If that were the cause, you would see that {other.sign}.")
+            markup.para(f"If that were the cause, {worded(other.sign)}.")
             for other in CAUSES
             if other.label == answer and other is not cause
         ]
         said += [
-            markup.para(f"The cause: {cause.label} {self.incident.story}", "aside"),
-            markup.para(f"Lesson {cause.lesson[:2]} is about this. {EXPLAINED}", "muted"),
+            markup.para(f"The cause: {cause.label} {worded(cause.story)}", "aside"),
+            markup.para(f"Lesson {cause.lesson[:2]} is about this. {FIX_IT}"),
         ]
         self._reveal.show("".join(said))
-        tabs = [tab for tab in TABS if tab not in ("dags", "required_actions")]
-        explained = LooseConsole(self.incident.played(), tabs)
-        explained.dag.value = self.incident.pipeline.builder
-        self._sequel.children = [explained]
+        self.console.explain()
 
     def still(self) -> Picture:
         options = "\n".join(f"○ {option}" for option in self.served.options)
@@ -68,6 +69,17 @@ class Diagnosis(Quiz):
         )
 
 
-def incident(seed: object = None) -> Diagnosis:
-    """The cause, names and times come from `seed`, or else from the name in airtime.progress()."""
-    return Diagnosis(workspace().progress, "question", None if seed is None else str(seed))
+def incident(
+    seed: object = None, lessons: Iterable[str | int] | str | int | None = None
+) -> Diagnosis:
+    """The cause, names and times come from `seed`, or else from the name in airtime.progress().
+
+    With `lessons`, the cause is one that those lessons teach.
+    """
+    given = [lessons] if isinstance(lessons, str | int) else lessons or ()
+    named = set(map(workspace().catalogue.lesson_named, given))
+    causes = [cause for cause in CAUSES if cause.lesson in named or not named]
+    if not causes:
+        numbers = words.listing(sorted({cause.lesson[:2] for cause in CAUSES}))
+        raise AirtimeError(f"Only lessons {numbers} have incidents.")
+    return Diagnosis(causes, None if seed is None else str(seed))

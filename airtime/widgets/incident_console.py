@@ -1,67 +1,58 @@
-"""A console that shows what Airflow's own pages would, and explains nothing."""
+"""The console of an incident. It explains nothing until the learner has named a cause."""
 
-from collections.abc import Callable, Sequence
-
-from airtime.pictures.picture import Picture, paragraph
-from airtime.simulation.door import Simulation
-from airtime.widgets.console import list_tabs, picture_tabs
-from airtime.widgets.console.assets_tab import Assets
-from airtime.widgets.console.pools_tab import Pools
+from airtime.common import markup, words
+from airtime.course.incidents import Incident
+from airtime.widgets.base import Html
+from airtime.widgets.console.base import Code
 from airtime.widgets.console.widget import Console
 
-
-class PlainDagList(list_tabs.DagList):
-    def paint(self) -> None:
-        super().paint()
-        self._top.show("")  # the simulator's remarks
-
-
-class PlainGrid(picture_tabs.Grid):
-    def _why_selected(self) -> str:
-        return ""
+PANELS = ("dags", "grid", "graph", "browse", "pools", "assets", "code", "gantt", "log")
+CONTROLS = ("clear", "mark", "trigger")
+EXPLAINING_TABS = ("gantt", "log")  # they tell who did what, and why each task waits
+LAST_STEP = "Press +1 hour until the mail goes out."
 
 
-class PlainPools(Pools):
-    def _names(self) -> list[str]:
-        """Airflow lists only the pools that exist."""
-        return list(self.console.sim.db.pools)
+class IncidentConsole(Console):
+    explains = False
 
-    def _over_time(self) -> Picture:
-        """That picture would name a deadlock."""
-        return paragraph("")
-
-
-class PlainAssets(Assets):
-    def _over_time(self) -> Picture:
-        """That picture would say what each sensor misses."""
-        return paragraph("")
-
-
-class LooseConsole(Console):
-    """Its simulation is in no cell, so it shows no lines of Python."""
-
-    def __init__(self, sim: Simulation, panels: Sequence[str]) -> None:
-        super().__init__(sim, panels)
-        self.message.layout.min_height = None
+    def __init__(self, incident: Incident) -> None:
+        self._incident, self._steps, self.mail = incident, Html(), Html()
+        super().__init__(incident.played(), [*PANELS, *CONTROLS], above=[self._steps, self.mail])
+        self.dag.value = incident.pipeline.mailer
+        self.message.remove_class("airtime-last-step")
         self.message.show("")
+        self.sim.watchers.append(self.guarded(self._report_mail))
+        self._report_mail()
 
-    def do(
-        self, act: Callable[[Simulation], object], code: str | None = None, more: str = ""
-    ) -> None:
-        act(self.sim)
-        self.message.show(more)
-
-
-class IncidentConsole(LooseConsole):
-    """It has no log, which would tell who did what, and why each task waits."""
-
-    def __init__(self, sim: Simulation) -> None:
-        super().__init__(sim, ["dags", "grid", "graph", "browse", "pools", "assets", "code"])
-        self._all_panels = {
-            **self._all_panels,
-            "dags": PlainDagList(self),
-            "grid": PlainGrid(self),
-            "pools": PlainPools(self),
-            "assets": PlainAssets(self),
-        }
+    def explain(self) -> None:
+        """Show the steps of the fix, and the explanations. What the learner has done stays."""
+        self.explains, incident = True, self._incident
+        steps = [*map(incident.worded, incident.cause.fix), LAST_STEP]
+        self._steps.show(
+            markup.para("To fix it, press Reset if you have changed anything. Then:")
+            + f"<ol>{''.join(markup.tag('li', step) for step in steps)}</ol>"
+        )
         self.paint()
+
+    def _shows(self, name: str) -> bool:
+        return self.explains or name not in EXPLAINING_TABS
+
+    def _receipt(self, steps_before: int, code: Code | None) -> str:
+        """No cell can reach this simulation, so there is no line of Python."""
+        calls = self.sim.calls[steps_before:]
+        acted = any(call.method != "run_until" for call in calls)
+        return markup.para("Done. Let time pass to see what happens next." * acted, "muted")
+
+    def _report_mail(self) -> None:
+        """A mail that was forced out by hand is not a fix, so the next day is played too."""
+        shop = self._incident.pipeline
+        times = shop.mail_times(self.sim)
+        if not times:
+            self.mail.show(markup.para("The mail has not gone out.", "bad"))
+            return
+        sent = f"The mail went out at {words.stamp(times[0])}."
+        if shop.sends_the_next_mail(self.sim):
+            self.mail.show(markup.para(f"✓ {sent} The next day's mail will go out too.", "good"))
+        else:
+            still = "But the next day's mail will not, so something still needs a fix."
+            self.mail.show(markup.para(f"{sent} {still}", "bad"))

@@ -1,11 +1,13 @@
 """Each incident has the one cause that it claims, and the screen does not tell which."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from html import unescape
 
 import pytest
-from controls import page
+from controls import control, page
 
 from airtime import AirtimeError, incident
 from airtime.course.incidents import CAUSES, Incident
@@ -13,6 +15,7 @@ from airtime.course.pipeline import Pipeline
 from airtime.exercises.dice import Dice
 from airtime.exercises.handin import HandIn
 from airtime.exercises.workspace import workspace
+from airtime.widgets.incident_console import IncidentConsole
 
 each_cause = pytest.mark.parametrize("cause", CAUSES, ids=lambda cause: cause.name)
 HALF_A_DAY = timedelta(hours=11)  # and still before midnight
@@ -26,16 +29,72 @@ def todays_runs(sim, shop, dag_id):
     return [run for run in sim.db.dags[dag_id].runs.values() if run.created_at >= shop.today]
 
 
-def mails_after_a_rerun(sim, shop):
-    """Clearing is no remedy by itself, but an edit reaches a task only when it runs again."""
-    for dag_id in (shop.loader, shop.builder):
-        for run in todays_runs(sim, shop, dag_id):
-            for task_id, ti in run.tasks.items():
-                if ti.state == "running":
-                    sim.mark_task(dag_id, run.run_id, task_id, "failed")
-            sim.clear(dag_id, run.run_id)
-    sim.run_until(shop.now + HALF_A_DAY)
-    return shop.mails_sent(sim) - 1
+class Learner:
+    """Follows the written steps of a fix, with nothing but the controls on the screen."""
+
+    def __init__(self, console):
+        self.console = console
+        self.moves = {
+            r"Choose the DAG (\w+)": lambda name: self.choose("DAG", name),
+            r"In the (\w+) tab": self.open_tab,
+            r"the run dated ([\d-]+)": self.choose_run,
+            r"the task (\w+)": lambda name: self.choose("Task", name),
+            r"change ([\w=.-]+) to ([\w=.]+), and press Save": self.edit,
+            r"press the paused switch of (\w+)": self.unpause,
+            r'choose "(.+?)" in the Pool menu': lambda name: self.choose("Pool", name),
+            r"tab, choose (\w+),": lambda name: self.choose("Pool", name),
+            r"change Slots to (\d)": lambda slots: self.choose("Slots", int(slots)),
+            r"Type (\w+) as its Name": lambda name: self.choose("Name", name),
+            r"Choose (\w+) beside Mark task as, and press": self.mark,
+            r"[Pp]ress ([A-Z][\w ]+)\.": self.press,
+        }
+
+    def follow(self, step):
+        found = [
+            (match.end(), move, match.groups())
+            for pattern, move in self.moves.items()
+            for match in re.finditer(pattern, step)
+        ]
+        assert found, step
+        for _, move, arguments in sorted(found, key=lambda each: each[0]):
+            move(*arguments)
+
+    def on_screen(self, part=None):
+        part = part or self.console
+        if part.layout.display != "none":
+            yield part
+            children = getattr(part, "children", ())
+            for child in [children[part.selected_index]] if part is self.console.tabs else children:
+                yield from self.on_screen(child)
+
+    def find(self, trait, value):
+        (found,) = (part for part in self.on_screen() if getattr(part, trait, None) == value)
+        return found
+
+    def choose(self, label, value):
+        self.find("description", label).value = value
+
+    def press(self, label):
+        self.find("description", label).click()
+
+    def open_tab(self, title):
+        self.console.tabs.selected_index = self.console.tabs.titles.index(title)
+
+    def choose_run(self, date):
+        (run_id,) = (name for name in self.find("description", "Run").options if date in name)
+        self.choose("Run", run_id)
+
+    def edit(self, old, new):
+        box = self.find("tooltip", "The text of the file")
+        assert box.value.count(old) == 1
+        box.value = box.value.replace(old, new)
+
+    def unpause(self, dag_id):
+        self.find("tooltip", f"Pause or unpause {dag_id}").value = True
+
+    def mark(self, state):
+        self.find("tooltip", "The task's new state").value = state
+        self.press("Mark task as")
 
 
 def signs(sim, shop):
@@ -67,50 +126,84 @@ def test_without_damage_the_mail_goes_out_on_both_days(airflow):
     for shop in pipelines(airflow, 20):
         sim = shop.installed()
         sim.run_until(shop.now)
-        assert (shop.mails_sent(sim), signs(sim, shop)) == (2, [])
+        assert (len(shop.mail_times(sim)), signs(sim, shop)) == (1, [])
 
 
 @each_cause
-def test_it_shows_only_its_own_cause_and_its_remedy_sends_the_mail(cause, airflow):
-    for shop in pipelines(airflow, 10):
+def test_it_shows_only_its_own_cause_and_waiting_does_not_help(cause, airflow):
+    for shop in pipelines(airflow, 5):
         sim = Incident(cause, shop).played()
-        assert (shop.mails_sent(sim), signs(sim, shop)) == (1, [cause.name])
-        cause.remedy(sim, shop)
-        assert mails_after_a_rerun(sim, shop) >= 1
+        assert signs(sim, shop) == [cause.name]
+        assert next(iter(sim.db.dags[shop.mailer].runs.values())).state == "success"
+        assert not shop.sends_the_next_mail(sim)
+        sim.run_until(shop.now + HALF_A_DAY)
+        assert not shop.mail_times(sim)
 
 
 @each_cause
-def test_neither_waiting_nor_all_the_other_remedies_send_the_mail(cause, airflow):
-    for shop in pipelines(airflow, 3):
-        sim = Incident(cause, shop).played()
-        waited = sim.copy()
-        waited.run_until(shop.now + HALF_A_DAY)
-        assert shop.mails_sent(waited) == 1
-        for other in CAUSES:
-            if other is not cause:
-                with suppress(AirtimeError):  # an edit that finds nothing to mend
-                    other.remedy(sim, shop)
-        assert mails_after_a_rerun(sim, shop) == 0
+@pytest.mark.parametrize("seed", range(2))
+def test_the_steps_on_the_screen_send_the_mail_on_the_same_day(cause, airflow, seed):
+    shop = pipelines(airflow, 2)[seed]
+    console = IncidentConsole(Incident(cause, shop))
+    console.explain()
+    learner = Learner(console)
+    *steps, last = map(unescape, re.findall("<li.*?>(.*?)</li>", page(console)))
+    for step in steps:
+        assert "The mail has not gone out." in page(console)
+        learner.follow(step)
+        assert 'class="bad"' not in console.message.value
+    assert last == "Press +1 hour until the mail goes out."
+    for _ in range(4):
+        learner.press("+1 hour")
+    assert f"✓ The mail went out at {shop.today:%a %Y-%m-%d}" in page(console)
+    learner.press("Reset")
+    assert "The mail has not gone out." in page(console)
 
 
-@pytest.mark.parametrize(
-    ("name", "mails"),
-    {
-        "upstream_paused": 2,
-        "pool_full": 2,
-        "missing_pool": 2,
-        "max_active_runs": 2,
-        "triggered_paused": 2,
-        "consumer_paused": 1,
-    }.items(),
-)
-def test_what_the_story_says_of_a_remedy_with_no_clearing(name, mails, airflow):
-    (cause,) = (cause for cause in CAUSES if cause.name == name)
+@pytest.mark.slow
+@each_cause
+def test_the_fixes_of_the_other_causes_do_not_fix_it(cause, airflow):
     (shop,) = pipelines(airflow, 1)
-    sim = Incident(cause, shop).played()
-    cause.remedy(sim, shop)
-    sim.run_until(shop.now + HALF_A_DAY)
-    assert shop.mails_sent(sim) == mails
+    console = IncidentConsole(drawn := Incident(cause, shop))
+    learner = Learner(console)
+    for other in (other for other in CAUSES if other is not cause):
+        with suppress(AssertionError, ValueError):  # a step that finds nothing to fix
+            for step in other.fix:
+                learner.follow(drawn.worded(step))
+        console.sim.run_until(shop.now + timedelta(hours=4))
+        assert "✓" not in console.mail.value, other.name
+        learner.press("Reset")
+        console.open_tab("code")
+        for dag_id in console.sim.db.dags:
+            learner.choose("DAG", dag_id)
+            learner.press("Discard changes")
+
+
+def test_a_mail_that_is_triggered_by_hand_is_not_called_a_fix(airflow):
+    console = IncidentConsole(Incident(CAUSES[0], *pipelines(airflow, 1)))
+    for label in ("Trigger", "+1 hour"):
+        control(console, label).click()
+    assert "The mail went out" in page(console)
+    assert "something still needs a fix" in page(console)
+
+
+@pytest.mark.parametrize("lessons", [12, "10", ["11_sensors", 13]])
+def test_what_is_drawn_and_recorded_belongs_to_the_lessons_named(lessons):
+    numbers = {str(each)[:2] for each in (lessons if isinstance(lessons, list) else [lessons])}
+    wanted = {cause.recorded_as for cause in CAUSES if cause.lesson[:2] in numbers}
+    widget = incident(lessons=lessons)
+    for _ in wanted:
+        widget.inputs[0].value = widget.served.right
+        widget.check.click()
+        widget.another.click()
+    attempts = workspace().progress.read().attempts
+    assert {attempt.name for attempt in attempts} == wanted
+    assert {attempt.lesson[:2] for attempt in attempts} == numbers
+
+
+def test_a_lesson_without_incidents_is_an_error():
+    with pytest.raises(AirtimeError, match="Only lessons 10, 11, 12 and 13"):
+        incident(lessons=3)
 
 
 def test_a_class_gets_every_cause_on_both_versions_and_no_two_incidents_alike():
@@ -135,6 +228,7 @@ def test_no_tab_explains_anything_until_it_is_answered(cause):
             seen += page(console)
     assert list(console.panels) == ["dags", "grid", "graph", "browse", "pools", "assets", "code"]
     assert widget.incident.pipeline.pool in seen
+    seen = seen.replace(console.mail.value, "")
     for telltale in ('class="aside"', 'class="bad"', "sim.", "behave", "no such pool"):
         assert telltale not in seen
     for tab in ("pools", "assets"):
@@ -144,6 +238,8 @@ def test_no_tab_explains_anything_until_it_is_answered(cause):
     widget.check.click()
     assert "Right." in page(widget)
     assert "The cause:" in page(widget)
+    assert widget.console is console
+    assert "Log" in console.tabs.titles
 
 
 def test_an_answer_is_recorded_once_and_as_a_questions_is():

@@ -26,11 +26,6 @@ def variables(monkeypatch):
     return shell.user_ns
 
 
-def tab(console, name):
-    console.tabs.selected_index = list(console.panels).index(name)
-    return console.panels[name]
-
-
 FLOW = """
     @task
     def clean():
@@ -82,8 +77,9 @@ def test_an_edit_that_cannot_be_made_says_so():
         "+1 day",
         "Clear run",
         "Clear task",
-        "Mark as",
-        "Delete",
+        "Mark run as",
+        "Mark task as",
+        "Delete run",
         "Backfill",
         "Trigger",
         "Rename task",
@@ -98,9 +94,7 @@ def test_each_click_shows_python_that_does_the_same(label, airflow, variables):
     variables["sim"] = "something else"
     for box, text in (("New id", "fetch"), ("From", "2023-12-01"), ("to", "3 Dec 2023")):
         control(console, box).value = text
-    next(
-        it for it in inside(console) if getattr(it, "tooltip", "") == "The state to mark"
-    ).value = "failed"
+    console.run_mark.value = console.task_mark.value = "failed"
     control(console, label).click()
     line, after = line_shown(console), rows(sim)
     control(console, "Undo").click()
@@ -113,11 +107,11 @@ def test_each_click_shows_python_that_does_the_same(label, airflow, variables):
 def test_the_console_follows_code_and_marks_the_rows_that_left_the_grid():
     sim = running("2.11")
     console = airtime.console(sim)
-    tab(console, "grid")
+    console.open_tab("grid")
     sim.deploy(dag().replace('"load"', '"fetch"'))
     assert sim.grid("sales", -1, "load").svg() in page(console)
-    assert "of which 3 not in the Grid" in tab(console, "browse").html.value
-    assert "Read an edit in dag.py" in tab(console, "log").html.value
+    assert "Rows that are not in the Grid: 3" in console.open_tab("browse").html.value
+    assert "Read an edit in dag.py" in console.open_tab("log").html.value
 
 
 def test_the_dag_list_pauses_and_shows_import_errors():
@@ -128,7 +122,7 @@ def test_the_dag_list_pauses_and_shows_import_errors():
     sim.deploy(dag(top=f"raise ValueError({MARKUP!r})"))
     assert "Import error on Airflow 3.3 in dag.py. line 7" in page(console)
     for name in console.panels:
-        tab(console, name)
+        console.open_tab(name)
         assert "<img" not in page(console)
         assert "fault in airtime" not in page(console)
 
@@ -148,10 +142,75 @@ def test_the_editor_keeps_what_is_not_saved():
     assert editor.text.value == dag()
 
 
+def labels(console):
+    return [part.description for part in inside(console) if getattr(part, "description", "")]
+
+
+@pytest.mark.parametrize(
+    ("panels", "shown"),
+    [
+        (["log", "+1 day"], "+1 day, Undo, Reset"),
+        (["graph", "next_event", "trigger"], "Next event, Undo, Reset, DAG, Trigger, Run"),
+        (["log", "+1 hour", "mark_task"], "+1 hour, Undo, Reset, DAG, Run, Task, Mark task as"),
+        (
+            ["log", "backfill"],
+            "Next event, +1 hour, +1 day, Undo, Reset, DAG, Date, Trigger, From, to, reprocess, "
+            "Backfill",
+        ),
+    ],
+)
+def test_it_has_only_the_controls_that_are_named(panels, shown):
+    assert ", ".join(labels(airtime.console(running(), panels))) == shown
+
+
+def test_the_code_tab_follows_the_dag_menu_and_each_file_keeps_its_draft():
+    sim = running()
+    sim.deploy(other := dag().replace('"sales"', '"stock"'), "stock.py")
+    console = airtime.console(sim, ["code"])
+    editor = console.panels["code"]
+    editor.text.value = draft = f"{dag()}# a draft"
+    console.dag.value = "stock"
+    assert (editor.text.value, editor.file.layout.display) == (other, "none")
+    sim.deploy("LIMIT = 3", "settings.py")
+    editor.file.value = "settings.py"
+    assert (editor.text.value, editor.file.layout.display) == ("LIMIT = 3", None)
+    console.dag.value = "sales"
+    assert editor.text.value == draft
+
+
+def test_what_was_typed_outlives_an_upgrade():
+    console = airtime.console(running("2.11"))
+    control(console, "New id").value = "fetch"
+    control(console, "Upgrade to 3.3").click()
+    assert control(console, "New id").value == "fetch"
+    assert console.run_mark.options == ("success", "failed")
+
+
+def test_the_note_on_a_branch_goes_once_behave_has_chosen_its_path():
+    tasks = f"@task.branch\ndef route():\n    pass\nroute() >> {LOAD}"
+    sim = running(source=dag(tasks=tasks, top="from airflow.sdk import task"))
+    console, note = airtime.console(sim), "code is not run"
+    assert note in page(console)
+    sim.behave("sales", "route", follows="load")
+    assert note not in page(console)
+    console.open_tab("code").text.value += "# an edit"
+    control(console, "Save").click()
+    console.open_tab("grid")
+    assert note not in page(console)
+
+
+def test_the_grid_tells_that_a_cleared_task_ran_again():
+    console = airtime.console(running(), ["grid", "clear_run"])
+    assert "try 2" not in page(console)
+    for label in ("Clear run", "+1 hour"):
+        control(console, label).click()
+    assert "This is try 2 of load" in page(console)
+
+
 def test_an_empty_simulation_has_a_console_too():
     console = airtime.console(airtime.Simulation())
     for name in console.panels:
-        tab(console, name)
+        console.open_tab(name)
     control(console, "Clear run").click()
     assert "no DAG yet" in console.message.value
 
@@ -183,14 +242,18 @@ def test_a_double_click_does_not_answer_the_next_request():
         'ApprovalOperator(task_id="review", subject="1") >> ApprovalOperator(task_id="second", '
         'subject="2")'
     )
+    approve = control(console, "Approve")
     for _ in range(2):
-        control(console, "Approve").click()
+        approve.click()
     assert sim.hitl_requests.chosen_options.tolist() == [["Approve"], None]
 
 
 @pytest.mark.parametrize(
     ("defaults", "then", "said"),
-    [("None", "the task fails", "Too late"), ('"Reject"', "it answers Reject", "by its defaults")],
+    [
+        ("None", "the task fails", "Too late"),
+        ('"Reject"', "it takes the default answer, Reject", "by its defaults"),
+    ],
 )
 def test_answering_after_the_timeout_gets_a_message(defaults, then, said):
     sim, console = inbox(
@@ -225,6 +288,55 @@ def test_a_form_and_a_choice_of_many():
     )
 
 
+@pytest.mark.parametrize(
+    ("param", "typed", "sent"),
+    [
+        ('Param(None, type=["null", "string"])', "two words", "two words"),
+        ('Param(None, type=["null", "string"])', "12", "12"),
+        ('Param("old", type=["null", "string"])', "", None),
+        ('Param(None, anyOf=[{"type": "null"}, {"type": "string"}])', "null", "null"),
+        ('Param("old", type="string")', "", ""),
+        ("Param(None)", "hello", "hello"),
+        ("Param(None)", "[1]", [1]),
+        ("Param(None)", "NaN", "NaN"),
+        ('Param(3, type=["null", "integer"])', " ", None),
+        ('Param(None, type=["null", "number"])', "2.5", 2.5),
+        ('Param(None, type=["null", "boolean"])', "false", False),
+        ('Param(True, type=["null", "boolean"])', "(no value)", None),
+        ('Param("S", enum=["S", 2, None])', "2", 2),
+        ('Param("S", enum=["S", 2, None])', "(no value)", None),
+        ('Param(None, type=["null", "array"])', '["a"]', ["a"]),
+        ('Param(None, type=["null", "string"], format="date")', "2024-02-01", "2024-02-01"),
+        ('Param(None, type=["null", "string"], format="date")', "", None),
+        ('Param("5", type=["string", "integer"])', "5", "5"),
+        ('Param("5", type=["string", "number"])', "6", 6),
+        ('Param("5", type=["string", "integer"])', "true", "true"),
+    ],
+)
+def test_each_kind_of_param_takes_what_a_person_would_type(param, typed, sent):
+    sim, console = inbox(
+        f'HITLEntryOperator(task_id="review", subject="?", params={{"x": {param}}})'
+    )
+    control(console, "x").value = typed
+    for label in ("OK", "+1 hour"):
+        control(console, label).click()
+    review = next(sim.db.all_runs()).tasks["review"]
+    assert (repr(review.request.params_input), review.state) == (repr({"x": sent}), "success")
+
+
+def test_the_request_that_follows_an_answer_comes_to_the_front():
+    tasks = (
+        'HITLBranchOperator(task_id="choose", subject="?", options=["review"]) >> '
+        'HITLEntryOperator(task_id="review", subject="How much?", params={"percent": 10})'
+    )
+    top = "from airflow.providers.standard.operators.hitl import "
+    source = dag(tasks=tasks, top=f"{top}HITLBranchOperator, HITLEntryOperator")
+    console = airtime.console(running(source=source, until="2024-01-01 01:00"), "required_actions")
+    control(console, "review").click()
+    assert "How much?" in page(console)
+    assert not control(console, "percent").disabled
+
+
 def test_the_line_follows_the_name_that_the_simulation_has(variables):
     sim = variables["_"] = variables["friday"] = running()
     console = airtime.console(sim)
@@ -248,10 +360,10 @@ def rename(console, old, new):
 def test_a_draft_takes_in_a_rename_even_behind_another_tab(typed):
     sim = running()
     console = airtime.console(sim)
-    tab(console, "code").text.value = draft = dag().replace(*typed)
-    tab(console, "grid")
+    console.open_tab("code").text.value = draft = dag().replace(*typed)
+    console.open_tab("grid")
     rename(console, "load", "fetch")
-    editor = tab(console, "code")
+    editor = console.open_tab("code")
     control(console, "Save").click()
     assert sim.files["dag.py"].text == draft.replace('"load"', '"fetch"')
     control(console, "Reset").click()
@@ -314,8 +426,7 @@ def test_the_console_has_its_own_versions_ui(airflow, runs, marks, title):
     assert f"{runs} of 3" in str(console.still())
     assert "25 of 3" in str(sim.grid())
     assert console.tabs.titles[1] == title
-    menu = next(each for each in inside(console) if each.tooltip == "The state to mark")
-    assert len(menu.options) == marks
+    assert len(console.run_mark.options) == marks
     assert control(console, "clear downstream too").value
 
 
@@ -332,7 +443,7 @@ def test_an_answered_form_shows_what_was_sent_and_the_pictures_follow_it():
     assert control(console, "percent").value == "10"
     requests.value = first
     assert (control(console, "percent").value, control(console, "percent").disabled) == ("30", True)
-    assert "success: OK, by admin" in str(tab(console, "gantt").still())
+    assert "success: OK, by admin" in str(console.open_tab("gantt").still())
 
 
 TIMED = 'ApprovalOperator(task_id="review", subject="?", response_timeout=timedelta(hours=2))'
@@ -360,7 +471,7 @@ def test_an_answer_that_cannot_count_is_called_late(overtake):
     overtake(sim)
     control(console, "Approve").click()
     assert "Too late" in console.message.value
-    assert "admin answered Approve too late to count" in page(console)
+    assert "admin answered Approve too late" in page(console)
     assert "admin was too late" in str(sim.gantt())
 
 
@@ -397,7 +508,7 @@ def test_a_rename_warns_of_a_behave_that_it_leaves_behind(renamed):
     sim.behave("sales", "route", follows="{{ 'load' if ds else '' }}")
     console = airtime.console(sim)
     rename(console, renamed, "other")
-    assert f"goes by {renamed!r}" in unescape(console.message.value)
+    assert f"uses {renamed!r}" in unescape(console.message.value)
 
 
 @pytest.mark.parametrize(

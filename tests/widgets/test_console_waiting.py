@@ -9,20 +9,15 @@ from waits import ORDERS, USERS, chained, crowded
 import airtime
 
 
-def front(console, name):
-    console.tabs.selected_index = list(console.panels).index(name)
-    return console.panels[name]
-
-
 def test_a_tab_comes_with_its_content_and_the_front_one_stays(airflow):
     sim = running(airflow)
     console = airtime.console(sim)
     assert not {"pools", "assets"} & console.panels.keys()
-    log = front(console, "log")
+    log = console.open_tab("log")
     sim.set_pool("default_pool", 2)
     assert "Pools" in console.tabs.titles
     assert console.tabs.children[console.tabs.selected_index] is log.box
-    front(console, "pools")
+    console.open_tab("pools")
     sim.undo()
     assert "Pools" not in console.tabs.titles
     assert console.tabs.selected_index == 0
@@ -35,13 +30,13 @@ def test_a_tab_that_is_named_is_shown_empty():
 def test_a_larger_pool_lets_the_waiting_task_in(airflow):
     sim = crowded(airflow)
     console = airtime.console(sim)
-    pools = front(console, "pools")
-    assert "held by: sales.first · waiting, in turn: sales.load" in pools.still().alt
+    pools = console.open_tab("pools")
+    assert "held by: sales.first · waiting, in order: sales.load" in pools.still().alt
     assert sim.slots("db").html() in pools.html.value
     pools.slots.value = 2
     control(console, "Set pool").click()
     assert '.set_pool("db", 2)' in unescape(console.message.value)
-    assert "held by: sales.first, sales.load · waiting, in turn: nobody" in pools.still().alt
+    assert "held by: sales.first, sales.load · waiting, in order: nobody" in pools.still().alt
     control(console, "Set pool").click()
     control(console, "Undo").click()
     assert pools.slots.value == sim.db.pools["db"].slots == 1
@@ -51,7 +46,7 @@ def test_a_pool_that_does_not_exist_can_be_made(airflow):
     task = f'BashOperator(task_id="load", bash_command="x", pool="{MARKUP}")'
     sim = running(airflow, dag(tasks=task))
     console = airtime.console(sim)
-    pools = front(console, "pools")
+    pools = console.open_tab("pools")
     assert "no such pool" in pools.html.value
     assert "sales.load (" in pools.html.value
     control(console, "Set pool").click()
@@ -62,8 +57,8 @@ def test_a_pool_that_does_not_exist_can_be_made(airflow):
 def test_updating_the_missing_asset_starts_the_consumer(airflow):
     sim = chained(airflow)
     console = airtime.console(sim)
-    assets = front(console, "assets")
-    assert assets.title == {"2.11": "Datasets", "3.3": "Assets"}[airflow]
+    assets = console.open_tab("assets")
+    assert assets.label() == {"2.11": "Datasets", "3.3": "Assets"}[airflow]
     assert "producers: sales.load · consumers: report" in assets.still().alt
     assert f"in its queue: {ORDERS} · not in its queue: {USERS}" in assets.still().alt
     assets.asset.value = USERS

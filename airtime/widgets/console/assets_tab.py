@@ -10,21 +10,28 @@ from airtime.pictures.picture import Picture, paragraph
 from airtime.reporting.asset_uses import asset_uses
 from airtime.widgets.base import Html, labelled, row, show
 from airtime.widgets.console.base import BaseConsole, Panel, offer
+from airtime.widgets.console.table import Table
 
 MOST_EVENTS = 8
-Listing = tuple[tuple[str, ...], list[tuple[str, ...]]]  # a table's head, and its rows
 
 
 class Assets(Panel):
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
-        self._noun = console.web_ui.asset_noun
-        self.title = f"{self._noun.title()}s"
-        self.asset = labelled(w.Dropdown, self._noun.title())
+        self.asset = labelled(w.Dropdown, "")
         self.html = Html()
-        update = console.button("Update", self._update, tooltip="Say that it has been updated")
+        update = console.button(
+            "Update", self._update, repeatable=True, tooltip="Record an update by hand"
+        )
         self._form = row(self.asset, update)
         self.box.children = [self._form, self.html]
+
+    @property
+    def _noun(self) -> str:
+        return self.console.web_ui.asset_noun
+
+    def label(self) -> str:
+        return f"{self._noun.title()}s"
 
     def has_content(self) -> bool:
         return bool(self.console.sim.db.assets)
@@ -33,9 +40,10 @@ class Assets(Panel):
         self.console.do(lambda sim: sim.update_asset(self.asset.value))
 
     def paint(self) -> None:
-        offer(self.asset, [(uri, uri) for uri in self.console.sim.db.assets])
+        self.asset.description = self._noun.title()
+        offer(self.asset, list(self.console.sim.db.assets))
         show(self._form, self.has_content())
-        tables = "<br>".join(markup.table(head, rows) for head, rows in self._listings() if rows)
+        tables = "<br>".join(table.html() for table in self._tables() if table.rows)
         nothing = markup.para(f"No DAG names any {self._noun}.")
         self.html.show(tables + self._over_time().html() if tables else nothing)
 
@@ -44,11 +52,15 @@ class Assets(Panel):
         uses = self.console.sim.view(asset_uses)
         dag_ids = [dag_id for use in uses for dag_id, _ in use.producers]
         dag_ids += (dag.dag_id for use in uses for dag in use.consumers)
-        return self.console.sim.across(*dag_ids) if dag_ids else paragraph("")
+        return (
+            self.console.sim.across(*dag_ids)
+            if dag_ids and self.console.explains
+            else paragraph("")
+        )
 
-    def _listings(self) -> Iterator[Listing]:
+    def _tables(self) -> Iterator[Table]:
         sim = self.console.sim
-        assets: list[tuple[str, ...]] = [
+        assets = [
             (
                 use.uri,
                 ", ".join(map(".".join, use.producers)) or "no task",
@@ -57,11 +69,11 @@ class Assets(Panel):
             )
             for use in sim.view(asset_uses)
         ]
-        yield (self._noun, "producers", "consumers", "updates"), assets
+        yield Table((self._noun, "producers", "consumers", "updates"), assets)
         queues = [self._queue(dag) for dag in sim.db.dags.values() if dag.dag.assets]
-        yield ("consumer", "waits for", "in its queue", "not in its queue"), queues
+        yield Table(("consumer", "waits for", "in its queue", "not in its queue"), queues)
         events = [_event(event) for event in reversed(sim.db.asset_events[-MOST_EVENTS:])]
-        yield ("latest updates, UTC", self._noun, "by", "consumed by"), events
+        yield Table(("updated at (UTC)", self._noun, "by", "consumed by"), events)
 
     def _queue(self, dag: DagRow) -> tuple[str, ...]:
         uri_of = self.console.sim.db.uri_of
@@ -74,12 +86,7 @@ class Assets(Panel):
         )
 
     def still(self) -> Picture:
-        told = (
-            " · ".join(map(": ".join, zip(head, cells, strict=True)))
-            for head, rows in self._listings()
-            for cells in rows
-        )
-        return paragraph("\n".join(told)) + self._over_time()
+        return paragraph("".join(table.text() for table in self._tables())) + self._over_time()
 
 
 def _event(event: AssetEvent) -> tuple[str, ...]:

@@ -5,30 +5,38 @@ from typing import Any
 
 import ipywidgets as w
 
-from airtime.common import markup
+from airtime.common import markup, words
 from airtime.common.errors import AirtimeError
 from airtime.model.rows import DagRow, Run
 from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.simulation.door import Simulation
+from airtime.simulation.remarks import RemarkKind
 from airtime.simulation.steps import ProgressReport
 from airtime.versions import WebUi
-from airtime.widgets.base import Widget, labelled, show
+from airtime.widgets.base import Widget, labelled
 from airtime.widgets.console.notebook_name import name_in_notebook
 
+Code = Callable[[str], str]  # from the simulation's name, the method call as it would be typed
 NEAR = 40  # runs to offer on each side of the selected one
-ALREADY_DONE = "That is done. To do it from a cell instead: copy the line, press Undo, and run it."
+MENU, LABEL = "370px", "48px"  # the width of a menu with its label, and of the label
 
 
 class BaseConsole(Widget):
     """The part of the console that its panels use. `Console` adds the layout."""
 
+    explains = True  # if not, the tabs show only what Airflow's own pages would
+
     def __init__(self, sim: Simulation) -> None:
         super().__init__()
         self.sim = sim
-        self.dag = labelled(w.Dropdown, "DAG", "auto", "60px")
-        self.run = labelled(w.Dropdown, "Run", "370px", "60px")
-        self.task = labelled(w.Dropdown, "Task", "370px", "60px")
+        self.dag, self.run, self.task = (
+            labelled(w.Dropdown, label, MENU, LABEL) for label in ("DAG", "Run", "Task")
+        )
+        self.run_mark, self.task_mark = (
+            w.Dropdown(options=states, layout={"width": "88px"}, tooltip=f"The {of}'s new state")
+            for of, states in (("run", self.web_ui.run_marks), ("task", ("success", "failed")))
+        )
         self.painting = False
         for control in (self.dag, self.run, self.task):
             self.watch(control, self.paint)
@@ -43,7 +51,7 @@ class BaseConsole(Widget):
     @property
     def row(self) -> DagRow:
         if self.dag.value not in self.sim.db.dags:
-            raise AirtimeError(f"There is no DAG yet. Deploy one with {self.sim_name}.deploy().")
+            raise AirtimeError("This simulation has no DAG yet. Add one with its deploy method.")
         return self.sim.db.dags[self.dag.value]
 
     @property
@@ -62,7 +70,7 @@ class BaseConsole(Widget):
         self.dag.value = dag_id
         self.painting = True  # painting now would shorten the menu before the run is chosen
         try:
-            offer(self.run, [(name, name) for name in self._run_ids()], run_id)
+            offer(self.run, self._run_ids(), run_id)
         finally:
             self.painting = False
         self.paint()
@@ -79,37 +87,44 @@ class BaseConsole(Widget):
         offer(
             self.dag, [(row.dag_id + " (no file)" * (not row.listed), row.dag_id) for row in rows]
         )
-        show(self.dag, len(rows) > 1)
         names = self._run_ids()
         kept = self.run.index and self.run.value in names
         place = names.index(self.run.value) if kept else 0
         near = sorted(
             {0, *range(max(0, place - NEAR), place + NEAR), len(names) - 1} & {*range(len(names))}
         )
-        offer(self.run, [(names[n], names[n]) for n in near], names[place] if names else None)
+        offer(self.run, [names[n] for n in near], names[place] if names else None)
         run = self.chosen_run if names else None
         tasks = dict.fromkeys([*(self.row.dag.tasks if rows else ()), *(run.tasks if run else ())])
-        offer(self.task, [(name, name) for name in tasks])
-
-    @property
-    def sim_name(self) -> str:
-        return name_in_notebook(self.sim)
+        offer(self.task, list(tasks))
 
     def do(
-        self, act: Callable[[Simulation], object], code: str | None = None, more: str = ""
+        self, act: Callable[[Simulation], object], code: Code | None = None, more: str = ""
     ) -> None:
-        """Take a step, and show the line of Python for it with whatever the simulation said."""
+        """Take a step, and show what the simulation said."""
         sim, said, before = self.sim, list[str](), len(self.sim.steps)
         usual, sim.say = sim.say, said.append
         try:
             act(sim)
         finally:
             sim.say = usual
-        line = code or "\n".join(call.code(self.sim_name) for call in sim.calls[before:])
-        remarks = [text for text in said if not isinstance(text, ProgressReport)]
-        warnings = "".join(markup.para(text, "bad") for text in remarks)
-        hint = markup.para(ALREADY_DONE * (len(sim.steps) > before), "muted")
-        self.message.show((markup.code(line) if line else "") + more + warnings + hint)
+        outdated = outdated_notes(sim) if said else ()
+        warnings = "".join(
+            markup.para(text, "bad")
+            for text in said
+            if not isinstance(text, ProgressReport) and text not in outdated
+        )
+        self.message.show(self._receipt(before, code) + more + warnings)
+
+    def _receipt(self, steps_before: int, code: Code | None) -> str:
+        """The Python for the steps that were just taken."""
+        name, calls = name_in_notebook(self.sim), self.sim.calls[steps_before:]
+        lines = f"{name}.{code(name)}" if code else "\n".join(call.code(name) for call in calls)
+        hint = (
+            f"Done. This line does the same in Python, where {name} is this console's simulation. "
+            "To run the line yourself, press Undo first."
+        )
+        return (markup.code(lines) if lines else "") + markup.para(hint * bool(calls), "muted")
 
 
 class Panel:
@@ -135,9 +150,22 @@ class Panel:
         return paragraph("")
 
 
-def offer(dropdown: Any, options: Sequence[tuple[str, Any]], value: Any = None) -> None:
-    """New options, with the selection kept if it is still among them."""
-    values = [option_value for _, option_value in options]
+def outdated_notes(sim: Simulation) -> set[str]:
+    """The notes that a task's code is not run, where `behave` has since said what it does."""
+    notes = (note for row in sim.db.dags.values() for note in sim.notes_on(row))
+    with_dags = {row.dag.file for row in sim.db.dags.values()}
+    current = tuple(note.removeprefix("Note, ") for note in notes)
+    return {
+        words.printable(remark.text)
+        for remark in sim.remarks
+        if remark.kind is RemarkKind.NOTE and remark.file in with_dags
+        if not remark.text.endswith(current)
+    }
+
+
+def offer(dropdown: Any, options: Sequence[str | tuple[str, Any]], value: Any = None) -> None:
+    """New options, each a text or a label and a value. The selection stays if it is among them."""
+    values = [option if isinstance(option, str) else option[1] for option in options]
     wanted = next(
         (candidate for candidate in (value, dropdown.value, *values) if candidate in values), None
     )

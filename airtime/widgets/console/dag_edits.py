@@ -50,7 +50,7 @@ def remove_task(sim: Simulation, row: DagRow, old: str) -> DagFile:
 
 
 def broken_branches(sim: Simulation, before: Dag) -> Iterator[str]:
-    """A warning for each branch that goes by an id which the DAG had before an edit."""
+    """A warning for each branch that uses an id which the DAG had before an edit."""
     row = sim.db.dags.get(before.dag_id)
     if not row or (not row.listed and sim.db.parsed.get(before.file, Loaded()).problem):
         return
@@ -71,7 +71,7 @@ def broken_branches(sim: Simulation, before: Dag) -> Iterator[str]:
             named = {name, *re.findall(r"[\w.-]+", " ".join(script.follows))}
             if stale := sorted(gone & named):
                 yield (
-                    f"behave(follows=...) for {name} goes by {words.listing(map(repr, stale))}, "
+                    f"behave(follows=...) for {name} uses {words.listing(map(repr, stale))}, "
                     f"which {dag_id} no longer has. Call behave again, with the new ids."
                 )
 
@@ -115,8 +115,8 @@ def _first_that_gives(
         if dag and dag.tasks.keys() == set(tasks):
             return file
     raise AirtimeError(
-        "airtime found no small edit that does just that. If the file builds its ids from a "
-        "pattern, keep to the pattern. Otherwise, make the change in the editor."
+        "airtime could not make this change for you. If the file builds its ids from a pattern, "
+        "use an id that fits the pattern. Otherwise, make the change in the editor (the Code tab)."
     )
 
 
@@ -205,7 +205,7 @@ def _makes(node: ast.expr, name: str) -> bool:
 
 
 def _without(node: ast.expr, name: str, bound: set[str]) -> ast.expr | None:
-    """The expression less the task: the same object if it lacks it, None if nothing is left."""
+    """The expression without the task: the same object if it lacks it, None if nothing is left."""
     if _makes(node, name) or (isinstance(node, ast.Name) and node.id in bound):
         return None
     if isinstance(node, ast.BinOp):

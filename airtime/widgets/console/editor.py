@@ -1,4 +1,4 @@
-"""The tab in which a DAG file is edited by hand."""
+"""The tab in which a DAG file is edited by hand, and how any edit is saved."""
 
 from dataclasses import replace
 
@@ -8,19 +8,23 @@ from airtime.common import markup
 from airtime.common.errors import AirtimeError
 from airtime.loading import edits
 from airtime.loading.source import DagFile
+from airtime.simulation.calls import spelt
+from airtime.simulation.door import Simulation
 from airtime.simulation.remarks import load_failure
 from airtime.widgets.base import Html, labelled, row, show
+from airtime.widgets.console import dag_edits
 from airtime.widgets.console.base import BaseConsole, Panel, offer
 from airtime.widgets.console.drafts import Draft, Drafts
-from airtime.widgets.console.toolbars import save
 
 CLASH = (
-    "The file has changed in the very place where you typed. Its change is below, and your text "
-    "lacks it. Overwrite the file with your text, or discard your changes."
+    "The file has changed since you started typing, and your text does not have the change below. "
+    "Overwrite the file with your text, or discard your changes."
 )
 
 
 class Editor(Panel):
+    """It shows the selected DAG's file. It has a menu of files only if one of them has no DAG."""
+
     title = "Code"
 
     def __init__(self, console: BaseConsole) -> None:
@@ -31,6 +35,7 @@ class Editor(Panel):
         self.numbers = Html(layout={"flex": "0 0 auto"}).add_class("airtime-line-numbers")
         self.trouble, self._status = Html(), Html()
         self._overwrite = console.button("Overwrite the file", self._save_over)
+        self._followed_dag = None
         console.watch(self.file, console.paint)
         console.watch(self.text, self._typed)
         top = row(
@@ -46,19 +51,24 @@ class Editor(Panel):
     @property
     def _stored(self) -> DagFile:
         if self.file.value is None:
-            name = self.console.sim_name
-            raise AirtimeError(f"There is no file yet. Deploy one with {name}.deploy().")
+            raise AirtimeError("This simulation has no file yet. Add one with its deploy method.")
         return self.console.sim.files[self.file.value]
 
     def paint(self) -> None:
-        offer(self.file, [(name, name) for name in self.console.sim.files])
+        sim, dag_id = self.console.sim, self.console.dag.value
+        file_of = {dag.dag_id: dag.dag.file for dag in sim.db.dags.values()}
+        has_menu = not sim.files.keys() <= {*file_of.values()}
+        follows = dag_id != self._followed_dag or not has_menu
+        offer(self.file, list(sim.files), file_of.get(dag_id) if follows else None)
+        self._followed_dag = dag_id
+        show(self.file, has_menu)
         self.text.disabled = self.file.value is None
-        self.text.value = "" if self.text.disabled else self.drafts.of(self.file.value).text
+        self.text.value = "" if self.text.disabled else self.drafts.of(self._stored).text
         self._paint_around_text()
 
     def _typed(self) -> None:
         if not self.console.painting:
-            self.drafts.write(self._stored.name, self.text.value)
+            self.drafts.write(self._stored, self.text.value)
             self._paint_around_text()
 
     def _paint_around_text(self) -> None:
@@ -69,28 +79,44 @@ class Editor(Panel):
         clash = problem = status = ""
         if self.file.value is not None:
             sim, file = self.console.sim, self._stored
-            draft = self.drafts.of(file.name)
-            if draft.base != file.text:
-                change = edits.diff(replace(file, text=draft.base), file, 0)
-                clash = markup.para(CLASH, "bad") + markup.diff(change)
+            draft = self.drafts.of(file)
+            if draft.base.text != file.text:
+                clash = markup.para(CLASH, "bad") + markup.diff(edits.diff(draft.base, file, 0))
             if (loaded := sim.db.parsed.get(file.name)) and loaded.problem:
                 problem = markup.para(load_failure(sim.version, file, loaded.problem), "bad")
-            status = "not saved" * (draft.text != file.text)
+            status = file.name + " · not saved" * (draft.text != file.text)
         show(self._overwrite, bool(clash))
         self.trouble.show(problem + clash)
         self._status.show(markup.tag("span", status, "muted"))
 
     def _save(self) -> None:
-        if self.drafts.of(self._stored.name).base != self._stored.text:
-            raise AirtimeError("Not saved: that would take back a change to the file. See below.")
+        if self.drafts.of(self._stored).base.text != self._stored.text:
+            raise AirtimeError("Not saved: that would undo another change to the file. See below.")
         self._save_over()
 
     def _save_over(self) -> None:
         file, typed = self._stored, self.text.value
         save(self.console, replace(file, text=typed))
-        self.drafts.was_saved(file.name, Draft(file.text, typed))
+        self.drafts.was_saved(Draft(file, typed))
         self.console.paint()
 
     def _discard(self) -> None:
-        self.drafts.discard(self._stored.name)
+        self.drafts.discard(self._stored)
         self.console.paint()
+
+
+def save(console: BaseConsole, new: DagFile) -> None:
+    old = console.sim.files[new.name]
+    if old.text == new.text:
+        raise AirtimeError("The file has not changed, so there is nothing to save.")
+    before, after = map(spelt, edits.replacement(old, new))
+    edited = f".files[{spelt(new.name)}].replace({before}, {after})"
+    dags = [row.dag for row in console.sim.db.dags.values() if row.listed]
+
+    def deploy(sim: Simulation) -> None:
+        sim.deploy(new)
+        for dag in dags:
+            for warning in dag_edits.broken_branches(sim, dag):
+                sim.say(warning)
+
+    console.do(deploy, lambda name: f"deploy({name}{edited})", markup.diff(edits.diff(old, new, 0)))

@@ -1,21 +1,15 @@
 """The controls with which one request is answered."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import ipywidgets as w
-
-from airtime.common import markup
-from airtime.common.errors import AirtimeError
 from airtime.model.definitions import Field, Prompt
 from airtime.model.rows import Request
-from airtime.widgets.base import Html, Widget, checkbox, labelled, row
-from airtime.widgets.console.base import offer
+from airtime.widgets.base import Widget, checkbox, row
+from airtime.widgets.console.fields import Input
 
 BUTTON_STYLES = {"Approve": "success", "Reject": "danger"}
-JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 
 
 class Form:
@@ -60,34 +54,3 @@ class Form:
 
     def _send_with_values(self, options: list[str]) -> None:
         self._send(options, {field.name: field.read() for field in self._inputs})
-
-
-class Input:
-    """A control that suits a Param."""
-
-    def __init__(self, name: str, field: Field) -> None:
-        self.name, self._holds_json = name, False
-        kind = str(field.schema.get("type") or JSON_TYPES.get(type(field.value)))
-        make = partial(labelled, label=name, width="420px", label_width="120px")
-        if options := field.schema.get("enum"):
-            self.control = make(w.Dropdown, options=[(str(option), option) for option in options])
-            offer(self.control, self.control.options, field.value)
-        elif kind == "boolean":
-            self.control = make(w.Checkbox, value=bool(field.value))
-        elif kind == "string":
-            self.control = make(w.Text, value=str(field.value or ""))
-        else:
-            self.control = make(w.Text, value=json.dumps(field.value, default=str))
-            self._holds_json = True
-        about = Html()
-        about.show(markup.tag("span", field.description or "", "muted"))
-        self.line = row(self.control, about)
-
-    def read(self) -> Any:
-        value = self.control.value
-        try:
-            return json.loads(value) if self._holds_json else value
-        except ValueError:
-            raise AirtimeError(
-                f'{self.name} must be a number, or JSON such as ["a"], not {value!r}.'
-            ) from None

@@ -11,7 +11,7 @@ from airtime.pictures import grid, states
 from airtime.pictures.picture import Picture, paragraph
 from airtime.simulation.remarks import RemarkKind
 from airtime.widgets.base import Html, checkbox, labelled, row
-from airtime.widgets.console.base import BaseConsole, Panel
+from airtime.widgets.console.base import BaseConsole, Panel, outdated_notes
 
 PAGE, LOG_LINES = 12, 200
 HIDDEN = "not in the Grid"
@@ -29,9 +29,12 @@ class DagList(Panel):
         sim = self.console.sim
         asking = len(sim.awaiting_input)
         top = [markup.para(f"Required Actions: {asking}", "aside")] * bool(asking)
+        outdated = outdated_notes(sim)
         top += [
             markup.para(remark.text, "aside" if remark.kind is RemarkKind.NOTE else "bad")
             for remark in sim.remarks
+            if words.printable(remark.text) not in outdated
+            if self.console.explains or remark.kind is RemarkKind.LOAD_FAILURE
         ]
         listed = [dag for dag in sim.db.dags.values() if dag.listed]
         self._top.show("".join(top) + markup.para("No DAG is listed.") * (not listed))
@@ -73,16 +76,18 @@ class Browse(Panel):
 
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
-        self.title = console.web_ui.rows_title
         self.table = w.ToggleButtons(
             options=["Task instances", "DAG runs"], style={"button_width": "115px"}
         )
-        self.only_hidden = checkbox(f"only rows {HIDDEN}")
+        self.only_hidden = checkbox(f"only rows that are {HIDDEN}")
         self.page = labelled(w.BoundedIntText, "Page", "110px", value=1, min=1)
         self.html = Html()
         for control in (self.table, self.only_hidden, self.page):
             console.watch(control, console.paint)
         self.box.children = [row(self.table, self.only_hidden, self.page), self.html]
+
+    def label(self) -> str:
+        return self.console.web_ui.rows_title
 
     def paint(self) -> None:
         sim, of_runs = self.console.sim, self.table.value == "DAG runs"
@@ -96,15 +101,15 @@ class Browse(Panel):
             ["run_type", sim.version.logical_date_column] if of_runs else ["task_id", "try_number"]
         )
         marks = [HIDDEN * sim.view(grid.is_hidden, record) for record in rows]
-        cells = ([*_cells(record), mark] for record, mark in zip(rows, marks, strict=True))
+        cells = [[*_cells(record), mark] for record, mark in zip(rows, marks, strict=True)]
         table = markup.table(
             ["dag_id", "run_id", *head, "state", ""],
             cells,
             [n for n, mark in enumerate(marks) if mark],
         )
         total = (
-            f"The database has {words.count(len(every), 'row')} here, newest first, of which "
-            f"{len(hidden):,} {HIDDEN}."
+            f"The database has {words.count(len(every), 'row')} here, newest first. "
+            f"Rows that are {HIDDEN}: {len(hidden):,}."
         )
         self.html.show(markup.para(total, "muted") + table)
 
@@ -132,8 +137,11 @@ class Log(Panel):
 
     def paint(self) -> None:
         latest = reversed(self.console.sim.log_entries[-LOG_LINES:])
-        rows = (
+        rows = [
             (words.moment(time).replace(" ", "\xa0"), dag_id or "", reason)
             for time, dag_id, reason in latest
+        ]
+        self.html.show(
+            markup.para("The newest event is first.", "muted")
+            + markup.table(("UTC", "DAG", "event"), rows)
         )
-        self.html.show(markup.table(("UTC", "DAG", "what happened, newest first"), rows))

@@ -45,14 +45,17 @@ class Grid(PictureTab):
 
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
-        self._columns = console.web_ui.grid_runs
         self.pick = w.Text(layout={"display": "none"}).add_class("airtime-pick")
         console.watch(self.pick, self._picked)
-        older = console.button("◀ Older runs", lambda: self._turn_page(-self._columns))
         self._pages = row(
-            older, console.button("Newer runs ▶", lambda: self._turn_page(self._columns))
+            console.button("◀ Older runs", partial(self._turn_page, -1), repeatable=True),
+            console.button("Newer runs ▶", partial(self._turn_page, 1), repeatable=True),
         )
         self.box.children = [self._pages, self.html, self.pick]
+
+    @property
+    def _columns(self) -> int:
+        return self.console.web_ui.grid_runs
 
     def picture(self) -> Picture:
         console, sim, dag = self.console, self.console.sim, self.console.row
@@ -69,20 +72,22 @@ class Grid(PictureTab):
         """A sentence on the selected run, and one on the selected task."""
         console = self.console
         run, task_id = console.dag.value and console.chosen_run, console.task.value
-        if not run:
+        if not run or not console.explains:
             return ""
         why = partial(console.sim.why, console.dag.value, run=run.run_id)
         sentences = [why().sentences[0]]
         if task_id in run.tasks:
             sentences.append(why(task_id=task_id).sentences[0])
+            if (tries := run.tasks[task_id].try_number) > 1:
+                sentences.append(f"This is try {tries} of {task_id} in this run.")
         elif task_id:
-            sentences.append(f"It has no instance of {task_id}.")
+            sentences.append(f"This run has no instance of {task_id}.")
         return " ".join(sentences)
 
-    def _turn_page(self, by: int) -> None:
+    def _turn_page(self, pages: int) -> None:
         runs = self.console.sim.view(grid.in_order, self.console.row)
         chosen = self.console.chosen_run
-        place = runs.index(chosen) + by if chosen else 0
+        place = runs.index(chosen) + pages * self._columns if chosen else 0
         self.console.run.value = runs[min(max(place, 0), len(runs) - 1)].run_id
 
     def _picked(self) -> None:

@@ -38,7 +38,6 @@ class RequiredActions(Panel):
         self._top = row(self.request, self.user)
         self._seen: set[Key] = set()
         self._forms: dict[Key, Form] = {}
-        self._answering = False
         console.watch(self.request, console.paint)
         self.box.children = [self._top, self.card, self.form]
 
@@ -46,13 +45,13 @@ class RequiredActions(Panel):
         return f"{self.title} ({len(self.console.sim.awaiting_input)})"
 
     def paint(self) -> None:
-        """A new request comes to the front, but never under a click that answers another."""
+        """A new request comes to the front, unless the selected one still needs an answer."""
         sim = self.console.sim
         pending = {_key(ti): ti for ti in sim.awaiting_input}
         asked = {_key(ti): ti for ti in sim.view(tables.HITL_REQUESTS.rows)}
         over = [key for key in reversed(asked) if key not in pending]
         keys = [*pending, *over[:MOST_PAST_REQUESTS]]
-        moves_on = not self._answering and self.request.value not in pending
+        moves_on = self.request.value not in pending
         fresh = next((key for key in pending if key not in self._seen and moves_on), None)
         offer(self.request, [(_name(asked[key], key in pending), key) for key in keys], fresh)
         self.request.rows = min(max(len(pending) + 1, 2), MOST_LINES)
@@ -61,13 +60,10 @@ class RequiredActions(Panel):
             show(part, bool(keys))
         ti = asked.get(self.request.value)
         if not ti or not ti.request:
-            self.card.show(markup.para("No task has asked for anything yet."))
+            self.card.show(markup.para("No task has asked for an answer yet."))
             return
         prompt = ti.request.prompt
-        offer(
-            self.user,
-            [(user, user) for user in dict.fromkeys(["admin", *prompt.assigned_users, "guest"])],
-        )
+        offer(self.user, list(dict.fromkeys(["admin", *prompt.assigned_users, "guest"])))
         facts = "".join(markup.para(fact, "aside") for fact in _facts(sim, ti, ti.request))
         self.card.show(
             markup.tag("h4", prompt.subject) + MARKDOWN.render(prompt.body or "") + facts
@@ -87,12 +83,8 @@ class RequiredActions(Panel):
             if request and request.answered_late:
                 sim.say("Too late: the task no longer waits, so this changes nothing.")
 
-        self._answering = True
-        try:
-            self.console.do(respond)
-            self.console.select(*key)
-        finally:
-            self._answering = False
+        self.console.do(respond)
+        self.console.select(*key)
 
     def still(self) -> Picture:
         sim = self.console.sim
@@ -107,7 +99,7 @@ class RequiredActions(Panel):
 
 
 def _name(ti: TaskInstance, pending: bool) -> str:
-    return f"{'waiting' if pending else 'over'} · {' · '.join(_key(ti))}"
+    return f"{'waiting' if pending else 'closed'} · {' · '.join(_key(ti))}"
 
 
 def _facts(sim: Simulation, ti: TaskInstance, request: Request) -> list[str]:
@@ -116,20 +108,21 @@ def _facts(sim: Simulation, ti: TaskInstance, request: Request) -> list[str]:
     answer = words.listing(request.chosen_options or ())
     if request.answered_late:
         why = "it had timed out" if request.timed_out else "the task no longer waited"
-        return [f"{request.responded_by} answered {answer} too late to count: {why}. {state}"]
+        return [f"{request.responded_by} answered {answer} too late: {why}. {state}"]
     if request.chosen_options is not None:
-        by = request.responded_by or "its defaults, at the timeout"
-        return [f"Answered by {by}: {answer}. {state}"]
+        if not request.responded_by:
+            return [f"Nobody answered in time, so it took the default answer: {answer}. {state}"]
+        return [f"Answered by {request.responded_by}: {answer}. {state}"]
     if ti.state is not State.AWAITING_INPUT:
         return [f"Nobody answered, and the task no longer waits. {state}"]
     who = (
-        "May answer: "
+        "Who may answer: "
         f"{words.listing(prompt.assigned_users, 'or') if prompt.assigned_users else 'anybody'}."
     )
     if not request.deadline:
-        return [f"{who} It has no timeout, so it waits for ever."]
+        return [f"{who} It has no timeout, so it waits until someone answers."]
     then = (
-        f"it answers {words.listing(prompt.defaults)} by itself"
+        f"it takes the default answer, {words.listing(prompt.defaults)}"
         if prompt.defaults
         else "the task fails"
     )

@@ -1,135 +1,140 @@
 """The controls that change history, and those that edit the DAG file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import ipywidgets as w
 from dateutil import parser
 
-from airtime.common import markup
 from airtime.common.errors import AirtimeError
 from airtime.common.times import DAY, SECOND, to_utc
-from airtime.loading import edits
 from airtime.loading.source import DagFile
-from airtime.simulation.calls import spelt
 from airtime.simulation.door import Simulation
 from airtime.versions import VERSIONS
-from airtime.widgets.base import checkbox, labelled, row
+from airtime.widgets.base import checkbox, labelled, row, show
 from airtime.widgets.console import dag_edits
-from airtime.widgets.console.base import BaseConsole, offer
+from airtime.widgets.console.base import LABEL, MENU, BaseConsole, offer
+from airtime.widgets.console.editor import save
 
-LABEL = "60px"
-
-
-def rows(console: BaseConsole, panels: Sequence[str]) -> Iterator[Any]:
-    history, edit = "history" in panels, "edit" in panels
-    yield row(console.run, *(_run_tools(console) if history else ()))
-    if history or edit:
-        yield row(console.task, *(_task_tools(console) if history else ()))
-    if "backfill" in panels:
-        yield row(*_backfill_tools(console))
-        yield row(*_trigger_tools(console))
-    if edit:
-        yield row(*_edit_tools(console))
-    if "upgrade" in panels and console.sim.version.name != (newest := VERSIONS[-1].name):
-        yield row(console.button(f"Upgrade to {newest}", lambda: console.do(Simulation.upgrade)))
-
-
-def _mark_as_menu(console: BaseConsole, states: Sequence[str], mark: Callable[[str], None]) -> Any:
-    """A menu that acts when its button is pressed."""
-    state = w.Dropdown(options=states, layout={"width": "88px"}, tooltip="The state to mark")
-    return w.HBox([console.button("Mark as", lambda: mark(state.value)), state])
+ON_A_RUN = ("clear_run", "mark_run", "delete_run")
+ON_A_TASK = ("clear_task", "mark_task")
+EDITS = ("rename_task", "add_task", "remove_task", "change_dag_id")
+TOOLS = (*ON_A_RUN, *ON_A_TASK, "backfill_dates", "trigger", "trigger_date", *EDITS, "upgrade")
+GROUPS = {
+    "history": (*ON_A_RUN, *ON_A_TASK),
+    "clear": ("clear_run", "clear_task"),
+    "mark": ("mark_run", "mark_task"),
+    "backfill": ("backfill_dates", "trigger_date"),
+    "edit": EDITS,
+}
+PICTURES = ("grid", "graph", "gantt")
+TRIGGERS = ("trigger", "trigger_date")
 
 
-def _run_tools(console: BaseConsole) -> Iterator[Any]:
-    def mark(state: str) -> None:
-        console.do(lambda sim: sim.mark_run(*console.target, state))
+class Toolbars:
+    """The rows above the tabs. A control is in them if `panels` names something that uses it."""
 
-    yield console.button("Clear run", lambda: console.do(lambda sim: sim.clear(*console.target)))
-    yield _mark_as_menu(console, console.web_ui.run_marks, mark)
-    yield console.button("Delete", lambda: console.do(lambda sim: sim.delete_run(*console.target)))
+    def __init__(self, console: BaseConsole, panels: Sequence[str]) -> None:
+        self._console, button = console, console.button
+        today = f"{console.sim.now:%Y-%m-%d}"
+        self._downstream = checkbox("clear downstream too", True)
+        self._first = labelled(w.Text, "From", "200px", LABEL, placeholder=today)
+        self._last = labelled(w.Text, "to", "166px", placeholder=today)
+        self._again = labelled(w.Dropdown, "reprocess", options=["none", "failed", "completed"])
+        self._date = labelled(w.Text, "Date", MENU, LABEL, placeholder="logical date; empty is now")
+        self._new_id = labelled(w.Text, "New id", MENU, LABEL)
+        self._upgrade = button(
+            f"Upgrade to {VERSIONS[-1].name}", partial(console.do, Simulation.upgrade)
+        )
+        on_run, on_task = self._on_run, self._on_task
+        clear_task = button("Clear task", lambda: on_task(Simulation.clear, self._downstream.value))
+        mark_run = button(
+            "Mark run as", lambda: on_run(Simulation.mark_run, console.run_mark.value)
+        )
+        mark_task = button(
+            "Mark task as", lambda: on_task(Simulation.mark_task, console.task_mark.value)
+        )
+        trigger = button("Trigger", self._trigger, tooltip="Start a manual run of this DAG")
+        on_a_dag = [*PICTURES, "code", *(tool for tool in TOOLS if tool != "upgrade")]
+        layout: list[list[tuple[Any, Sequence[str]]]] = [
+            [(console.dag, on_a_dag), (self._date, ["trigger_date"]), (trigger, TRIGGERS)],
+            [
+                (console.run, [*PICTURES, *ON_A_RUN, *ON_A_TASK]),
+                (button("Clear run", partial(on_run, Simulation.clear)), ["clear_run"]),
+                (w.HBox([mark_run, console.run_mark]), ["mark_run"]),
+                (button("Delete run", partial(on_run, Simulation.delete_run)), ["delete_run"]),
+            ],
+            [
+                (console.task, [*ON_A_TASK, "rename_task", "remove_task"]),
+                (clear_task, ["clear_task"]),
+                (self._downstream, ["clear_task"]),
+                (w.HBox([mark_task, console.task_mark]), ["mark_task"]),
+            ],
+            [
+                (part, ["backfill_dates"])
+                for part in (self._first, self._last, self._again, button("Backfill", self._fill))
+            ],
+            [
+                (self._new_id, ["rename_task", "add_task", "change_dag_id"]),
+                (button("Rename task", self._rename_task), ["rename_task"]),
+                (button("Add task", partial(self._create, dag_edits.add_task)), ["add_task"]),
+                (button("Remove task", self._remove_task), ["remove_task"]),
+                (
+                    button("Change dag_id", partial(self._create, dag_edits.change_dag_id)),
+                    ["change_dag_id"],
+                ),
+            ],
+            [(self._upgrade, ["upgrade"])],
+        ]
+        wanted = {tool for name in panels for tool in GROUPS.get(name, [name])}
+        rows = ([part for part, users in line if wanted.intersection(users)] for line in layout)
+        self.rows = [row(*parts) for parts in rows if parts]
 
+    def paint(self) -> None:
+        """After an upgrade, the UI is that of the new version."""
+        console = self._console
+        offer(console.run_mark, console.web_ui.run_marks)
+        show(self._upgrade, console.sim.version.name != VERSIONS[-1].name)
 
-def _task_tools(console: BaseConsole) -> Iterator[Any]:
-    downstream = checkbox("clear downstream too", True)
+    def _on_run(self, method: Callable[..., None], *args: object) -> None:
+        self._console.do(lambda sim: method(sim, *self._console.target, *args))
 
-    def clear() -> None:
-        console.do(lambda sim: sim.clear(*console.target, console.task.value, downstream.value))
+    def _on_task(self, method: Callable[..., None], *args: object) -> None:
+        self._on_run(method, self._console.task.value, *args)
 
-    def mark(state: str) -> None:
-        console.do(lambda sim: sim.mark_task(*console.target, console.task.value, state))
+    def _trigger(self) -> None:
+        dag_id, date = self._console.row.dag_id, self._date.value.strip()
+        self._console.do(lambda sim: sim.trigger(dag_id, date or sim.now))
 
-    yield console.button("Clear task", clear)
-    yield _mark_as_menu(console, ["success", "failed"], mark)
-    yield downstream
-
-
-def _backfill_tools(console: BaseConsole) -> Iterator[Any]:
-    today = f"{console.sim.now:%Y-%m-%d}"
-    first = labelled(w.Text, "From", "200px", LABEL, placeholder=today)
-    last = labelled(w.Text, "to", "166px", placeholder=today)
-    again = labelled(w.Dropdown, "reprocess", options=["none", "failed", "completed"])
-
-    def backfill() -> None:
-        if not (first.value.strip() and last.value.strip()):
-            raise AirtimeError("A backfill needs two logical dates: type them beside From and to.")
-        start, end = to_utc(first.value), to_utc(last.value)
-        if console.web_ui.backfills_whole_last_day and _has_no_time(last.value):
+    def _fill(self) -> None:
+        console, first, last = self._console, self._first.value, self._last.value
+        if not (first.strip() and last.strip()):
+            raise AirtimeError('A backfill needs two logical dates. Type them in "From" and "to".')
+        start, end = to_utc(first), to_utc(last)
+        if console.web_ui.backfills_whole_last_day and _has_no_time(last):
             end += DAY - SECOND
-        console.do(lambda sim: sim.backfill(console.row.dag_id, start, end, again.value))
+        console.do(lambda sim: sim.backfill(console.row.dag_id, start, end, self._again.value))
 
-    yield from (first, last, console.button("Backfill", backfill), again)
+    def _rename_task(self) -> None:
+        self._create(dag_edits.rename_task, self._console.task.value)
+
+    def _remove_task(self) -> None:
+        console = self._console
+        save(console, dag_edits.remove_task(console.sim, console.row, console.task.value))
+
+    def _create(self, change: Callable[..., DagFile], *old: str) -> None:
+        """Make an edit that brings in the new id, and select the task or DAG that has it."""
+        console, new = self._console, self._new_id.value.strip()
+        if not new:
+            raise AirtimeError('Type an id in "New id" first.')
+        save(console, change(console.sim, console.row, *old, new))
+        for menu in (console.dag, console.task):
+            offer(menu, menu.options, new)
 
 
 def _has_no_time(date: str) -> bool:
-    """What the text leaves out, dateutil takes from `default`."""
+    """dateutil takes the parts that the text leaves out from `default`."""
     read = {parser.parse(date, default=datetime(2000, 1, 1, hour)).hour for hour in (0, 1)}
     return len(read) > 1
-
-
-def _trigger_tools(console: BaseConsole) -> Iterator[Any]:
-    date = labelled(w.Text, "Date", "370px", LABEL, placeholder="its logical date, or else now")
-
-    def trigger() -> None:
-        console.do(lambda sim: sim.trigger(console.row.dag_id, date.value.strip() or sim.now))
-
-    yield from (date, console.button("Trigger", trigger, tooltip="Start a run by hand"))
-
-
-def _edit_tools(console: BaseConsole) -> Iterator[Any]:
-    box, task = labelled(w.Text, "New id", "370px", LABEL), console.task
-
-    def new_id() -> str:
-        if not box.value.strip():
-            raise AirtimeError("Type the new id into the box first.")
-        return str(box.value.strip())
-
-    def edit(change: Callable[..., DagFile], *ids: str) -> None:
-        save(console, change(console.sim, console.row, *ids))
-        for chooser in (console.dag, task):
-            offer(chooser, chooser.options, ids[-1])
-
-    yield box
-    yield console.button("Rename task", lambda: edit(dag_edits.rename_task, task.value, new_id()))
-    yield console.button("Add task", lambda: edit(dag_edits.add_task, new_id()))
-    yield console.button("Remove task", lambda: edit(dag_edits.remove_task, task.value))
-    yield console.button("Change dag_id", lambda: edit(dag_edits.change_dag_id, new_id()))
-
-
-def save(console: BaseConsole, new: DagFile) -> None:
-    old = console.sim.files[new.name]
-    if old.text == new.text:
-        raise AirtimeError("The file is as it was, so there is nothing to save.")
-    before, after = map(spelt, edits.replacement(old, new))
-    name = console.sim_name
-    code = f"{name}.deploy({name}.files[{spelt(new.name)}].replace({before}, {after}))"
-    dags = [row.dag for row in console.sim.db.dags.values() if row.listed]
-
-    def deploy(sim: Simulation) -> None:
-        sim.deploy(new)
-        for dag in dags:
-            for warning in dag_edits.broken_branches(sim, dag):
-                sim.say(warning)
-
-    console.do(deploy, code, markup.diff(edits.diff(old, new, 0)))

@@ -12,11 +12,12 @@ from airtime.common.times import DAY
 from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
 from airtime.simulation.door import Simulation
-from airtime.widgets.base import Html, row
+from airtime.widgets.base import Html, row, show
 from airtime.widgets.console import editor, list_tabs, picture_tabs, required_actions, toolbars
 from airtime.widgets.console.assets_tab import Assets
 from airtime.widgets.console.base import BaseConsole, Panel
 from airtime.widgets.console.pools_tab import Pools
+from airtime.widgets.console.style import STYLE
 
 TABS: dict[str, Callable[[BaseConsole], Panel]] = {
     "dags": list_tabs.DagList,
@@ -30,23 +31,19 @@ TABS: dict[str, Callable[[BaseConsole], Panel]] = {
     "code": editor.Editor,
     "log": list_tabs.Log,
 }
-TOOLS = ("history", "backfill", "edit", "upgrade")
-PANELS = (*TABS, *TOOLS)
-STYLE = """<style>
-.airtime-console .jupyter-widget-tab > .lm-TabBar { flex: 0 0 auto; max-height: none; }
-.airtime-console .jupyter-widget-tab > .lm-TabBar > .lm-TabBar-content { flex-wrap: wrap; }
-.airtime-widget.airtime-console .jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab { flex: 0 0 auto; }
-.airtime-console .widget-select select { height: auto; }
-.airtime-editor { max-height: 340px; overflow-y: auto; align-items: flex-start; }
-.airtime-console .airtime-editor textarea, .airtime-line-numbers .muted {
-  font: 13px/18px var(--jp-code-font-family); white-space: pre; padding: 4px 6px; }
-.airtime-editor textarea { resize: none; overflow-y: hidden; }
-.airtime-line-numbers .muted { text-align: right; margin-top: 1px; user-select: none; }
-</style>"""
+WAITS = {"+1 hour": timedelta(hours=1), "+1 day": DAY}
+CLOCK = ("next_event", *WAITS)
+PANELS = (*TABS, *toolbars.GROUPS, *toolbars.TOOLS, *CLOCK)
 
 
 class Console(BaseConsole):
-    def __init__(self, sim: Simulation, panels: Sequence[str], hides_empty: bool = False) -> None:
+    def __init__(
+        self,
+        sim: Simulation,
+        panels: Sequence[str],
+        hides_empty: bool = False,
+        above: Sequence[Html] = (),
+    ) -> None:
         super().__init__(sim)
         self.add_class("airtime-console")
         self._opened_at = len(sim.steps)
@@ -56,34 +53,25 @@ class Console(BaseConsole):
         self.tabs = w.Tab([panel.box for panel in self.panels.values()])
         self.watch(self.tabs, self.paint, "selected_index")
         self._clock = Html(layout={"flex": "1 1 auto"})
-        self._back = [self.button("Undo", self._undo), self.button("Reset", self._reset)]
-        waits = {"+1 hour": timedelta(hours=1), "+1 day": DAY}
-        forward = [self.button(label, partial(self._wait, span)) for label, span in waits.items()]
-        top = row(self._clock, self.button("Next event", self._next_event), *forward, *self._back)
-        self.message.layout.min_height = "66px"
-        self.message.show(
-            markup.para("Each click shows the line of Python that does the same.", "muted")
-        )
+        button = partial(self.button, repeatable=True)
+        self._back = [button("Undo", self._undo), self.button("Reset", self._reset)]
+        forward = {
+            "next_event": button("Next event", self._next_event),
+            **{name: button(name, partial(self._wait, span)) for name, span in WAITS.items()},
+        }
+        named = [name for name in CLOCK if name in panels] or CLOCK
+        top = row(self._clock, *(forward[name] for name in named), *self._back)
+        self._tools = toolbars.Toolbars(self, panels)
+        self.message.add_class("airtime-last-step")
+        self.tell("Each click shows the line of Python that does the same.", "muted")
         style = w.HTML(STYLE, layout={"display": "none"})
-        self._asked_for, self._laid_out_for, self._head = panels, sim.version.name, (style, top)
-        self._lay_out()
+        self.lay_out(style, *above, top, *self._tools.rows, self.message, self.tabs)
         sim.watchers.append(self.guarded(self.paint))
         self.paint()
 
-    def _lay_out(self) -> None:
-        tools = toolbars.rows(self, self._asked_for)
-        self.lay_out(*self._head, self.dag, *tools, self.message, self.tabs)
-
-    def _follow_the_version(self) -> None:
-        """After an upgrade, or its undoing, the UI is another. The editor keeps its typed text."""
-        if self._laid_out_for == self.sim.version.name:
-            return
-        self._laid_out_for = self.sim.version.name
-        old = self._all_panels
-        self._all_panels = {name: old[name] if name == "code" else TABS[name](self) for name in old}
-        self.panels = {name: self._all_panels[name] for name in self.panels}
-        self.tabs.children = [panel.box for panel in self.panels.values()]
-        self._lay_out()
+    def open_tab(self, name: str) -> Panel:
+        self.tabs.selected_index = list(self.panels).index(name)
+        return self.panels[name]
 
     def paint(self) -> None:
         """Setting a control's options fires its callback, which must not paint in turn."""
@@ -100,21 +88,21 @@ class Console(BaseConsole):
                 markup.tag("b", sim.version)
                 + markup.tag("span", f" · {words.stamp(sim.now)}{down}")
             )
-            self._follow_the_version()
             self.offer_choices()
+            show(self.dag, len(self.dag.options) > 1)
+            self._tools.paint()
             self._offer_tabs()
             self.tabs.titles = [panel.label() for panel in self.panels.values()]
             self._front().paint()
         finally:
             self.painting = False
 
+    def _shows(self, name: str) -> bool:
+        return not self._hides_empty or self._all_panels[name].has_content()
+
     def _offer_tabs(self) -> None:
         """The tab in front stays in front when others come and go."""
-        shown = {
-            name: panel
-            for name, panel in self._all_panels.items()
-            if not self._hides_empty or panel.has_content()
-        }
+        shown = {name: panel for name, panel in self._all_panels.items() if self._shows(name)}
         if shown != self.panels:
             front, panels = self._front(), list(shown.values())
             self.panels = shown
@@ -129,16 +117,16 @@ class Console(BaseConsole):
 
     def _next_event(self) -> None:
         if not (due := self.sim.next_event):
-            raise AirtimeError("Nothing will happen by itself: no run, task or timeout is due.")
+            raise AirtimeError("There is no next event: no run, task or timeout is due.")
         self._wait(due - self.sim.now)
 
     def _undo(self) -> None:
         if len(self.sim.steps) > self._opened_at:
-            self.do(Simulation.undo, f"{self.sim_name}.undo()")
+            self.do(Simulation.undo, lambda _: "undo()")
 
     def _reset(self) -> None:
-        code = f"{self.sim_name}.go_back_to({self._opened_at})"
-        self.do(lambda sim: sim.go_back_to(self._opened_at), code)
+        steps = self._opened_at
+        self.do(lambda sim: sim.go_back_to(steps), lambda _: f"go_back_to({steps})")
 
     def still(self) -> Picture:
         tabs = " | ".join(self.tabs.titles)
@@ -149,7 +137,7 @@ class Console(BaseConsole):
 
 
 def console(sim: Simulation, panels: Sequence[str] | None = None) -> Console:
-    """`panels` names the tabs, in order, and the rows of tools. Without it, all are shown,
+    """`panels` names the tabs, in order, and the controls. Without it, all are shown,
     but "pools" and "assets" only once the simulation has some."""
     if not isinstance(sim, Simulation):
         raise AirtimeError(f"The console needs an airtime.Simulation, not {type(sim).__name__}.")

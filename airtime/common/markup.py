@@ -3,6 +3,7 @@
 import base64
 import html
 from collections.abc import Collection, Iterable
+from itertools import zip_longest
 
 from airtime.common.words import printable
 
@@ -24,6 +25,19 @@ STYLE = """<style>
   table-layout: auto; }
 .airtime table th, .airtime table td { text-align: left !important; padding: 3px 14px 3px 4px;
   border-bottom: 1px solid var(--jp-border-color2, #ddd); }
+.airtime-table { container-type: inline-size; }
+.airtime p, .airtime li, .airtime h4 { overflow-wrap: anywhere; }
+@container (max-width: 540px) {
+  .airtime .wide td, .airtime td { white-space: normal !important; overflow-wrap: break-word; }
+  .airtime td:last-child { overflow-wrap: anywhere; }
+  .airtime pre span { padding: 0 4px 0 34px; text-indent: -30px; }
+  .airtime .stacks :is(table, tbody, tr) { display: block; }
+  .airtime .stacks tr:first-child, .airtime .stacks td:empty { display: none; }
+  .airtime .stacks tr { padding: 4px 0; border-bottom: 1px solid var(--jp-border-color2, #ddd); }
+  .airtime .stacks table td { display: grid; grid-template-columns: 38% 1fr; gap: 8px; border: 0;
+    padding: 1px 4px; overflow-wrap: anywhere; }
+  .airtime .stacks td::before { content: attr(data-head); font-weight: bold; }
+}
 .airtime .muted { color: var(--jp-ui-font-color2, #555); }
 .airtime p.good, .airtime p.bad, .airtime p.aside { border-left: 4px solid #8a93a3;
   padding: 3px 10px; background: #8a93a318; }
@@ -73,13 +87,17 @@ def diff(text: str) -> str:
 def table(
     head: Iterable[str], rows: Iterable[Iterable[object]], marked: Collection[int] = ()
 ) -> str:
-    """`marked` counts rows from 0."""
+    """`marked` counts rows from 0. On a phone, a row of several columns becomes a short list."""
+    names = list(map(escape, head))
     body = "".join(
-        f'<tr class="{"marked" if number in marked else ""}">{_cells("td", row)}</tr>'
+        f'<tr class="{"marked" if number in marked else ""}">{_cells(names, row)}</tr>'
         for number, row in enumerate(rows)
     )
-    return f"<table><tr>{_cells('th', head)}</tr>{body}</table>"
+    top = "".join(f"<th>{name}</th>" for name in names)
+    kind = "airtime-table stacks" if len(names) > 2 else "airtime-table"
+    return f'<div class="{kind}"><table><tr>{top}</tr>{body}</table></div>'
 
 
-def _cells(name: str, values: Iterable[object]) -> str:
-    return "".join(tag(name, value) for value in values)
+def _cells(names: list[str], values: Iterable[object]) -> str:
+    cells = zip_longest(names, values, fillvalue="")
+    return "".join(f'<td data-head="{name}">{escape(value)}</td>' for name, value in cells)

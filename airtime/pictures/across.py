@@ -7,9 +7,11 @@ from math import hypot
 from typing import NamedTuple
 
 from airtime.common import words
+from airtime.common.times import SECOND
 from airtime.model.rows import DagRow, Run
-from airtime.pictures import links, states, timeline
-from airtime.pictures.axis import Axis, Marker
+from airtime.pictures import links, states
+from airtime.pictures.axis import EDGE, Axis, Marker
+from airtime.pictures.lanes import backing
 from airtime.pictures.links import OUTSIDE, Kind, Link
 from airtime.pictures.packing import pack
 from airtime.pictures.picture import Key, Picture, heading, legend, paragraph
@@ -20,12 +22,13 @@ from airtime.pictures.shapes import (
     MUTED,
     ORANGE,
     PAPER,
+    PHONE,
     PURPLE,
     RED,
     TEXT,
-    WIDTH,
     Box,
     Dot,
+    Drawing,
     Path,
     Point,
     Shape,
@@ -36,9 +39,11 @@ from airtime.pictures.shapes import (
 )
 from airtime.scheduler.installation import Installation
 
-LEFT, RIGHT = 134, WIDTH - 16
+LEFT = 134
+TITLE = 20  # the height of a lane's name, where that stands above it
 RAIL, DATES, GAP, SQUARE = 16, 28, 16, 13  # heights: a row of runs, their dates, between lanes
-RAILS = 3  # in a lane, at most
+RAILS = 16  # in a lane, at most: as many runs as max_active_runs allows by default
+CROWDED = 60  # runs in a lane, past which each is only a thin mark
 LATEST_RUNS, MAX_ARROWS, MAX_SENTENCES = 6, 60, 5
 INKS = {
     Kind.HIT: GREEN,
@@ -66,7 +71,7 @@ class Lane(NamedTuple):
 
     def y(self, run: Run | None) -> float:
         rail = self.rail_of.get(run, 0) if run else 0
-        return self.top + 3 + RAIL * (rail % self.rails + 0.5)
+        return self.top + 3 + RAIL * (min(rail, self.rails - 1) + 0.5)
 
 
 def across(
@@ -78,7 +83,12 @@ def across(
     found = links_among(airflow, rows, runs)
     times = [first, last, *(when for run in runs for when in _extent(run, last))]
     times += [when for link in found[-MAX_ARROWS:] for when in (link.leaves, link.arrives)]
-    axis = axis_over(start or min(times), end or max(times))
+
+    def draw(width: int) -> Drawing:
+        axis = axis_over(start or min(times), end or max(times), width)
+        lanes = chart(airflow, rows, runs, found, axis)
+        return axis.head([now_marker(airflow.now)]) + lanes + axis.foot()
+
     told = links.sentences(airflow, found)
     told = told or ["No sensor, asset update or trigger ties these runs together."]
     if len(told) > MAX_SENTENCES:
@@ -92,35 +102,35 @@ def across(
     return (
         heading(str(airflow.version), summary)
         + paragraph("\n".join(told))
-        + now_label(axis, airflow.now)
-        + chart(airflow, rows, runs, found, axis)
-        + timeline.foot(axis, UTC)
+        + Picture.of(draw)
         + legend([*keys({link.kind for link in found}), *states.keys(run.state for run in runs)])
-    )
+    ).fixed()
 
 
-def one_sensor(airflow: Installation, axis: Axis) -> Picture:
-    """For DAGs that have just one sensor, on an axis that is drawn elsewhere."""
+def one_sensor(airflow: Installation, first: datetime, last: datetime) -> Picture:
+    """For DAGs that have just one sensor, above an axis that is drawn elsewhere. The simulation
+    must not move on afterwards."""
     rows = list(airflow.db.dags.values())
-    runs = runs_between(airflow, rows, axis.start, axis.end)
+    runs = runs_between(airflow, rows, first, last)
     found = links_among(airflow, rows, runs)
+
+    def draw(width: int) -> Drawing:
+        axis = axis_over(first, last, width)
+        return axis.head([now_marker(airflow.now)]) + chart(airflow, rows, runs, found, axis)
+
     title = heading(str(airflow.version), links.score(found))
-    now = Text(axis.x(airflow.now), -8, "now", ORANGE, "middle", 12, bold=True)
-    told = paragraph(links.example(airflow, found)) + Picture.of([now], 0, "")
-    return title + told + chart(airflow, rows, runs, found, axis)
+    return title + paragraph(links.example(airflow, found)) + Picture.of(draw)
 
 
-def axis_over(first: datetime, last: datetime) -> Axis:
+def axis_over(first: datetime, last: datetime, width: int) -> Axis:
     margin = max((last - first) / 25, timedelta(minutes=2))
-    return Axis(first - margin, last + margin, LEFT, RIGHT)
+    return Axis(
+        first - margin, last + margin, EDGE if width == PHONE else LEFT, width - EDGE, width
+    )
 
 
 def now_marker(now: datetime) -> Marker:
     return Marker(now, "now", ORANGE, dashed=False)
-
-
-def now_label(axis: Axis, now: datetime) -> Picture:
-    return Picture.of([*axis.marker_labels([now_marker(now)], 20)], 20, "")
 
 
 def _recent(airflow: Installation, rows: Sequence[DagRow], last: datetime) -> datetime:
@@ -160,7 +170,7 @@ def chart(
     runs: Sequence[Run],
     found: Sequence[Link],
     axis: Axis,
-) -> Picture:
+) -> Drawing:
     found = found[-MAX_ARROWS:]
     updates = [event for event in airflow.db.asset_events if event.timestamp in axis]
     notes = {OUTSIDE: "asset updates"} if any(not event.source for event in updates) else {}
@@ -170,12 +180,17 @@ def chart(
     notes |= {link.dag_id: "no such DAG" for link in found if link.dag_id not in notes}
     lanes: dict[str, Lane] = {}
     shapes: list[Shape] = []
+    titles: list[Shape] = []
     top = 0.0
     for name, note in notes.items():
         own = [run for run in runs if run.owner.dag_id == name]
-        lane = lanes[name] = _lane(own, axis, airflow.now, top)
-        shapes += _backdrop(lane, name, note, axis)
-        top += lane.height + GAP
+        lane = lanes[name] = _lane(own, axis, airflow.now, top + TITLE * (not axis.has_margin))
+        bottom = lane.top + lane.height
+        tip = f"{name}: {note}"
+        shapes.append(Box(0, top, axis.width, bottom - top, GREY, opacity=0.1, radius=4, tip=tip))
+        shapes += axis.rules(lane.top, bottom, UTC)
+        titles += _title(lane, name, note, axis)
+        top = bottom + GAP
     bottom = top - GAP
     shapes += axis.marker_lines([now_marker(airflow.now)], 0, bottom)
     for name, lane in lanes.items():
@@ -190,20 +205,34 @@ def chart(
         if (name := event.source.run.owner.dag_id if event.source else OUTSIDE) in lanes
     )
     shapes += [_diamond(x, y + 7) for x, y in dict.fromkeys(places)]
-    return Picture.of(shapes, bottom + 5, "")
+    drawing = Drawing.of([*shapes, *titles], bottom + 5)
+    for name, lane in lanes.items():
+        if max(lane.rail_of.values(), default=0) >= RAILS:
+            told = f"Too many runs of {name} overlap, so its last row holds several."
+            drawing += paragraph(told, MUTED).at(axis.width)
+    return drawing
 
 
 def _lane(runs: Sequence[Run], axis: Axis, now: datetime, top: float) -> Lane:
+    """Runs that would cover each other get different rails."""
     room = (axis.end - axis.start) * (SQUARE + 2) / (axis.right - axis.left)
+    room = SECOND if len(runs) > CROWDED else room
     runs = sorted(runs, key=_began)
     packed = pack((_began(run), max(run.end_date or now, _began(run) + room)) for run in runs)
     needed = min(RAILS, max(packed, default=0) + 1)
     return Lane(top, needed, dict(zip(runs, packed, strict=True)))
 
 
-def _backdrop(lane: Lane, name: str, note: str, axis: Axis) -> Iterator[Shape]:
-    yield Box(0, lane.top, WIDTH, lane.height, GREY, opacity=0.1, radius=4, tip=f"{name}: {note}")
-    yield from axis.rules(lane.top, lane.top + lane.height, UTC)
+def _title(lane: Lane, name: str, note: str, axis: Axis) -> Iterator[Shape]:
+    if not axis.has_margin:
+        y, name = lane.top - TITLE / 2, fit(name, axis.width * 0.6, bold=True)
+        x = 14 + measure(name, bold=True)
+        texts = [
+            Text(6, y, name, bold=True),
+            Text(x, y, fit(note, axis.width - x, 11), MUTED, size=11),
+        ]
+        yield from (*map(backing, texts), *texts)
+        return
     yield Text(6, lane.top + 11, fit(name, LEFT - 8, bold=True), bold=True)
     first, *rest = wrap(note, LEFT - 4, 10.5)
     yield Text(6, lane.top + 25, first, MUTED, size=10.5)
@@ -212,9 +241,9 @@ def _backdrop(lane: Lane, name: str, note: str, axis: Axis) -> Iterator[Shape]:
 
 def _runs(lane: Lane, axis: Axis, now: datetime) -> Iterator[Shape]:
     """A dot at the logical date, and a bar from the start to the end. One a pixel is enough."""
-    drawn = {(round(axis.x(run.created_at)), run.state): run for run in lane.rail_of}
-    is_crowded = len(drawn) > 60
-    for run in drawn.values():
+    is_crowded = len(lane.rail_of) > CROWDED
+    drawn = {(round(axis.x(_began(run))), lane.y(run), run.state): run for run in lane.rail_of}
+    for run in drawn.values() if is_crowded else lane.rail_of:
         y, ink = lane.y(run), states.ink(run.state)
         began = axis.x(_began(run))
         width = max(axis.x(run.end_date or now) - began, 2 if is_crowded else SQUARE)
@@ -241,7 +270,7 @@ def _dates(lane: Lane, incoming: Sequence[Link], axis: Axis) -> Iterator[Shape]:
         width = measure(label, 11)
         for left in (x + 6, x - 6 - width):
             is_free = all(left >= end or left + width <= start for start, end in taken)
-            if is_free and LEFT - 12 <= left <= WIDTH - width:
+            if is_free and axis.left - 12 <= left <= axis.width - width:
                 taken.append((left, left + width))
                 yield Text(left, lane.date_line, label, ink, size=11)
                 break

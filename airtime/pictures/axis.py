@@ -10,12 +10,26 @@ from dateutil.relativedelta import relativedelta
 
 from airtime.common import words
 from airtime.common.times import DAY, SECOND
-from airtime.pictures.shapes import MUTED, RULE, Ink, Path, Shape, Text, measure, spread, upright
+from airtime.pictures.shapes import (
+    MUTED,
+    RULE,
+    Drawing,
+    Ink,
+    Path,
+    Shape,
+    Text,
+    fit,
+    measure,
+    spread,
+    upright,
+)
 
 MINUTES = (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 10080, 20160)
 MONTHS = (1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 2400)
 A_MONDAY = datetime(2024, 1, 1, tzinfo=UTC)
 SMALL = 11.5
+EDGE = 16  # on each side of an axis that takes the whole width
+TIER = 16  # the height of a line of labels
 
 
 class Marker(NamedTuple):
@@ -31,6 +45,16 @@ class Axis:
     end: datetime
     left: float
     right: float
+    width: int  # of the picture
+
+    @classmethod
+    def filling(cls, start: datetime, end: datetime, width: int) -> "Axis":
+        return cls(start, end, EDGE, width - EDGE, width)
+
+    @property
+    def has_margin(self) -> bool:
+        """Whether there is room for labels on its left."""
+        return self.left > EDGE
 
     def x(self, when: datetime) -> float:
         """What lies outside is drawn at the edge."""
@@ -51,27 +75,31 @@ class Axis:
         when = when.astimezone(UTC)
         return f"{words.day(when)} {when.year} {words.clock(when)}"
 
-    def grid(self, top: float, bottom: float, zone: tzinfo = UTC) -> list[Shape]:
-        return [*self.rules(top, bottom + 3, zone), *self.labels(bottom, zone)]
-
     def rules(self, top: float, bottom: float, zone: tzinfo) -> list[Shape]:
         return [upright(self.x(tick), top, bottom, RULE) for tick, _ in self._ticks(zone)]
 
-    def labels(self, bottom: float, zone: tzinfo) -> Iterator[Shape]:
+    def foot(self, zone: tzinfo = UTC) -> Drawing:
         """Under each tick: its time in UTC and, if the DAG has a zone, on the local clock."""
         ticks = list(self._ticks(zone))
         first = ticks[0][0] if ticks else self.start
         span = self.end - self.start
         corner = f"{first:%b %Y}" if span > 3 * DAY else f"{first.day} {first:%b %Y}"
-        yield Text(2, bottom + 11, f"{corner}, UTC", MUTED, size=SMALL)
+        lines = {f"{corner}, UTC": [label for _, label in ticks]}
         if zone is not UTC:
             name = str(zone).rpartition("/")[2].replace("_", " ")
-            yield Text(2, bottom + 26, name[:16], MUTED, size=SMALL)
-        for tick, label in ticks:
-            x, local = self.x(tick), tick.astimezone(zone)
-            yield Text(x, bottom + 11, label, MUTED, "middle", SMALL)
-            if zone is not UTC:
-                yield Text(x, bottom + 26, f"{local:%a %H:%M}", MUTED, "middle", SMALL)
+            lines[name[:16]] = [f"{tick.astimezone(zone):%a %H:%M}" for tick, _ in ticks]
+        shapes, y = [], 11
+        for name, labels in lines.items():
+            shapes += [Text(2, y, name, MUTED, size=SMALL)] * self.has_margin
+            for (tick, _), label in zip(ticks, labels, strict=True):
+                if measure(label, SMALL) / 2 <= min(x := self.x(tick), self.width - x):
+                    shapes.append(Text(x, y, label, MUTED, "middle", SMALL))
+            y += 15
+        if not self.has_margin:
+            names = fit(". Below it: ".join(lines), self.width - 4, SMALL)
+            shapes.append(Text(2, y, names, MUTED, size=SMALL))
+            y += 15
+        return Drawing.of(shapes, y - 4 if zone is UTC else y)
 
     def _ticks(self, zone: tzinfo) -> Iterator[tuple[datetime, str]]:
         room = 46 if zone is UTC else 66
@@ -91,23 +119,22 @@ class Axis:
             if tick in self:
                 yield tick, f"{tick:%b}" if tick.month > 1 else f"{tick:%Y}"
 
-    def markers(self, markers: list[Marker], top: float, bottom: float) -> list[Shape]:
-        return [*self.marker_lines(markers, top, bottom), *self.marker_labels(markers, top)]
-
     def marker_lines(self, markers: list[Marker], top: float, bottom: float) -> Iterator[Shape]:
         for when, _, ink, dashed in markers:
             if when in self:
                 yield upright(self.x(when), top, bottom, ink, 1.2 if dashed else 2, dashed)
 
-    def marker_labels(self, markers: list[Marker], top: float) -> Iterator[Shape]:
-        """Labels stand in the 20 pixels above `top`, moved aside where they would collide."""
-        shown = sorted(
-            (marker for marker in markers if marker.when in self), key=lambda marker: marker.when
-        )
+    def head(self, markers: list[Marker]) -> Drawing:
+        """The markers' labels, moved aside where they would collide, on two lines if need be."""
+        shown = sorted((it for it in markers if it.when in self), key=lambda it: it.when)
         wanted = [(self.x(marker.when), measure(marker.label, 12, True)) for marker in shown]
-        for marker, centre in zip(
-            shown, spread(wanted, self.left - 16, self.right + 8), strict=True
-        ):
-            x = self.x(marker.when)
-            yield Path(((centre, top - 5), (x, top)), marker.ink)
-            yield Text(centre, top - 13, marker.label, marker.ink, "middle", 12, bold=True)
+        left, right = self.left - 14, self.right + 8
+        tiers = 1 + (sum(width + 8 for _, width in wanted) > right - left)
+        bottom = 6 + TIER * tiers
+        shapes: list[Shape] = []
+        for tier in range(tiers):
+            y, centres = 9 + TIER * tier, spread(wanted[tier::tiers], left, right)
+            for (when, label, ink, _), centre in zip(shown[tier::tiers], centres, strict=True):
+                shapes.append(Path(((centre, y + 8), (self.x(when), bottom)), ink))
+                shapes.append(Text(centre, y, label, ink, "middle", 12, bold=True))
+        return Drawing.of(shapes, bottom)

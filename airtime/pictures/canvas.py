@@ -2,14 +2,14 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib import colors, patches, text
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from airtime.pictures.shapes import Box, Dot, Ink, Path, Shape
+from airtime.common.words import printable
+from airtime.pictures.shapes import Box, Dot, Drawing, Ink, Path, Shape
 
 DPI = 96
 POINTS = 72 / DPI
@@ -26,11 +26,12 @@ class Sheet(Figure):
         return buffer.getvalue()
 
 
-def paint(layers: Iterable[tuple[float, Sequence[Shape]]], width: float, height: float) -> Sheet:
+def paint(drawing: Drawing) -> Sheet:
+    width, height = drawing.width, drawing.height
     figure = Sheet((width / DPI, height / DPI), DPI, facecolor="white")
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
-    for top, shapes in layers:
+    for top, shapes in drawing.layers:
         for shape in shapes:
             artist = _artist(shape, top)
             artist.set_zorder(1)
@@ -65,7 +66,7 @@ def _artist(shape: Shape, top: float) -> Artist:
             (shape.x, shape.y + top), shape.radius, **_style(shape.fill, shape.edge, 1.3, False)
         )
     return text.Text(
-        *(shape.x, shape.y + top + shape.size * 0.35, shape.text),
+        *(shape.x, shape.y + top + shape.size * 0.35, printable(shape.text)),
         color=shape.ink.paper,
         fontsize=shape.size * POINTS,
         fontweight="bold" if shape.bold else "normal",

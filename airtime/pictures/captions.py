@@ -21,8 +21,8 @@ LATE = {
     Why.OUTAGE: "after the outage",
     Why.UNLISTED: "on deploy",
     Why.EDITED: "on the edit",
-    Why.REMADE: "made again after the delete",
-    Why.MAX_ACTIVE_RUNS: "waited its turn",
+    Why.REMADE: "created again",
+    Why.MAX_ACTIVE_RUNS: "waited for its turn",
 }
 HELD = {Why.PAUSED: "the DAG is paused", Why.OUTAGE: "the scheduler is down"}
 MISSED = {
@@ -57,7 +57,7 @@ def note(
     line, single = lines[0], len(lines) == 1 and lines[0].count == 1
     if any(likeness(other) != likeness(line) for other in lines):
         ran = sum(other.fate is Fate.RAN for other in lines)
-        return f"a mix, of which {ran:,} ran" if ran < len(lines) else "a mix: see sim.dag_runs"
+        return f"{ran:,} of these ran" if ran < len(lines) else "not all alike: zoom in to see them"
     if line.fate is Fate.MISSED and line.why:
         return f"no run: {MISSED[line.why]}"
     if line.fate is Fate.OWED and line.why:
@@ -102,6 +102,10 @@ def summary(airflow: Installation, row: DagRow, lines: Sequence[Line]) -> str:
         rule = (
             f"It runs {on_update}" if isinstance(timetable, Never) else f"{rule}, and {on_update}"
         )
+    return f"{rule}: {counts(airflow, row, lines)}"
+
+
+def counts(airflow: Installation, row: DagRow, lines: Sequence[Line]) -> str:
     fates = Counter(line.fate for line in lines)
     parts = [f"{words.count(fates[Fate.RAN], 'run')} so far"]
     for fate, what in ((Fate.MISSED, "left out"), (Fate.OWED, "waiting")):
@@ -114,4 +118,4 @@ def summary(airflow: Installation, row: DagRow, lines: Sequence[Line]) -> str:
         parts.append("and start_date keeps moving")
     elif row.no_answer or not row.listed:
         parts.append("and no next run")
-    return f"{rule}: {', '.join(parts)}."
+    return f"{', '.join(parts)}."

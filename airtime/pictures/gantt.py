@@ -1,7 +1,7 @@
 """One run over time: when each task worked, when it waited, and what the run held meanwhile."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import UTC, timedelta
 from functools import partial
 
 from airtime.common import words
@@ -11,6 +11,7 @@ from airtime.model.rows import WAITS, Run, Spell, TaskInstance
 from airtime.model.states import BAD, State
 from airtime.pictures import states, timeline
 from airtime.pictures.axis import Axis, Marker
+from airtime.pictures.lanes import Lane
 from airtime.pictures.picture import Picture, heading, legend
 from airtime.pictures.shapes import (
     BLUE,
@@ -25,19 +26,19 @@ from airtime.pictures.shapes import (
     WIDTH,
     Box,
     Dot,
+    Drawing,
     Ink,
+    Layer,
     Path,
     Shape,
-    Text,
-    fit,
     hatching,
     upright,
 )
 from airtime.reporting.ledger import Fate, ledger
 from airtime.scheduler.installation import Installation
 
-LEFT, RIGHT, TOP, ROW, BAR = 160, 560, 22, 24, 14
-Lane = tuple[str, list[Shape], str]  # its label, its shapes around y = 0, and its note
+LEFT, RIGHT, ROW, BAR = 160, 554, 24, 14
+Row = tuple[str, list[Shape], str]  # its label, its shapes around y = 0, and its note
 POKING, RESTING, DEFERRED, NO_SLOT = WAYS_TO_WAIT = (
     "poking, in a slot",
     "resting between pokes",
@@ -56,32 +57,31 @@ def gantt(airflow: Installation, run: Run) -> Picture:
     deadlines = [ti.request.deadline for ti in run.tasks.values() if ti.request]
     end = max(filter(None, [run.end_date or airflow.now, *deadlines]))
     margin = max((end - began) / 25, timedelta(minutes=1))
-    axis = Axis(began - margin, end + margin, LEFT, RIGHT)
-    lanes = [_task_lane(airflow, ti, axis) for ti in run.tasks.values()]
-    divider = TOP + 2 + ROW * len(lanes)
+    window = began - margin, end + margin
     has_requests = any(ti.task.prompt for ti in run.tasks.values())
     ways = {_way(ti, spell) for ti in run.tasks.values() for spell in _spells(airflow, ti)}
     shows_slots = has_requests or bool(ways & {POKING, RESTING, DEFERRED})
-    lanes += _shared_lanes(airflow, run, axis) if shows_slots else ()
-    bottom = TOP + ROW * len(lanes) + 4
-    held = [band for band in timeline.bands(airflow, row, axis, bottom) if band.width > 20]
-    back: list[Shape] = [*held, *axis.grid(TOP, bottom)]
-    back += [Path(((0, divider), (WIDTH, divider)), RULE)] * shows_slots
-    back += axis.markers([Marker(airflow.now, "now", ORANGE, dashed=False)], TOP, bottom)
-    layers = [(0.0, back)]
-    for number, (label, shapes, note) in enumerate(lanes):
-        texts = [
-            Text(2, 0, fit(label, LEFT - 8)),
-            Text(RIGHT + 14, 0, fit(note, WIDTH - RIGHT - 15)),
-        ]
-        layers.append((TOP + 2 + ROW * (number + 0.5), [*shapes, *texts]))
-    alt = " ".join(f"{label}: {note}." for label, _, note in lanes)
+
+    def draw(width: int) -> Drawing:
+        axis = Axis(*window, LEFT, RIGHT, width) if width == WIDTH else Axis.filling(*window, width)
+        lanes = [_task_lane(airflow, ti, axis) for ti in run.tasks.values()]
+        lanes += _shared_lanes(airflow, run, axis) if shows_slots else ()
+        layers: list[Layer] = []
+        top = 2.0
+        for number, (label, shapes, note) in enumerate(lanes):
+            texts, below = Lane(label, note).words(axis, top, ROW)
+            divider = [Path(((0, top), (width, top)), RULE)] * (number == len(run.tasks))
+            layers += [(0, [*divider, *texts]), (below + ROW / 2, shapes)]
+            top = below + ROW
+        now, bottom = [Marker(airflow.now, "now", ORANGE, dashed=False)], top + 2
+        held = [band for band in timeline.bands(airflow, row, axis, bottom) if band.width > 20]
+        back = [*held, *axis.rules(0, bottom + 3, UTC), *axis.marker_lines(now, 0, bottom)]
+        alt = " ".join(f"{label}: {note}." for label, _, note in lanes)
+        body = axis.head(now) + Drawing(((0, back), *layers), bottom, alt) + axis.foot()
+        return body + _key(run, has_requests, ways, held).at(width)
+
     title = heading(f"{airflow.version} · {row.dag_id}", f"{run}: {run.state}.")
-    return (
-        title
-        + Picture(tuple(layers), bottom + 22, alt)
-        + _key(has_requests, ways, {band.fill for band in held})
-    )
+    return (title + Picture.of(draw)).fixed()
 
 
 def _spells(airflow: Installation, ti: TaskInstance) -> list[Spell]:
@@ -93,6 +93,10 @@ def _spells(airflow: Installation, ti: TaskInstance) -> list[Spell]:
         *ti.spells,
         *([Spell(ti.state, ti.since, airflow.now, ti.state)] if ti.state and going else []),
     ]
+
+
+def _has_failed(spell: Spell) -> bool:
+    return spell.then in BAD or spell.then is State.UP_FOR_RETRY
 
 
 def _bar(left: float, right: float, y: float, ink: Ink, waiting: bool = False) -> list[Shape]:
@@ -133,11 +137,11 @@ def _deadline(x: float, y: float) -> list[Shape]:
     ]
 
 
-def _task_lane(airflow: Installation, ti: TaskInstance, axis: Axis) -> Lane:
+def _task_lane(airflow: Installation, ti: TaskInstance, axis: Axis) -> Row:
     shapes: list[Shape] = []
     for spell in sorted(_spells(airflow, ti), key=lambda spell: spell.state is State.RUNNING):
         waiting = spell.state is State.AWAITING_INPUT
-        failed = spell.then in BAD or spell.then is State.UP_FOR_RETRY
+        failed = _has_failed(spell)
         ink = PURPLE if waiting else RED if failed else GREEN
         left, right = axis.x(spell.start), axis.x(spell.end)
         if way := _way(ti, spell):
@@ -179,7 +183,7 @@ def _cause(ti: TaskInstance) -> str:
     return ""
 
 
-def _shared_lanes(airflow: Installation, run: Run, axis: Axis) -> Iterator[Lane]:
+def _shared_lanes(airflow: Installation, run: Run, axis: Axis) -> Iterator[Row]:
     """A waiting task holds no worker slot, but its run still counts against max_active_runs."""
     row = run.owner
     work = [
@@ -215,11 +219,10 @@ def _merged_bars(spells: list[Spell], axis: Axis, ink: Ink) -> list[Shape]:
     return [shape for left, right in places for shape in _bar(left, right, 0, ink)]
 
 
-def _key(has_requests: bool, ways: set[str | None], bands: set[Ink | None]) -> Picture:
-    keys = {
-        "working": lambda x, y: _bar(x, x + 22, y, GREEN),
-        "a failed try": lambda x, y: _bar(x, x + 22, y, RED),
-    }
+def _key(run: Run, has_requests: bool, ways: set[str | None], bands: list[Box]) -> Picture:
+    keys = {"working": lambda x, y: _bar(x, x + 22, y, GREEN)}
+    if any(_has_failed(spell) for ti in run.tasks.values() for spell in ti.spells):
+        keys["a failed try"] = lambda x, y: _bar(x, x + 22, y, RED)
     human = {
         "waiting for a human": lambda x, y: _bar(x, x + 22, y, PURPLE, waiting=True),
         "answer": lambda x, y: [Dot(x + 15, y, 5.5, BLUE, PAPER)],

@@ -4,17 +4,37 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 from airtime.model.definitions import Dag
 from airtime.model.rows import DagRow, Run
 from airtime.pictures import states
 from airtime.pictures.grid import missing_page
+from airtime.pictures.packing import pack
 from airtime.pictures.picture import Picture, heading
-from airtime.pictures.shapes import GREY, MUTED, WIDTH, Box, Path, Point, Shape, Text, fit, measure
+from airtime.pictures.shapes import (
+    GREY,
+    MUTED,
+    Box,
+    Drawing,
+    Path,
+    Point,
+    Shape,
+    Text,
+    fit,
+    measure,
+)
 from airtime.scheduler.installation import Installation
 
 HEIGHT, GAP = 38, 34
 Node = str | tuple[str, int]  # a task, or a bend in the arrows that leave one
+
+
+class Plan(NamedTuple):
+    centres: dict[Node, Point]
+    width: float  # of each task's box
+    arrows: list[list[Point]]
+    height: float
 
 
 def graph(airflow: Installation, row: DagRow, run: Run | None) -> Picture:
@@ -26,31 +46,62 @@ def graph(airflow: Installation, row: DagRow, run: Run | None) -> Picture:
         used = (ti.version for ti in run.tasks.values())
         version = max(used, key=lambda used_version: used_version.number, default=run.version)
         dag, source = version.dag, f"DAG version {version.number}"
-    layers, routes = _layers(dag)
-    width = min(230, max([150, *(measure(name) + 42 for name in dag.tasks)]))
-    across = len(layers) * (width + GAP) - GAP <= WIDTH - 4
-    centres, size = _place(layers, width, across)
-    reach = (width / 2, 0) if across else (0, HEIGHT / 2)
-    shapes = [
-        shape for route in routes for shape in _arrow([centres[node] for node in route], reach)
-    ]
     found = {name: ti.state if run and (ti := run.tasks.get(name)) else None for name in dag.tasks}
-    for name, task in dag.tasks.items():
-        x, y, state = centres[name][0] - width / 2, centres[name][1], found[name]
-        ink = states.ink(state)
-        shapes.append(Box(x, y - HEIGHT / 2, width, HEIGHT, ink, ink, 0.1, radius=5, tip=name))
-        shapes += states.cell(state, x + 7, y)
-        shapes.append(Text(x + 30, y - 8, fit(name, width - 34)))
-        detail = states.name(state) if run else task.operator
-        shapes.append(Text(x + 30, y + 9, fit(detail, width - 34, 11), MUTED, size=11))
-    told = (
+    told = " ".join(
         f"{n} ({states.name(found[n])}) leads to {', '.join(t.downstream) or 'nothing'}."
         for n, t in dag.tasks.items()
     )
+
+    def draw(room: int) -> Drawing:
+        centres, width, lines, height = _in_layers(dag, room) or _in_a_column(dag, room)
+        shapes = [shape for line in lines for shape in _arrow(line)]
+        for name, task in dag.tasks.items():
+            x, y, state = centres[name][0] - width / 2, centres[name][1], found[name]
+            ink = states.ink(state)
+            shapes.append(Box(x, y - HEIGHT / 2, width, HEIGHT, ink, ink, 0.1, radius=5, tip=name))
+            shapes += states.cell(state, x + 7, y)
+            shapes.append(Text(x + 30, y - 8, fit(name, width - 34)))
+            detail = states.name(state) if run else task.operator
+            shapes.append(Text(x + 30, y + 9, fit(detail, width - 34, 11), MUTED, size=11))
+        return Drawing.of(shapes, height, told)
+
     title = heading(
         f"{airflow.version} · Graph of {row.dag_id}", f"{source}{f', in {run}' if run else ''}."
     )
-    return title + Picture.of(shapes, size[1], " ".join(told), max(WIDTH, size[0]))
+    return (title + Picture.of(draw)).fixed()
+
+
+def _box_width(dag: Dag) -> float:
+    return min(230, max([150, *(measure(name) + 42 for name in dag.tasks)]))
+
+
+def _in_layers(dag: Dag, room: int) -> Plan | None:
+    """From left to right if that fits, or else from top to bottom if that does."""
+    (layers, routes), width = _layers(dag), _box_width(dag)
+    across = len(layers) * (width + GAP) - GAP <= room - 6
+    centres, size = _place(layers, width, across)
+    dx, dy = (width / 2, 0) if across else (0, HEIGHT / 2)
+    paths = ([centres[node] for node in route] for route in routes)
+    lines = [[(x + s * dx, y + s * dy) for x, y in path for s in (-1, 1)][1:-1] for path in paths]
+    return Plan(centres, width, lines, size[1]) if size[0] <= room else None
+
+
+def _in_a_column(dag: Dag, room: int) -> Plan:
+    """One task below another. Their arrows run down tracks on the left, one for each parent."""
+    rows = {name: number for number, name in enumerate(dag.tasks)}
+    parents = {name: task.downstream for name, task in dag.tasks.items() if task.downstream}
+    tracks = pack((rows[name], max(rows[it] for it in below)) for name, below in parents.items())
+    width, needed = _box_width(dag), max(tracks, default=0) + 1
+    step = min(12, (room - width - 20) / needed)
+    left = 16 + step * needed
+    middles = {name: 2 + HEIGHT / 2 + (HEIGHT + 8) * number for name, number in rows.items()}
+    lines = []
+    for (name, children), track in zip(parents.items(), tracks, strict=True):
+        x, start = left - 14 - step * track, middles[name] + 9
+        ends = (middles[child] - 9 for child in children)
+        lines += [[(left, start), (x, start), (x, end), (left, end)] for end in ends]
+    centres: dict[Node, Point] = {name: (left + width / 2, y) for name, y in middles.items()}
+    return Plan(centres, width, lines, (HEIGHT + 8) * len(rows))
 
 
 def _layers(dag: Dag) -> tuple[list[list[Node]], list[list[Node]]]:
@@ -75,7 +126,6 @@ def _layers(dag: Dag) -> tuple[list[list[Node]], list[list[Node]]]:
 
 
 def _place(layers: list[list[Node]], width: float, across: bool) -> tuple[dict[Node, Point], Point]:
-    """Layers go from left to right if they fit, and otherwise from top to bottom."""
     along, beside = (width, HEIGHT) if across else (HEIGHT, width)
     gap = GAP if across else 18
     sizes = [[beside + 8 if isinstance(node, str) else 14 for node in layer] for layer in layers]
@@ -90,10 +140,7 @@ def _place(layers: list[list[Node]], width: float, across: bool) -> tuple[dict[N
     return centres, (length, widest + 6) if across else (widest + 6, length)
 
 
-def _arrow(centres: list[Point], reach: Point) -> Iterator[Shape]:
-    points = [(x + side * reach[0], y + side * reach[1]) for x, y in centres for side in (-1, 1)][
-        1:-1
-    ]
+def _arrow(points: list[Point]) -> Iterator[Shape]:
     (x0, y0), (x, y) = points[-2:]
     angle = math.atan2(y - y0, x - x0)
     barbs = [

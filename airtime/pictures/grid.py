@@ -1,6 +1,7 @@
 """The Grid: runs across, tasks down. Its rows come from the parsed DAG, not from the database."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 from airtime.common import words
 from airtime.model.definitions import Dag
@@ -16,9 +17,9 @@ from airtime.pictures.shapes import (
     RED,
     RULE,
     WHITE,
-    WIDTH,
     Box,
     Dot,
+    Drawing,
     Path,
     Shape,
     Text,
@@ -30,6 +31,7 @@ from airtime.scheduler.runs import by_date
 
 COLUMNS = 25  # as in Airflow 2
 ROW = 22
+NARROWEST = 21  # of a column
 SIGNS = {
     RunType.MANUAL: "M",
     RunType.BACKFILL: "B",
@@ -95,8 +97,39 @@ def grid(
         return error
     runs = page_of(airflow, row, chosen, columns)
     names = task_ids(airflow, row, runs)
-    left = min(220, max([110, *(measure(name, bold=True) + 12 for name in names)]))
-    step = min(58, (WIDTH - left - 16) / max(len(runs), 1))
+
+    def draw(width: int) -> Drawing:
+        """Runs that do not fit go on in another block below."""
+        longest = max([100, *(measure(name, bold=True) + 14 for name in names)])
+        left = min(220, width * 0.45, longest)
+        room = width - left - 10
+        blocks = max(1, ceil(len(runs) / (room // NARROWEST)))
+        each = max(1, ceil(len(runs) / blocks))
+        drawn = (
+            _block(
+                airflow, runs[n * each :][:each], names, chosen, task, left, min(58, room / each)
+            )
+            for n in range(blocks)
+        )
+        return sum(drawn, Drawing((), 0, _alt(runs, names)))
+
+    found = (run.tasks.get(name) for run in runs for name in names)
+    seen = {ti.state if ti else None for ti in found if ti or not airflow.version.has_dag_versions}
+    title = heading(f"{airflow.version} · Grid of {row.dag_id}", _sentence(airflow, row, runs))
+    flag = [("approval required", _flag)] * (State.AWAITING_INPUT in seen)
+    key = legend([*states.keys([*seen, *(run.state for run in runs)]), *flag])
+    return (title + Picture.of(draw) + key).fixed()
+
+
+def _block(
+    airflow: Installation,
+    runs: list[Run],
+    names: list[str],
+    chosen: Run | None,
+    task: str | None,
+    left: float,
+    step: float,
+) -> Drawing:
     top = 44 + ROW * airflow.version.has_dag_versions
     bottom = top + ROW * (len(names) + 0.5) + 4
     shapes: list[Shape] = [Text(2, top, "DAG run", bold=True)]
@@ -108,20 +141,14 @@ def grid(
     for number, name in enumerate(names, 1):
         y = top + 4 + ROW * number
         shapes.append(Path(((0, y - ROW / 2), (left + step * len(runs), y - ROW / 2)), RULE))
-        label = fit(name, left - 8, bold=name == task)
+        label = fit(name, left - 12, bold=name == task)
         shapes.append(Text(2, y, label, bold=name == task))
     for number, run in enumerate(runs):
         x = left + step * (number + 0.5)
         if run is chosen:
             shapes.append(Box(x - 13, top - 12, 26, bottom - top + 13, BLUE, BLUE, 0.12, radius=4))
         shapes += _column(airflow, run, names, x, top)
-    shapes += _dates(airflow, runs, left, step)
-    found = (run.tasks.get(name) for run in runs for name in names)
-    seen = {ti.state if ti else None for ti in found if ti or not airflow.version.has_dag_versions}
-    title = heading(f"{airflow.version} · Grid of {row.dag_id}", _sentence(airflow, row, runs))
-    body = Picture.of(shapes, bottom + 6, _alt(runs, names))
-    flag = [("approval required", _flag)] * (State.AWAITING_INPUT in seen)
-    return title + body + legend([*states.keys([*seen, *(run.state for run in runs)]), *flag])
+    return Drawing.of([*shapes, *_dates(airflow, runs, left, step)], bottom + 6)
 
 
 def _column(
@@ -158,7 +185,7 @@ def _dates(airflow: Installation, runs: list[Run], left: float, step: float) -> 
     every, day = 1 + int(46 // step), ""
     for number, run in enumerate(runs):
         x, date = left + step * (number + 0.5), by_date(airflow, run)[0]
-        if number % every == 0:
+        if number % every == 0 and (step > 30 or number < len(runs) - 1):
             sign = SIGNS.get(run.run_type, "") if every == 1 else ""
             yield Text(x, 22, f"{date:%H:%M} {sign}".strip(), MUTED, "middle", 11)
             if day != (day := words.day(date)):

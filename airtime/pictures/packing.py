@@ -1,13 +1,16 @@
-"""Lay stretches of time out in as few rows as hold them without overlap."""
+"""Lay stretches out in as few rows as hold them without overlap."""
 
 from collections.abc import Iterable
 from datetime import datetime
 from heapq import heappop, heappush
+from typing import TypeVar
+
+T = TypeVar("T", datetime, int)
 
 
-def pack(stretches: Iterable[tuple[datetime, datetime]]) -> list[int]:
+def pack(stretches: Iterable[tuple[T, T]]) -> list[int]:
     """The row of each, counted from 0: the first that is free. They come in order of start."""
-    busy: list[tuple[datetime, int]] = []
+    busy: list[tuple[T, int]] = []
     free: list[int] = []
     rows = []
     for start, end in stretches:

@@ -1,22 +1,30 @@
-"""A finished picture, and the ways to look at it."""
+"""A picture, which is laid out again for each width, and the ways to look at it."""
 
 import base64
+import io
 import os
 import pathlib
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from airtime.common.errors import AirtimeError, one_of
+from airtime.common.files import write_whole
 from airtime.common.markup import plain
+from airtime.common.words import printable
 from airtime.pictures import svg
 from airtime.pictures.shapes import (
+    FONT,
     GREY,
     MUTED,
     RULE,
     TEXT,
     WIDTH,
+    WIDTHS,
     Box,
+    Drawing,
     Ink,
     Shape,
     Text,
@@ -29,55 +37,81 @@ if TYPE_CHECKING:
 
 STILLS = "AIRTIME_STILLS"  # set while notebooks are executed to be stored
 LINE = 18
+SHRINK, GROW = 0.9, 1.3  # the limits of a layout's scale, between one of the WIDTHS and the next
 Key = tuple[str, Any]  # a label, and a function that draws its sample 22 pixels wide from (x, y)
+# The browser shows the widest layout that has room. A notebook that is not trusted loses all SVG
+# and this style, and then shows only the line.
+STYLE = (
+    "<style>.airtime-picture{container-type:inline-size}.airtime-picture>p{display:none}"
+    ".airtime-picture>div:first-of-type{display:block!important}"
+    + "".join(
+        f"@container (min-width:{width * SHRINK:.0f}px){{"
+        f".airtime-picture>div:has(+.airtime-{width}){{display:none!important}}"
+        f".airtime-picture>div.airtime-{width}{{display:block!important}}}}"
+        for width in WIDTHS[1:]
+    )
+    + "</style>"
+)
+NOT_SHOWN = "Run this cell to see its picture."
 
 
 @dataclass(frozen=True, repr=False)
 class Picture:
-    layers: tuple[tuple[float, Sequence[Shape]], ...]  # each with how far down it starts
-    height: float
-    alt: str
-    width: float = WIDTH
+    parts: tuple[Callable[[int], Drawing], ...]  # from the top down; each takes a width
     blank: "Picture | None" = None  # the same axes with nothing on them, to sketch on
 
     @classmethod
-    def of(
-        cls, shapes: Sequence[Shape], height: float, alt: str, width: float = WIDTH
-    ) -> "Picture":
-        return cls(((0, shapes),), height, alt, width)
+    def of(cls, draw: Callable[[int], Drawing]) -> "Picture":
+        """It is drawn only for the widths that are asked for."""
+        return cls((cache(draw),))
+
+    def fixed(self) -> "Picture":
+        """Drawn now for every width, so that it shows this moment after a simulation moves on."""
+        return Picture(({width: self.at(width) for width in WIDTHS}.__getitem__,), self.blank)
+
+    def at(self, width: int = WIDTH) -> Drawing:
+        """`width` is one of WIDTHS."""
+        return sum((part(width) for part in self.parts), Drawing((), 0, "", width))
 
     def __add__(self, below: "Picture") -> "Picture":
         """One above the other."""
-        layers = (*self.layers, *((self.height + top, shapes) for top, shapes in below.layers))
-        alt = f"{self.alt} {below.alt}".strip()
-        width, blank = max(self.width, below.width), below.blank or self.blank
-        return Picture(layers, self.height + below.height, alt, width, blank)
+        return Picture(self.parts + below.parts, below.blank or self.blank)
+
+    @property
+    def alt(self) -> str:
+        return printable(self.at().alt)
 
     def __repr__(self) -> str:
         return self.alt
 
-    def svg(self) -> str:
-        return svg.paint(self.layers, self.width, self.height, self.alt)
+    def svg(self, width: int = WIDTH) -> str:
+        return svg.paint(self.at(width))
 
-    def html(self) -> str:
-        """It shrinks with the page, and scrolls rather than become too small to read."""
-        size = f"min-width:{self.width * 0.7:.0f}px;max-width:{self.width * 1.3:.0f}px"
-        return plain(f'<div style="overflow-x:auto"><div style="{size}">{self.svg()}</div></div>')
+    def html(self, widths: Sequence[int] = WIDTHS) -> str:
+        """It needs no script. A widget that knows its width can ask for just that layout."""
+        layouts = "".join(
+            f'<div class="airtime-{width}" style="display:none;max-width:{width * GROW:.0f}px">'
+            f"{self.svg(width)}</div>"
+            for width in widths
+        )
+        return plain(f'{STYLE}<div class="airtime-picture"><p>{NOT_SHOWN}</p>{layouts}</div>')
 
     def figure(self) -> "Sheet":
         from airtime.pictures import canvas
 
-        return canvas.paint(self.layers, self.width, self.height)
+        return canvas.paint(self.at())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As .png, .pdf or .svg."""
         file = pathlib.Path(path).expanduser()
         suffix = one_of("picture format", file.suffix.lower(), (".png", ".pdf", ".svg"))
+        content = io.BytesIO()
+        if suffix == ".svg":
+            content.write(self.svg().encode())
+        else:
+            self.figure().savefig(content, format=suffix[1:], dpi=192)
         try:
-            if suffix == ".svg":
-                file.write_text(self.svg(), encoding="utf-8")
-            else:
-                self.figure().savefig(file, dpi=192)
+            write_whole(file, content.getvalue())
         except OSError as error:
             raise AirtimeError(f"Cannot write {file}: {error.strerror}.") from None
 
@@ -91,34 +125,60 @@ class Picture:
         return {"text/html": self.html(), "text/plain": self.alt}
 
 
+def width_for(room: float) -> int:
+    """The layout that a browser shows in this many pixels."""
+    return max((width for width in WIDTHS if width * SHRINK <= room), default=WIDTHS[0])
+
+
 def paragraph(text: str, ink: Ink = TEXT) -> Picture:
-    lines = [line for part in text.splitlines() for line in wrap(part, WIDTH - 8)]
-    shapes = [Text(2, 10 + LINE * n, line, ink) for n, line in enumerate(lines)]
-    return Picture.of(shapes, LINE * len(lines) + 4, text)
+    def draw(width: int) -> Drawing:
+        lines = [line for part in printable(text).splitlines() for line in wrap(part, width - 8)]
+        shapes = [Text(2, 10 + LINE * n, line, ink) for n, line in enumerate(lines)]
+        return Drawing.of(shapes, LINE * len(lines) + 4, text)
+
+    return Picture.of(draw)
 
 
 def heading(title: str, sentence: str) -> Picture:
     """The sentence stands beside the title if it fits, and otherwise below it."""
-    indent = measure(title, 14, bold=True) + 12
-    top = Text(2, 12, wrap(title, WIDTH * 0.85, 14)[0], size=14, bold=True)
-    if indent + measure(sentence) > WIDTH:
-        return Picture.of([top], 22, f"{title}.") + paragraph(sentence)
-    return Picture.of([top, Text(indent, 12.5, sentence)], 23, f"{title}. {sentence}")
+
+    def draw(width: int) -> Drawing:
+        lines = wrap(title, width - 4, 14, bold=True)
+        top = [Text(2, 12 + 20 * n, line, size=14, bold=True) for n, line in enumerate(lines)]
+        indent = measure(lines[0], 14, bold=True) + 12
+        if len(lines) == 1 and indent + measure(printable(sentence)) <= width:
+            return Drawing.of([*top, Text(indent, 12.5, sentence)], 23, f"{title}. {sentence}")
+        return Drawing.of(top, 2 + 20 * len(lines), f"{title}.") + paragraph(sentence).at(width)
+
+    return Picture.of(draw)
 
 
 def listing(code: str) -> Picture:
-    lines = code.splitlines()
-    texts = [Text(10, 15 + LINE * n, line, mono=True) for n, line in enumerate(lines)]
-    frame = Box(1, 1, WIDTH - 2, LINE * len(lines) + 10, GREY, RULE, 0.08, radius=3)
-    return Picture.of([frame, *texts], LINE * len(lines) + 18, code)
+    """A line that is too long goes on below, further indented."""
+
+    def draw(width: int) -> Drawing:
+        columns, lines = int((width - 18) / (FONT * 0.61)), []
+        for line in printable(code).splitlines():
+            indent = " " * min(16, len(line) - len(line.lstrip()) + 6)
+            lines += textwrap.wrap(line, columns, subsequent_indent=indent) or [""]
+        texts = [Text(10, 15 + LINE * n, line, mono=True) for n, line in enumerate(lines)]
+        frame = Box(1, 1, width - 2, LINE * len(lines) + 10, GREY, RULE, 0.08, radius=3)
+        return Drawing.of([frame, *texts], LINE * len(lines) + 18, code)
+
+    return Picture.of(draw)
 
 
 def legend(keys: Iterable[Key]) -> Picture:
-    shapes: list[Shape] = []
-    x, y = 4.0, 12.0
-    for label, sample in keys:
-        if x + 28 + measure(label, 12) > WIDTH:
-            x, y = 4, y + 22
-        shapes += [*sample(x, y), Text(x + 27, y, label, MUTED, size=12)]
-        x += 27 + measure(label, 12) + 12
-    return Picture.of(shapes, y + 12, "")
+    entries = list(keys)
+
+    def draw(width: int) -> Drawing:
+        shapes: list[Shape] = []
+        x, y = 4.0, 12.0
+        for label, sample in entries:
+            if x + 28 + measure(label, 12) > width:
+                x, y = 4, y + 22
+            shapes += [*sample(x, y), Text(x + 27, y, label, MUTED, size=12)]
+            x += 27 + measure(label, 12) + 12
+        return Drawing.of(shapes, y + 12)
+
+    return Picture.of(draw)

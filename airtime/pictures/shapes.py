@@ -2,10 +2,13 @@
 
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-WIDTH = 860
+from airtime.common.words import printable
+
+PHONE, TABLET, WIDTH = WIDTHS = (340, 600, 860)  # a picture has a layout for each
 FONT = 12.5
 
 
@@ -81,6 +84,27 @@ class Text(NamedTuple):
 
 
 Shape = Box | Path | Dot | Text
+Layer = tuple[float, Sequence[Shape]]  # with how far down it starts
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A picture, or a part of one, at one width."""
+
+    layers: tuple[Layer, ...]
+    height: float
+    alt: str = ""
+    width: float = 0  # a part leaves it to the whole
+
+    @classmethod
+    def of(cls, shapes: Sequence[Shape], height: float, alt: str = "") -> "Drawing":
+        return cls(((0, shapes),), height, alt)
+
+    def __add__(self, below: "Drawing") -> "Drawing":
+        """One above the other."""
+        layers = (*self.layers, *((self.height + top, shapes) for top, shapes in below.layers))
+        alt = f"{self.alt} {below.alt}".strip()
+        return Drawing(layers, self.height + below.height, alt, self.width)
 
 
 def upright(
@@ -113,7 +137,7 @@ def _ems(character: str) -> float:
 
 def fit(text: str, width: float, size: float = FONT, bold: bool = False) -> str:
     """Shorten a text by cutting its middle, since ids tend to differ at their ends."""
-    text = " ".join(text.split())
+    text = " ".join(printable(text).split())
     keep, cut = min(len(text), int(width)), text
     while keep > 1 and measure(cut, size, bold) > width:
         keep -= 1
@@ -121,12 +145,20 @@ def fit(text: str, width: float, size: float = FONT, bold: bool = False) -> str:
     return cut
 
 
-def wrap(text: str, width: float, size: float = FONT) -> list[str]:
-    lines = [""]
-    for word in text.split():
-        if lines[-1] and measure(f"{lines[-1]} {word}", size) > width:
+def wrap(text: str, width: float, size: float = FONT, bold: bool = False) -> list[str]:
+    """A word that is wider than a line is broken."""
+    lines, used, space = [""], 0.0, measure(" ", size, bold)
+    for word in printable(text).split():
+        if lines[-1] and used + space + measure(word, size, bold) > width:
             lines.append("")
-        lines[-1] = f"{lines[-1]} {fit(word, width, size)}".lstrip()
+            used = 0
+        elif lines[-1]:
+            lines[-1], used = f"{lines[-1]} ", used + space
+        for piece in [word] if measure(word, size, bold) <= width else word:
+            if used and used + measure(piece, size, bold) > width:
+                lines.append("")
+                used = 0
+            lines[-1], used = lines[-1] + piece, used + measure(piece, size, bold)
     return lines
 
 

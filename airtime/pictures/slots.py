@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from airtime.common import words
 from airtime.common.times import SECOND, whole
 from airtime.model.rows import WAITS, Pool, TaskInstance
 from airtime.model.states import State
-from airtime.pictures import across, states, timeline
+from airtime.pictures import across, states
 from airtime.pictures.axis import SMALL, Axis
 from airtime.pictures.packing import pack
 from airtime.pictures.picture import Picture, heading, legend, paragraph
@@ -18,8 +19,8 @@ from airtime.pictures.shapes import (
     MUTED,
     RED,
     TEXT,
-    WIDTH,
     Box,
+    Drawing,
     Shape,
     Text,
     fit,
@@ -47,14 +48,27 @@ class Stay(NamedTuple):
 def slots(
     airflow: Installation, name: str, start: datetime | None, end: datetime | None
 ) -> Picture:
+    return of_a_finished_simulation(airflow, name, start, end).fixed()
+
+
+def of_a_finished_simulation(
+    airflow: Installation, name: str, start: datetime | None, end: datetime | None
+) -> Picture:
+    """Quicker, since it is drawn only for the widths that are asked for."""
     every = stays(airflow, name)
     last = end or max([stay.end for stay in every] or [airflow.now])
     last = max(last, start or last)
     began = {stay.ti: stay.start for stay in reversed(every) if stay.start <= last}
     first = start or min(sorted(began.values())[-LATEST_TASKS:], default=last)
     shown = [stay for stay in every if stay.end > first and stay.start <= last]
-    axis = across.axis_over(first, last)
-    picture = summary(airflow, name, shown) + chart(airflow, name, shown, axis)
+    present = {state for stay in shown for state in (stay.state, _ending(stay)) if state}
+    picture = (
+        summary(airflow, name, shown)
+        + Picture.of(
+            lambda width: chart(airflow, name, shown, across.axis_over(first, last, width))
+        )
+        + legend(states.keys(present))
+    )
     if len(shown) < len(every):
         picture += paragraph("There is more: give start= and end= to see other times.", MUTED)
     return picture
@@ -124,7 +138,7 @@ def _names(tasks: Sequence[TaskInstance]) -> str:
     return words.listing(names)
 
 
-def chart(airflow: Installation, name: str, shown: Sequence[Stay], axis: Axis) -> Picture:
+def chart(airflow: Installation, name: str, shown: Sequence[Stay], axis: Axis) -> Drawing:
     pool = airflow.db.pools.get(name, Pool(0))
     holding = {State.RUNNING, State.DEFERRED} if pool.include_deferred else {State.RUNNING}
     held = [
@@ -141,14 +155,12 @@ def chart(airflow: Installation, name: str, shown: Sequence[Stay], axis: Axis) -
         _part(queued, axis, airflow.now, 1, "waits to start"),
         *[_part(resting, axis, airflow.now, 1, "waits with no slot")] * bool(resting),
     ]
-    present = {state for stay in shown for state in (stay.state, _ending(stay)) if state}
-    body = sum(parts, across.now_label(axis, airflow.now))
-    return body + timeline.foot(axis, UTC) + legend(states.keys(present))
+    return sum(parts, axis.head([across.now_marker(airflow.now)])) + axis.foot()
 
 
 def _part(
     shown: Sequence[Stay], axis: Axis, now: datetime, least: int, title: str | None
-) -> Picture:
+) -> Drawing:
     """With no title, its rows are slots. What does not fit shares the last row."""
     packed = pack((stay.start, stay.end + (stay.end == stay.start) * SECOND) for stay in shown)
     needed = max(least, max(packed, default=0) + 1)
@@ -157,8 +169,14 @@ def _part(
     labels += [""] * (rows - len(labels))
     if needed > rows:
         labels[-1] = f"and {needed - rows + 1:,} more"
+    above = Drawing((), 0)
+    if not axis.has_margin:
+        name = title or "holds a slot (each row is one slot)"
+        more = f"the last row stands for {needed - rows + 1:,}"
+        above = paragraph(f"{name}; {more}" if needed > rows else name).at(axis.width)
+        labels = []
     height = rows * ROW + 4
-    shapes: list[Shape] = [Box(0, 0, WIDTH, height, GREY, opacity=0.1, radius=4)]
+    shapes: list[Shape] = [Box(0, 0, axis.width, height, GREY, opacity=0.1, radius=4)]
     shapes += [*axis.rules(0, height, UTC), *axis.marker_lines([across.now_marker(now)], 0, height)]
     shapes += [Text(6, _middle(row), label, size=12) for row, label in enumerate(labels) if label]
     if not shown and title:
@@ -169,7 +187,7 @@ def _part(
     }
     for (row, *_), stay in drawn.items():
         shapes += _bar(stay, axis, _middle(row), is_named=needed == rows or row < rows - 1)
-    return Picture.of(shapes, height + 6, "")
+    return replace(above, alt="") + Drawing.of(shapes, height + 6)
 
 
 def _middle(row: int) -> float:

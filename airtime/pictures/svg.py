@@ -1,19 +1,16 @@
 """Paint shapes as SVG: quick enough for a slider, and it follows JupyterLab's theme."""
 
-from collections.abc import Iterable, Sequence
-
 from airtime.common.markup import escape
-from airtime.pictures.shapes import Box, Dot, Ink, Path, Shape
+from airtime.pictures.shapes import Box, Dot, Drawing, Ink, Path, Shape
 
 FONTS = "var(--jp-ui-font-family,system-ui,sans-serif)"
 
 
-def paint(
-    layers: Iterable[tuple[float, Sequence[Shape]]], width: float, height: float, alt: str
-) -> str:
+def paint(drawing: Drawing) -> str:
+    width, height, alt = drawing.width, drawing.height, drawing.alt
     body = "".join(
         f'<g transform="translate(0 {top:.1f})">{"".join(map(_shape, shapes))}</g>'
-        for top, shapes in layers
+        for top, shapes in drawing.layers
     )
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0f} {height:.0f}" '

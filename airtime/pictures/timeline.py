@@ -1,9 +1,8 @@
 """The interval diagram: one row a run, with its interval, logical date, run_after and start."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import partial
 
 from airtime.common import words
 from airtime.common.times import clock_changes, whole
@@ -13,6 +12,7 @@ from airtime.model.states import State
 from airtime.pictures import captions, states
 from airtime.pictures.axis import Axis, Marker
 from airtime.pictures.fit_rows import fold
+from airtime.pictures.lanes import Lane
 from airtime.pictures.picture import Key, Picture, heading, legend
 from airtime.pictures.shapes import (
     BLUE,
@@ -28,11 +28,11 @@ from airtime.pictures.shapes import (
     YELLOW,
     Box,
     Dot,
+    Drawing,
     Ink,
     Path,
     Shape,
     Text,
-    fit,
     hatching,
     upright,
 )
@@ -40,10 +40,11 @@ from airtime.reporting.ledger import Fate, Line, ledger
 from airtime.scheduler.installation import Installation
 
 LEFT, RIGHT, RIGHT_WITH_ZONE = 134, 600, 520
-TOP, ROW, BAR = 22, 19, 12
+ROW, BAR = 19, 12
 MAX_ROWS = 24
 BANDS = {Why.PAUSED: (GREY, "unpaused"), Why.OUTAGE: (RED, "outage over")}
 Window = tuple[datetime, datetime]
+Folds = Sequence[Sequence[Line]]  # the lines of each row
 
 
 def timeline(
@@ -61,19 +62,19 @@ def timeline(
     folded = fold(lines, MAX_ROWS, captions.likeness)
     title = heading(f"{airflow.version} · {row.dag_id}", captions.summary(airflow, row, everything))
     zone = row.dag.zone
-    axis = axis_over((first - margin, last + margin), zone)
-    body = (
-        head(airflow, row, axis)
-        + chart(airflow, row, folded, axis, max(2, len(folded)))
-        + foot(axis, zone)
-    )
-    grid = replace(axis, right=WIDTH - 30).grid(4, 64, zone)
-    paper = Picture.of(grid, 100, "An empty time axis, to sketch on.")
-    return (
-        title
-        + replace(body, blank=paper)
-        + key(outage=any(hold.why is Why.OUTAGE for hold in airflow.db.holds))
-    )
+    window = (first - margin, last + margin)
+
+    def body(width: int) -> Drawing:
+        axis = axis_over(window, zone, width)
+        return head(airflow, row, axis) + chart(airflow, row, folded, axis, 2) + axis.foot(zone)
+
+    def paper(width: int) -> Drawing:
+        axis = Axis.filling(*window, width)
+        rules = Drawing.of(axis.rules(4, 67, zone), 64, "An empty time axis, to sketch on.")
+        return rules + axis.foot(zone)
+
+    used = marks(airflow, row, folded, axis_over(window, zone, WIDTH))
+    return replace(title + Picture.of(body) + key(used), blank=Picture.of(paper)).fixed()
 
 
 def _window(airflow: Installation, row: DagRow, lines: list[Line]) -> Window:
@@ -91,62 +92,64 @@ def _window(airflow: Installation, row: DagRow, lines: list[Line]) -> Window:
     return first - (last - first) / 4 * far_back, last
 
 
-def axis_over(window: Window, zone: tzinfo) -> Axis:
-    return Axis(*window, LEFT, right_edge(zone))
+def axis_over(window: Window, zone: tzinfo, width: int) -> Axis:
+    """Only the widest layout has notes beside the axis. Those with a local time are longer."""
+    if width < WIDTH:
+        return Axis.filling(*window, width)
+    return Axis(*window, LEFT, RIGHT if zone is UTC else RIGHT_WITH_ZONE, width)
 
 
-def head(airflow: Installation, row: DagRow, axis: Axis) -> Picture:
+def head(airflow: Installation, row: DagRow, axis: Axis, without: Collection[str] = ()) -> Drawing:
     """Above a chart: the names of its columns and of its upright lines."""
-    markers = _markers(airflow, row, axis)
-    shapes = [
-        *axis.marker_labels(markers, TOP),
-        Text(2, TOP - 13, "logical date (ds)", BLUE, size=12),
-        Text(axis.right + 20, TOP - 13, "actual start, UTC", GREEN, size=12),
+    markers = _markers(airflow, row, axis, without)
+    told = " ".join(f"{marker.label}: {axis.moment(marker.when)}." for marker in markers)
+    x = axis.right + 20 if axis.has_margin else axis.width - 2
+    names = [
+        Text(2, 9, "logical date (ds)", BLUE, size=12),
+        Text(x, 9, "actual start, UTC", GREEN, "start" if axis.has_margin else "end", 12),
     ]
-    told = (f"{marker.label}: {axis.moment(marker.when)}." for marker in markers)
-    return Picture.of(shapes, TOP, " ".join(told))
-
-
-def foot(axis: Axis, zone: tzinfo) -> Picture:
-    """Below a chart: the dates."""
-    return Picture.of([*axis.labels(0, zone)], 22 if zone is UTC else 41, "")
+    return Drawing.of(names, 0 if axis.has_margin else 18, told) + axis.head(markers)
 
 
 def chart(
-    airflow: Installation, row: DagRow, folds: Sequence[Sequence[Line]], axis: Axis, rows: int
-) -> Picture:
-    """Always as tall as `rows` rows, so that nothing jumps when a slider moves."""
-    zone, bottom = row.dag.zone, height(rows)
-    shapes: list[Shape] = [*bands(airflow, row, axis, bottom, top=0), *axis.rules(0, bottom, zone)]
-    shapes += axis.marker_lines(_markers(airflow, row, axis), 0, bottom)
-    told = []
+    airflow: Installation,
+    row: DagRow,
+    folds: Folds,
+    axis: Axis,
+    rows: int,
+    without: Collection[str] = (),
+    highlighted: Collection[int] = (),
+) -> Drawing:
+    """At least as tall as `rows` rows, so that nothing jumps when a slider moves. `without` names
+    marks to leave out, and `highlighted` counts rows from 0."""
+    zone, top, told = row.dag.zone, 2.0, []
+    shapes: list[Shape] = [] if folds else [Text(2, top + ROW / 2, "no runs", MUTED)]
     for number, folded in enumerate(folds):
-        y, first = middle(number), folded[0]
-        ink = TEXT if first.fate is Fate.RAN else MUTED
+        first, is_one = folded[0], _is_one(folded)
         label, note = _label(folded), captions.note(folded, whole(airflow.now), zone, axis.moment)
-        shapes += _run(first, axis, y, airflow.now) if _is_one(folded) else _folded(folded, axis, y)
-        shapes.append(Text(2, y, label, ink, bold=not _is_one(folded) and len(label) < 15))
-        shapes.append(Text(axis.right + 20, y, fit(note, WIDTH - axis.right - 21), ink))
-        if _is_one(folded):
-            shapes.append(Box(0, y - ROW / 2, WIDTH, ROW, GREY, opacity=0, tip=_tip(first)))
+        ink, bold = TEXT if first.fate is Fate.RAN else MUTED, not is_one and len(label) < 15
+        texts, below = Lane(label, note, ink, bold).words(axis, top, ROW)
+        y, place = below + ROW / 2, (0, top, axis.width, below + ROW - top)
+        shapes += texts
+        shapes += [_highlight(*place)] * (number in highlighted)
+        if is_one:
+            shapes += _run(first, axis, y, airflow.now, "run_after" not in without)
+            shapes.append(Box(*place, GREY, opacity=0, tip=_tip(first)))
+        else:
+            shapes += _folded(folded, axis, y)
         told.append(f"{label}: {note}.")
-    if not folds:
-        shapes.append(Text(2, middle(0), "no runs", MUTED))
-    return Picture.of(shapes, bottom, " ".join(told))
+        top = below + ROW + 2 * (not axis.has_margin)
+    bottom = max(top + 2, height(rows))
+    back = [
+        *(band for band in bands(airflow, row, axis, bottom) if _band_name(band) not in without),
+        *axis.rules(0, bottom, zone),
+        *axis.marker_lines(_markers(airflow, row, axis, without), 0, bottom),
+    ]
+    return Drawing.of([*back, *shapes], bottom, " ".join(told))
 
 
 def height(rows: int) -> int:
     return rows * ROW + 4
-
-
-def middle(number: int) -> float:
-    """The y of the middle of a chart's row. Rows are counted from 0."""
-    return 2 + ROW * (number + 0.5)
-
-
-def right_edge(zone: tzinfo) -> int:
-    """Where the axis ends. It leaves more room for notes that also give the local time."""
-    return RIGHT if zone is UTC else RIGHT_WITH_ZONE
 
 
 def _is_one(folded: Sequence[Line]) -> bool:
@@ -166,9 +169,7 @@ def _tip(line: Line) -> str:
     return "\n".join([*facts, f"run_after: {words.stamp(line.run_after)}"])
 
 
-def bands(
-    airflow: Installation, row: DagRow, axis: Axis, bottom: float, top: float = TOP
-) -> Iterator[Box]:
+def bands(airflow: Installation, row: DagRow, axis: Axis, bottom: float) -> Iterator[Box]:
     for hold in airflow.db.holds:
         if hold.why in BANDS and hold.dag_id in (None, row.dag_id):
             first = hold.why is Why.PAUSED and whole(hold.start) == whole(
@@ -178,10 +179,16 @@ def bands(
                 axis.left if first else axis.x(hold.start),
                 axis.x(hold.end or airflow.now),
             )
-            yield Box(left, top, right - left, bottom - top, BANDS[hold.why][0], opacity=0.16)
+            yield Box(left, 0, right - left, bottom, BANDS[hold.why][0], opacity=0.16)
 
 
-def _markers(airflow: Installation, row: DagRow, axis: Axis) -> list[Marker]:
+def _band_name(band: Box) -> str:
+    return "paused" if band.fill is GREY else "outage"
+
+
+def _markers(
+    airflow: Installation, row: DagRow, axis: Axis, without: Collection[str]
+) -> list[Marker]:
     earliest, latest, _ = row.dag.restriction
     dates = ((earliest, "start_date"), (latest, "end_date"))
     markers = [Marker(when, label, BLUE) for when, label in dates if when]
@@ -195,7 +202,8 @@ def _markers(airflow: Installation, row: DagRow, axis: Axis) -> list[Marker]:
         markers.append(Marker(upgraded, "upgrade", PURPLE))
     changes = list(clock_changes(axis.start, axis.end, row.dag.zone))[-1:]
     markers += [Marker(when, label, PURPLE) for when, label in changes]
-    return [*markers, Marker(airflow.now, "now", ORANGE, dashed=False)]
+    markers.append(Marker(airflow.now, "now", ORANGE, dashed=False))
+    return [marker for marker in markers if marker.label not in without]
 
 
 def _bar(fate: Fate, ink: Ink, left: float, right: float, y: float) -> list[Shape]:
@@ -215,7 +223,7 @@ def _date(x: float, y: float, ran: bool) -> Shape:
     return Dot(x, y, 4, BLUE, PAPER) if ran else Dot(x, y, 3.5, PAPER, GREY)
 
 
-def _run(line: Line, axis: Axis, y: float, now: datetime) -> Iterator[Shape]:
+def _run(line: Line, axis: Axis, y: float, now: datetime, shows_due: bool) -> Iterator[Shape]:
     run, due = line.run, axis.x(line.run_after)
     ink = states.ink(run.state if run else None)
     if line.interval and (left := axis.x(line.interval.start)) < axis.x(line.interval.end):
@@ -228,11 +236,11 @@ def _run(line: Line, axis: Axis, y: float, now: datetime) -> Iterator[Shape]:
         yield _start(began, y, ink)
     elif line.fate is Fate.OWED or (run and run.state is State.QUEUED):
         yield Path(((due, y), (axis.x(now), y)), MUTED, dashed=True)
-    if line.run_after in axis:
-        yield upright(due, y - 9, y + 9, GREY if line.fate is Fate.MISSED else TEXT, 2)
-    else:
+    if line.run_after not in axis:
         early = line.run_after < axis.start
         yield Text(due + (-8 if early else 8), y, "←" if early else "→", MUTED, "middle")
+    elif shows_due:
+        yield upright(due, y - 9, y + 9, GREY if line.fate is Fate.MISSED else TEXT, 2)
     if line.interval and line.date in axis:
         yield _date(axis.x(line.date), y, run is not None)
 
@@ -256,27 +264,48 @@ def _folded(lines: Sequence[Line], axis: Axis, y: float) -> Iterator[Shape]:
             yield _date(drawn := x, y, line.run is not None)
 
 
-def highlight(x: float, y: float, width: float) -> Box:
-    return Box(x, y - ROW / 2, width, ROW, YELLOW, opacity=0.22, radius=3)
+def _highlight(x: float, top: float, width: float, height: float) -> Box:
+    return Box(x, top, width, height, YELLOW, opacity=0.22, radius=3)
 
 
-def key(outage: bool = False, highlighted: bool = False) -> Picture:
-    keys = {
-        "logical date": lambda x, y: [_date(x + 16, y, True)],
-        "data interval": lambda x, y: _bar(Fate.RAN, GREEN, x, x + 22, y),
-        "run_after": lambda x, y: [upright(x + 18, y - 9, y + 9, TEXT, 2)],
-        "actual start": lambda x, y: [_start(x + 9, y, GREEN)],
-        "never run": lambda x, y: _bar(Fate.MISSED, GREY, x, x + 22, y),
-        "to come": lambda x, y: _bar(Fate.NEXT, GREY, x, x + 22, y),
-    }
-    if highlighted:
-        keys["latest run"] = lambda x, y: [highlight(x, y, 22)]
-    return legend([*keys.items(), *band_keys([GREY, RED] if outage else [GREY])])
+KEYS = {
+    "logical date": lambda x, y: [_date(x + 16, y, True)],
+    "date with no run": lambda x, y: [_date(x + 16, y, False)],
+    "data interval": lambda x, y: _bar(Fate.RAN, GREEN, x, x + 22, y),
+    "run_after": lambda x, y: [upright(x + 18, y - 9, y + 9, TEXT, 2)],
+    "actual start": lambda x, y: [_start(x + 9, y, GREEN)],
+    "never run": lambda x, y: _bar(Fate.MISSED, GREY, x, x + 22, y),
+    "not run yet": lambda x, y: _bar(Fate.NEXT, GREY, x, x + 22, y),
+    "latest run": lambda x, y: [_highlight(x, y - ROW / 2, 22, ROW)],
+    "paused": lambda x, y: [Box(x, y - 8, 22, 16, GREY, opacity=0.22)],
+    "outage": lambda x, y: [Box(x, y - 8, 22, 16, RED, opacity=0.22)],
+}
+BAR_KEYS = {Fate.RAN: "data interval", Fate.MISSED: "never run"}
 
 
-def band_keys(inks: Collection[Ink | None]) -> list[Key]:
-    def sample(ink: Ink, x: float, y: float) -> list[Shape]:
-        return [Box(x, y - 8, 22, 16, ink, opacity=0.22)]
+def marks(airflow: Installation, row: DagRow, folds: Folds, axis: Axis) -> set[str]:
+    """Which of the KEYS a chart of these rows needs."""
+    used = {_band_name(band) for band in bands(airflow, row, axis, 0) if band.width > 0}
+    for folded in folds:
+        line = folded[0]
+        if line.interval and line.interval.start < line.interval.end:
+            used.add(BAR_KEYS.get(line.fate, "not run yet"))
+        elif line.interval and not line.run and folded[-1].date in axis:
+            used.add("date with no run")
+        if line.interval and line.run:
+            used.add("logical date")
+        if line.run and line.run.first_start:
+            used.add("actual start")
+        if _is_one(folded) and line.run_after in axis:
+            used.add("run_after")
+    return used
 
-    kinds = {"paused": GREY, "outage": RED}
-    return [(label, partial(sample, ink)) for label, ink in kinds.items() if ink in inks]
+
+def key(used: Collection[str]) -> Picture:
+    """A bar of a date with no run has its hollow dot, which then needs no entry of its own."""
+    said = {"date with no run"} if {"never run", "not run yet"} & {*used} else ()
+    return legend(entry for entry in KEYS.items() if entry[0] in used and entry[0] not in said)
+
+
+def band_keys(shown: Iterable[Box]) -> list[Key]:
+    return [(name, KEYS[name]) for name in dict.fromkeys(map(_band_name, shown))]

@@ -11,8 +11,8 @@ import jinja2
 
 from airtime.common.times import DAY
 from airtime.course.lessons import LESSONS, ROUTES
-from airtime.pictures import timeline
-from airtime.pictures.axis import Axis
+from airtime.pictures import svg, timeline
+from airtime.pictures.shapes import PHONE
 from airtime.reporting.ledger import ledger
 from airtime.simulation.door import Simulation
 from airtime.site import pages
@@ -20,7 +20,6 @@ from airtime.site.pages import Notebook
 from airtime.versions import VERSIONS
 from airtime.widgets.explorer.model import EXAMPLE
 
-NARROW = 350  # pixels, as on a phone. A diagram's column of notes lies beyond, and is cut off.
 START = datetime(2024, 1, 1, tzinfo=UTC)
 NOW = datetime(2024, 1, 3, 9, tzinfo=UTC)
 FIRST_PUZZLE = "It was switched on this Thursday. Why did it load Wednesday?"
@@ -62,7 +61,7 @@ def front_page(notebooks: Mapping[str, Notebook]) -> str:
 
 def _panels() -> Iterator[Panel]:
     """The explorer's own example, switched on from its start_date."""
-    axis = Axis(START - DAY / 4, NOW + DAY / 4, timeline.LEFT, NARROW - 8)
+    axis = timeline.axis_over((START - DAY / 4, NOW + DAY / 4), UTC, PHONE)
     for version in VERSIONS:
         sim = Simulation(version.name, START, {"core.dags_are_paused_at_creation": False})
         sim.deploy(EXAMPLE)
@@ -70,5 +69,5 @@ def _panels() -> Iterator[Panel]:
         sim.run_until(NOW)
         runs = [[line] for line in sim.view(ledger, row) if line.run]
         chart = sim.view(timeline.chart, row, runs, axis, 3)
-        picture = sim.view(timeline.head, row, axis) + chart + timeline.foot(axis, UTC)
-        yield Panel(str(version), replace(picture, width=NARROW).svg(), runs[-1][0].date)
+        drawing = sim.view(timeline.head, row, axis) + chart + axis.foot()
+        yield Panel(str(version), svg.paint(replace(drawing, width=PHONE)), runs[-1][0].date)

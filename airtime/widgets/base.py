@@ -16,19 +16,33 @@ from airtime.pictures.picture import STILLS, Picture, paragraph
 from airtime.pictures.shapes import ORANGE
 
 STYLE = """<style>
-.airtime-widget { max-width: 1100px; }
+.airtime-widget { max-width: 1100px; container-type: inline-size; }
+.airtime-widget .jupyter-widgets { max-width: calc(100% - 4px); }
+.airtime-widget :is(.widget-box, .widget-tab) { max-width: 100%; }
+.airtime-widget :is(select, input) { min-width: 0; }
+.airtime-widget .widget-checkbox, .airtime-widget .widget-checkbox label { height: auto;
+  white-space: normal; }
 .airtime-widget .widget-html { line-height: normal; }
 .airtime-widget .widget-html > .widget-html-content { line-height: 1.4; min-width: 0; }
 .airtime-widget .widget-label { text-align: left; }
 .airtime-widget .widget-checkbox { margin: 2px 14px 2px 8px; }
 .airtime-widget .widget-checkbox input { vertical-align: -2px; }
 .airtime-widget .widget-radio-box { margin-bottom: 4px; }
-.airtime-widget .widget-radio-box label { height: auto; line-height: 1.35; padding: 3px 0; }
-.airtime-widget .widget-textarea textarea { font-family: var(--jp-code-font-family);
+.airtime-widget .widget-radio-box label { height: auto; line-height: 1.35; padding: 3px 0;
+  white-space: normal; }
+.airtime-widget .widget-textarea textarea { font-family: var(--jp-code-font-family, monospace);
   white-space: pre; }
 .airtime-widget .widget-tab-contents { padding: 8px; }
 .airtime-widget .jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab { flex: 0 1 auto; padding: 0 14px; }
-.airtime-widget .noUi-handle:focus-visible { outline: 2px solid var(--jp-brand-color1); }
+.airtime-widget .noUi-handle:focus-visible {
+  outline: 2px solid var(--jp-brand-color1, #1976d2); }
+@container (max-width: 540px) {
+  .airtime-widget .widget-hbox, .airtime-widget .lm-TabBar-content { flex-wrap: wrap; }
+  .airtime-widget .jupyter-widget-tab > .lm-TabBar { flex: none; max-height: none; }
+  .airtime-widget .widget-tab-contents { padding: 4px 2px; }
+  .airtime-widget .widget-button { height: auto; min-height: 28px; white-space: normal; }
+  .airtime-widget .widget-textarea textarea { white-space: pre-wrap; }
+}
 </style>"""
 # Only the browser can tell a double click from two clicks: a busy kernel gets both kinds at once.
 # And JupyterLab would take the arrow keys from a control, to go to another cell.
@@ -44,6 +58,7 @@ widget.addEventListener('click', event => {
 widget.addEventListener('keydown', event => {
   if (event.key.startsWith('Arrow')) event.stopPropagation();
 })"></style>"""
+ASLEEP = "Run this cell to show its controls again."  # all that a saved notebook keeps of a widget
 STILL = "This is only a picture. Run the cell to use it."
 
 
@@ -76,7 +91,7 @@ class Widget(w.VBox):  # type: ignore[misc]
                 except AirtimeError as error:
                     self.tell(error, "bad")
                 except Exception as error:
-                    self.tell(f"This is a fault in airtime, and none of yours: {error!r}", "bad")
+                    self.tell(f"This is a bug in airtime, not your mistake: {error!r}", "bad")
                     raise
 
         return callback
@@ -101,7 +116,7 @@ class Widget(w.VBox):  # type: ignore[misc]
         return super()._repr_mimebundle_(**options)
 
     def __repr__(self) -> str:
-        return f"airtime's {type(self).__name__}: run the cell to use it."
+        return ASLEEP
 
 
 def row(*parts: Any) -> Any:

@@ -8,7 +8,7 @@ from helpers import LOAD, dag, running
 
 import airtime
 from airtime.pictures import svg
-from airtime.pictures.shapes import Text
+from airtime.pictures.shapes import Drawing, Text
 
 NOW = "2024-01-10 08:30"
 DUMMY = "from airflow.operators.dummy import DummyOperator"
@@ -117,5 +117,5 @@ def test_control_characters_are_spelt_out():
 
 
 def test_a_picture_with_control_characters_is_still_xml():
-    picture = svg.paint([(0, [Text(0, 0, CONTROL + "\ud800\uffff")])], 10, 10, CONTROL)
+    picture = svg.paint(Drawing.of([Text(0, 0, CONTROL + "\ud800\uffff")], 10, CONTROL))
     assert r"\x1b" in "".join(ElementTree.fromstring(picture.encode()).itertext())

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import airtime
-from airtime.pictures.shapes import Text, measure
+from airtime.pictures.shapes import WIDTHS, Text, measure
 from airtime.widgets.explorer.model import POSITIONS
 from airtime.widgets.explorer.widget import CATCHUPS, SCHEDULES
 
@@ -19,6 +19,10 @@ EXPLORERS = [airtime.explore(), airtime.explore(dag(start=BERLIN))]
 
 
 def faults(picture):
+    return [(width, fault) for width in WIDTHS for fault in faults_of(picture.at(width))]
+
+
+def faults_of(picture):
     """Labels that overlap, are cut short, or leave the picture."""
     boxes = []
     for top, shapes in picture.layers:
@@ -47,7 +51,7 @@ def faults(picture):
     ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     st.sampled_from(EXPLORERS),
     st.sampled_from(SCHEDULES),
@@ -55,13 +59,13 @@ def faults(picture):
     *[st.integers(0, POSITIONS)] * 3,
 )
 def test_the_explorer_never_overlaps_or_jumps(explorer, schedule, catchup, start, unpaused, now):
-    height = explorer.diagram().height
+    height = explorer.diagram().at().height
     names = ("schedule", "catchup", "start_date", "unpaused", "now")
     for name, value in zip(names, (schedule, catchup, start, unpaused, now), strict=True):
         explorer.controls[name].value = value
     picture = explorer.diagram()
     assert faults(picture) == []
-    assert picture.height == height
+    assert picture.at().height == height
 
 
 @pytest.mark.parametrize("start", ["datetime(2024, 3, 28)", "datetime(2021, 1, 1)", BERLIN])

@@ -49,7 +49,7 @@ def sensing(wait='external_dag_id="load"', load="", **options):
 
 
 def shapes(picture, kind):
-    return [shape for _, layer in picture.layers for shape in layer if isinstance(shape, kind)]
+    return [shape for _, layer in picture.at().layers for shape in layer if isinstance(shape, kind)]
 
 
 @pytest.mark.parametrize(("airflow", "day", "runs"), [("2.11", 1, 1), ("3.3", 2, 2)])

@@ -20,7 +20,7 @@ def test_the_right_delta_turns_every_miss_into_a_hit():
     assert "2 of 2 runs" in after.alt
     assert "3 of 3 runs" in after.alt
     assert "execution_delta=timedelta(hours=1)" in explorer.code()
-    assert after.height == before.height
+    assert after.at().height == before.at().height
 
 
 def test_the_versions_look_for_different_runs():

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from datetime import UTC
+from functools import partial
 
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.faults import Faults, merged
 from airtime.analysis.compare.playing import Played, Story
 from airtime.pictures import timeline
 from airtime.pictures.axis import Axis, Marker
+from airtime.pictures.lanes import backing
 from airtime.pictures.picture import Key, Picture, legend
 from airtime.pictures.shapes import (
     BLUE,
@@ -15,12 +17,13 @@ from airtime.pictures.shapes import (
     MUTED,
     ORANGE,
     PAPER,
+    PHONE,
     PURPLE,
     RED,
     TEXT,
-    WIDTH,
     Box,
     Dot,
+    Drawing,
     Path,
     Shape,
     Text,
@@ -30,8 +33,8 @@ from airtime.pictures.shapes import (
 )
 from airtime.timetables.base import Interval
 
-TOP, LANE, BAR = 22, 52, 14
-BOTTOM = TOP + 2 * LANE + 24
+LANE, BAR = 52, 14
+TITLE = 18  # the height of a lane's name, where that stands above it
 SO_ON = 100  # pixels, for the words that stand for the runs that were not played
 CROWDED = 120  # runs in one lane, past which their intervals are drawn as one
 
@@ -44,37 +47,55 @@ def window(change: Change, faults: Faults) -> Interval:
 
 
 def draw(change: Change, story: Story, faults: Faults, shown: Interval, alt: str) -> Picture:
-    axis = Axis(*shown, timeline.LEFT, WIDTH - 24)
-    shapes = axis.rules(TOP, BOTTOM, UTC)
-    names = [str(side.version) for side in change.sides] if change.is_upgrade else ["old", "new"]
-    for number, (name, side, runs) in enumerate(zip(names, change.sides, story, strict=True)):
-        y = TOP + LANE * number + 26
-        shapes.append(Text(2, y - 8, name if change.is_upgrade else f"{name} file", bold=True))
-        shapes.append(Text(2, y + 8, fit(side.dag.dag_id, timeline.LEFT - 10)))
-        shapes += _lane(runs, axis, y)
-    first, last = axis.x(story.before[0].date), axis.x(story.after[-1].interval.end)
-    if first - axis.left > SO_ON and _ran_earlier(change, story):
-        shapes.append(Text(first - 10, TOP + 26, "← earlier runs", MUTED, "end"))
-    if axis.right - last > SO_ON and not change.sides[1].dag.restriction.latest:
-        shapes.append(Text(last + 10, TOP + LANE + 26, "and so on →", MUTED))
-    for spans, mark in ((faults.never_covered, _gap), (faults.covered_twice, _overlap)):
-        for start, end in spans:
-            left, width = axis.x(start), max(2, axis.x(end) - axis.x(start))
-            ink = RED if mark is _gap else PURPLE
-            shapes.append(Box(left, TOP, width, BOTTOM - TOP, ink, opacity=0.12))
-            shapes += mark(left, BOTTOM - 12, width)
-    moment = Marker(change.at, "upgrade" if change.is_upgrade else "deploy", ORANGE, dashed=False)
-    shapes += axis.markers([moment], TOP, BOTTOM)
     keys: list[Key] = [
         ("logical date", lambda x, y: [Dot(x + 16, y, 4, BLUE, PAPER)]),
         ("data interval", lambda x, y: [_bar(x, x + 22, y)]),
         ("actual start", lambda x, y: [_start(x + 14, y - 4)]),
-        ("never covered", lambda x, y: _gap(x, y, 22)),
-        ("covered twice", lambda x, y: _overlap(x, y, 22)),
     ]
+    if faults.never_covered:
+        keys.append(("never covered", lambda x, y: _gap(x, y, 22)))
+    if faults.covered_twice:
+        keys.append(("covered twice", lambda x, y: _overlap(x, y, 22)))
     if any(run.is_empty for runs in story for run in runs):
         keys.append(("empty run", lambda x, y: [_empty(x + 16, y)]))
-    return Picture.of(shapes, BOTTOM, alt) + timeline.foot(axis, UTC) + legend(keys)
+    return Picture.of(partial(_chart, change, story, faults, shown, alt)) + legend(keys)
+
+
+def _chart(
+    change: Change, story: Story, faults: Faults, shown: Interval, alt: str, room: int
+) -> Drawing:
+    wide = Axis(*shown, timeline.LEFT, room - 24, room)
+    axis = Axis.filling(*shown, room) if room == PHONE else wide
+    lane = LANE + TITLE * (not axis.has_margin)
+    old, new, bottom = lane - 26, 2 * lane - 26, 2 * lane + 24
+    shapes = axis.rules(0, bottom, UTC)
+    moment = Marker(change.at, "upgrade" if change.is_upgrade else "deploy", ORANGE, dashed=False)
+    shapes += axis.marker_lines([moment], 0, bottom)
+    names = [str(side.version) for side in change.sides]
+    names = names if change.is_upgrade else ["old file", "new file"]
+    for y, name, side, runs in zip((old, new), names, change.sides, story, strict=True):
+        if axis.has_margin:
+            shapes.append(Text(2, y - 8, name, bold=True))
+            shapes.append(Text(2, y + 8, fit(side.dag.dag_id, axis.left - 10)))
+        else:
+            title = Text(
+                2, y - 34, fit(f"{name}: {side.dag.dag_id}", room - 4, bold=True), bold=True
+            )
+            shapes += [backing(title), title]
+        shapes += _lane(runs, axis, y)
+    first, last = axis.x(story.before[0].date), axis.x(story.after[-1].interval.end)
+    if first - axis.left > SO_ON and _ran_earlier(change, story):
+        shapes.append(Text(first - 10, old, "← earlier runs", MUTED, "end"))
+    if axis.right - last > SO_ON and not change.sides[1].dag.restriction.latest:
+        shapes.append(Text(last + 10, new, "and so on →", MUTED))
+    for spans, mark in ((faults.never_covered, _gap), (faults.covered_twice, _overlap)):
+        for start, end in spans:
+            left, width = axis.x(start), max(2, axis.x(end) - axis.x(start))
+            shapes.append(
+                Box(left, 0, width, bottom, RED if mark is _gap else PURPLE, opacity=0.12)
+            )
+            shapes += mark(left, bottom - 12, width)
+    return axis.head([moment]) + Drawing.of(shapes, bottom, alt) + axis.foot()
 
 
 def _ran_earlier(change: Change, story: Story) -> bool:
@@ -101,7 +122,7 @@ def _lane(runs: list[Played], axis: Axis, y: float) -> Iterator[Shape]:
             yield _empty(x, y)
             continue
         yield Dot(x, y, 4, BLUE, PAPER)
-        if label != labelled and label_end <= x < WIDTH - measure(label):
+        if label != labelled and label_end <= x < axis.width - measure(label):
             labelled, label_end = label, x + measure(label) + 4
             yield Text(x - 3, y - 16, label, TEXT, size=12)
 

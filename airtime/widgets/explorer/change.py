@@ -5,36 +5,32 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-import ipywidgets as w
-
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.report import Comparison
 from airtime.common import words
 from airtime.common.times import When
 from airtime.loading.source import AnySource
+from airtime.pictures.axis import A_MONDAY
 from airtime.pictures.picture import Picture, paragraph
 from airtime.timetables.base import Interval
 from airtime.widgets.explorer.panel import Panel, choice
 
-STEPS = 24  # to each side of the given moment, over one period of the slower schedule
-MINUTE = timedelta(minutes=1)
-STYLE = """<style>
-.airtime-change .airtime-top { height: 56px; }
-.airtime-change .airtime-choices { flex-basis: 66%; }
-</style>"""  # one slider with many steps
+MOST_STEPS = 31  # to each side of the given moment, over one period of the slower schedule
+UNITS = [timedelta(minutes=n) for n in (1, 5, 15, 30, 60, 180, 360, 720)]
+UNITS += [timedelta(days=n) for n in (1, 7, 28)]
 
 
 class ChangeExplorer(Panel):
     def __init__(self, change: Change, airflow: str | float) -> None:
         self._change, self._airflow = change, airflow
-        step = max(1, change.period / STEPS // MINUTE) * MINUTE
-        moments = [change.at + step * number for number in range(-STEPS, STEPS + 1)]
+        step = next((unit for unit in UNITS if change.period <= unit * MOST_STEPS), UNITS[-1])
+        steps = max(1, min(MOST_STEPS, change.period // step))
+        round_time = change.at - (change.at - A_MONDAY) % step
+        moments = sorted({change.at, *(round_time + step * n for n in range(-steps, steps + 1))})
         self._shown = Interval(change.at - 3 * change.period, change.at + 3 * change.period)
         label = "upgrade at (UTC)" if change.is_upgrade else "deploy at (UTC)"
-        options = [(words.moment(moment), moment) for moment in moments]
+        options = [(f"{moment:%a} {words.moment(moment)}", moment) for moment in moments]
         super().__init__({"at": choice(label, options, change.at)})
-        self.add_class("airtime-change")
-        self.children += (w.HTML(STYLE, layout={"display": "none"}),)
 
     def code(self) -> str:
         at = self.controls["at"].value

@@ -1,8 +1,9 @@
 """What the explorer's sliders stand for: a DAG file, when it is unpaused, and the time now."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 from itertools import islice, takewhile
 
 from airtime.analysis.subject import Subject
@@ -15,18 +16,19 @@ from airtime.pictures import captions, timeline
 from airtime.pictures.axis import Axis
 from airtime.pictures.fit_rows import fold
 from airtime.pictures.picture import Picture, heading, paragraph
-from airtime.pictures.shapes import MUTED, RED, WIDTH
-from airtime.reporting.ledger import Fate, Line, ledger
+from airtime.pictures.shapes import MUTED, RED, WIDTH, Drawing
+from airtime.reporting.ledger import Fate, ledger
 from airtime.simulation.door import Simulation
 from airtime.timetables.base import Restriction, Timetable
 from airtime.versions import Version
 
 POSITIONS, MARGIN = 64, 2  # of each slider of time, and of the axis beyond its ends
-ROWS = 12  # of the diagram, shared among its versions
+ROWS, FEWEST_ROWS = 12, 4  # of the diagram, shared among its versions; and of a small one
 FEW, MANY = 4, 70  # runs in the window
 UNITS = [SECOND * n for n in (3, 15, 60, 180, 900, 3600, 3 * 3600, 12 * 3600)]
 UNITS += [2 * DAY, 7 * DAY, 28 * DAY]
 USUAL_UNIT = timedelta(hours=3)
+NEW_YEAR = datetime(2024, 1, 1, tzinfo=UTC)
 EXAMPLE = DagFile(
     """from datetime import datetime
 from airflow import DAG
@@ -59,8 +61,8 @@ class Scale:
     def __contains__(self, when: datetime) -> bool:
         return self.origin <= when <= self.time(POSITIONS)
 
-    def axis(self, zone: tzinfo) -> Axis:
-        return timeline.axis_over((self.time(-MARGIN), self.time(POSITIONS + MARGIN)), zone)
+    def axis(self, zone: tzinfo, width: int = WIDTH) -> Axis:
+        return timeline.axis_over((self.time(-MARGIN), self.time(POSITIONS + MARGIN)), zone, width)
 
     def suited_to(self, timetable: Timetable) -> "Scale":
         """With the unit, nearest to the usual one, that shows between FEW and MANY runs."""
@@ -85,13 +87,6 @@ def scale_for(timetable: Timetable, home: datetime, start: datetime) -> Scale:
     return next(scale for scale in scales if start in scale)
 
 
-def track(zone: tzinfo) -> tuple[float, float]:
-    """Where the first and the last position lie in the diagram."""
-    right = timeline.right_edge(zone)
-    margin = (right - timeline.LEFT) * MARGIN / (POSITIONS + 2 * MARGIN)
-    return timeline.LEFT + margin, right - margin
-
-
 def with_code(file: DagFile, call: int, name: str, code: str | None) -> DagFile:
     if code and code.startswith("timedelta"):
         file = edits.with_import(file, "datetime", "timedelta")
@@ -105,28 +100,48 @@ def diagram(
     zone: tzinfo,
     unpaused: datetime,
     now: datetime,
+    small: bool = False,
+    without: Collection[str] = (),
 ) -> Picture:
-    """The versions share one axis. The height is the same wherever the sliders stand."""
-    axis, rows, compared = scale.axis(zone), ROWS // len(versions), len(versions) > 1
-    parts, head = [], None
+    """The versions share one axis. A small diagram grows with its runs and says less. Any other
+    keeps its height wherever the sliders stand. `without` names marks to leave out."""
+    rows, compared = ROWS // len(versions), len(versions) > 1
+    least = FEWEST_ROWS if small else rows
+    picture, used, has_head = Picture(()), set[str](), False
     for version in versions:
         try:
             sim, row = _played(subject, version, unpaused, now)
         except AirtimeError as error:
             failure = heading(str(version), "No diagram:") + paragraph(str(error), RED)
-            parts.append(replace(failure, height=max(failure.height, 23 + timeline.height(rows))))
+            picture += Picture.of(partial(_padded, failure, 23 + timeline.height(least)))
             continue
         lines = sim.view(ledger, row)
-        parts.append(heading(str(version), sim.view(captions.summary, row, lines)))
-        if head is None:
-            parts.append(head := sim.view(timeline.head, row, axis))
-        parts.append(_chart(sim, row, lines, axis, rows, compared))
-        parts += [paragraph(remark.text, MUTED) for remark in sim.remarks]
-    if head is None:
-        parts.append(Picture.of([], timeline.TOP, ""))
-    return sum(
-        [*parts[1:], timeline.foot(axis, zone), timeline.key(highlighted=compared)], parts[0]
-    )
+        folds = fold(lines, rows, captions.likeness, lambda it: compared and it.fate is Fate.MISSED)
+        latest = [number for number, folded in enumerate(folds) if compared and folded[-1].run][-1:]
+        adds_nothing = small and all(line.run_after == line.date for line in lines)
+        hidden = {*without, *["run_after"] * adds_nothing}
+        used |= sim.view(timeline.marks, row, folds, scale.axis(zone)) - hidden
+        used |= {"latest run" for _ in latest}
+        told = sim.view(captions.counts if small and not compared else captions.summary, row, lines)
+        picture += heading(str(version), told)
+        on_axis = partial(_on_axis, scale, zone)
+        if not has_head:
+            picture += on_axis(partial(sim.view, timeline.head, row), hidden)
+        picture += on_axis(partial(sim.view, timeline.chart, row, folds), least, hidden, latest)
+        picture = sum((paragraph(remark.text, MUTED) for remark in sim.remarks), picture)
+        has_head = True
+    if not has_head:
+        picture += _on_axis(scale, zone, Axis.head, [])
+    return picture + _on_axis(scale, zone, Axis.foot, zone) + timeline.key(used)
+
+
+def _on_axis(scale: Scale, zone: tzinfo, draw: Callable[..., Drawing], *rest: object) -> Picture:
+    return Picture.of(lambda width: draw(scale.axis(zone, width), *rest))
+
+
+def _padded(picture: Picture, height: int, width: int) -> Drawing:
+    drawing = picture.at(width)
+    return replace(drawing, height=max(drawing.height, height))
 
 
 def _played(
@@ -140,17 +155,3 @@ def _played(
         sim.pause(dag_id)
     sim.run_until(now)
     return sim, sim.db.dags[dag_id]
-
-
-def _chart(
-    sim: Simulation, row: DagRow, lines: list[Line], axis: Axis, rows: int, compared: bool
-) -> Picture:
-    """When versions are compared, missed dates share a row and the latest run is highlighted."""
-
-    def is_minor(line: Line) -> bool:
-        return compared and line.fate is Fate.MISSED
-
-    folds = fold(lines, rows, captions.likeness, is_minor)
-    ran = [number for number, folded in enumerate(folds) if compared and folded[-1].run]
-    marks = [timeline.highlight(0, timeline.middle(number), WIDTH) for number in ran[-1:]]
-    return Picture.of(marks, 0, "") + sim.view(timeline.chart, row, folds, axis, rows)

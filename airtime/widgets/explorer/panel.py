@@ -9,11 +9,11 @@ from airtime.common import markup
 from airtime.common.errors import one_of
 from airtime.pictures.picture import Picture, listing
 from airtime.pictures.shapes import GREEN
-from airtime.widgets.base import Html, Widget, labelled
-from airtime.widgets.explorer.widget import NAME_HANDLES, STYLE, control_names
+from airtime.widgets.base import labelled
+from airtime.widgets.explorer.frame import Frame, control_names
 
 
-class Panel(Widget):
+class Panel(Frame):
     def __init__(
         self,
         controls: Mapping[str, Any],
@@ -27,22 +27,17 @@ class Panel(Widget):
         for name, value in (start or {}).items():
             _move(controls[one_of("control", name, list(controls))], name, value)
         self._lines: list[str] = []
-        self._code = Html().add_class("airtime-file")
-        self._picture = Html().add_class("airtime-diagram")
         for control in controls.values():
             self.watch(control, self._paint)
-        left = w.VBox([controls[name] for name in names]).add_class("airtime-choices")
-        right = w.VBox([self._code, self.message]).add_class("airtime-result")
-        top = w.HBox([left, right]).add_class("airtime-top")
-        self.add_class("airtime-explorer")
-        self.lay_out(w.HTML(STYLE, layout={"display": "none"}), top, self._picture)
+        self.arrange(
+            [controls[name] for name in names],
+            [],
+            small=len(names) < len(controls) or len(names) == 1,
+        )
         self._paint()
 
     def code(self) -> str:
         """The part of the DAG file that the sliders change."""
-        raise NotImplementedError
-
-    def diagram(self) -> Picture:
         raise NotImplementedError
 
     def still(self) -> Picture:
@@ -53,7 +48,7 @@ class Panel(Widget):
         changed = [n for n, line in enumerate(lines) if self._lines and line not in self._lines]
         self._lines = lines
         self._code.show(markup.code("\n".join(lines), changed))
-        self._picture.show(self.diagram().html() + NAME_HANDLES)
+        self.show_diagram()
 
 
 def _move(slider: Any, name: str, value: object) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from airtime.common import words
+from airtime.pictures import slots
 from airtime.pictures.picture import Picture
 from airtime.simulation.door import Simulation
 from airtime.versions import version_named
@@ -57,7 +58,7 @@ class PoolExplorer(Panel):
         sim.unpause("load")
         sim.unpause("report")
         sim.run_until(NOW)
-        return sim.slots(POOL, START, NOW)
+        return sim.view(slots.of_a_finished_simulation, POOL, START, NOW)
 
 
 def explore_pool(

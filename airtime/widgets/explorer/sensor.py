@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from airtime.model.states import State
-from airtime.pictures import across, states, timeline
+from airtime.pictures import across, states
 from airtime.pictures.links import Kind
 from airtime.pictures.picture import Picture, legend
 from airtime.simulation.door import Simulation
@@ -30,7 +30,6 @@ with DAG("report", schedule="{report}",
 SCHEDULES = ("0 0 * * *", "0 2 * * *", "0 3 * * *", "0 6 * * *", "0 */12 * * *", "0 */6 * * *")
 HOURS = range(-3, 25)
 START, NOW = datetime(2024, 1, 1, tzinfo=UTC), datetime(2024, 1, 4, 11, tzinfo=UTC)
-AXIS = across.axis_over(START, NOW)
 
 
 class SensorExplorer(Panel):
@@ -67,10 +66,11 @@ class SensorExplorer(Panel):
             sim.unpause("load")
             sim.unpause("report")
             sim.run_until(NOW)
-            parts.append(sim.view(across.one_sensor, AXIS))
+            parts.append(sim.view(across.one_sensor, START, NOW))
         keys = across.keys({Kind.HIT, Kind.UNMET, Kind.MISSED})
         keys += states.keys([State.SUCCESS, State.FAILED])
-        return sum([*parts[1:], timeline.foot(AXIS, UTC), legend(keys)], parts[0])
+        foot = Picture.of(lambda width: across.axis_over(START, NOW, width).foot())
+        return sum([*parts[1:], foot, legend(keys)], parts[0])
 
 
 def explore_sensor(

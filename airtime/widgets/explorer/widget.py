@@ -11,17 +11,18 @@ import ipywidgets as w
 
 from airtime.analysis.subject import Subject
 from airtime.common import markup
-from airtime.common.errors import AirtimeError, one_of
+from airtime.common.errors import AirtimeError
 from airtime.common.times import When, to_utc
 from airtime.loading import edits
 from airtime.loading.source import AnySource, DagFile, as_file
 from airtime.pictures.picture import Picture, listing
-from airtime.pictures.shapes import BLUE, GREEN, GREY, ORANGE, WIDTH
+from airtime.pictures.shapes import BLUE, GREEN, GREY, ORANGE
 from airtime.timetables.ticks import Cron
 from airtime.versions import VERSIONS, version_named
-from airtime.widgets.base import Html, Widget, labelled
+from airtime.widgets.base import Html, labelled
 from airtime.widgets.explorer import model
-from airtime.widgets.explorer.model import POSITIONS
+from airtime.widgets.explorer.frame import Frame, control_names
+from airtime.widgets.explorer.model import NEW_YEAR, POSITIONS
 
 CONTROLS = ("schedule", "cron", "catchup", "airflow", "start_date", "unpaused", "now")
 ARGUMENTS = ("schedule", "cron", "catchup", "start_date")
@@ -31,11 +32,12 @@ SCHEDULES = (
 )
 CATCHUPS = ("False", "not set", "True")
 HANDLES = {"start_date": BLUE, "unpaused": GREY, "now": ORANGE}
+NOT_CRONS = {"@once": '"@once"', "@continuous": '"@continuous"', "None": "None"}  # and their code
+SMALL = 2  # controls, at most, in the form for a newcomer
 BOTH, LABEL = "both", "70px"
-NEW_YEAR = datetime(2024, 1, 1, tzinfo=UTC)
 
 
-class Explorer(Widget):
+class Explorer(Frame):
     def __init__(
         self,
         subject: Subject,
@@ -56,7 +58,13 @@ class Explorer(Widget):
         self._changed: dict[str, str | None] = {}  # by the controls that have been touched
         self._start, self._schedule_in_words = fixed, dag.timetable.describe()
         at = {"start_date": self._scale.position(self._first_start), "unpaused": 27, "now": 45}
+        self._is_small = len(controls) <= SMALL
+        about_pausing = {"unpaused", "catchup", "start_date"} & {*controls}
+        if self._is_small and not about_pausing:
+            at |= {} if times["unpaused"] else {"unpaused": 0, "now": 20}
         at |= {name: self._scale.position(to_utc(when)) for name, when in times.items() if when}
+        never_paused = self._is_small and "unpaused" not in controls and not at["unpaused"]
+        self._without = ("paused", "unpaused") if never_paused else ()
         self.controls = {
             "schedule": self._choice("schedule", SCHEDULES, *edits.SCHEDULE),
             "cron": labelled(
@@ -73,8 +81,7 @@ class Explorer(Widget):
             ),
             **{name: self._slider(name, position) for name, position in at.items()},
         }
-        self._readouts = {name: Html() for name in at}
-        self._code, self._picture = Html().add_class("airtime-file"), Html()
+        self._readouts = {name: Html().add_class("airtime-readout") for name in at}
         for name, control in self.controls.items():
             self.watch(control, partial(self._moved, name))
         self._arrange(
@@ -100,18 +107,7 @@ class Explorer(Widget):
         return slider.add_class("airtime-choice")
 
     def _slider(self, label: str, position: int) -> Any:
-        """Its track lies over the diagram's axis, so that the handle stands above its line."""
-        left, right = model.track(self._zone)
-        room = f"calc({left / right:.2%} - 8px)"
-        slider = labelled(
-            w.IntSlider,
-            label,
-            f"{right / WIDTH:.2%}",
-            room,
-            value=position,
-            max=POSITIONS,
-            readout=False,
-        )
+        slider = labelled(w.IntSlider, label, value=position, max=POSITIONS, readout=False)
         slider.style.handle_color = HANDLES[label].paper
         return slider.add_class("airtime-time")
 
@@ -119,20 +115,15 @@ class Explorer(Widget):
         play = w.Play(self.controls["now"].value, max=POSITIONS, interval=350, show_repeat=False)
         w.jslink((play, "value"), (self.controls["now"], "value"))
         choices = [self.controls[name] for name in CONTROLS[:4] if name in shown]
-        left = w.VBox(choices).add_class("airtime-choices")
-        right = w.VBox([self._code, self.message]).add_class("airtime-result")
         sliders = [
-            w.HBox(
-                [self.controls[name], readout, *[play] * (name == "now")],
-                layout={"align_items": "center"},
+            w.Box([self.controls[name], readout, *[play] * (name == "now")]).add_class(
+                "airtime-timed"
             )
             for name, readout in self._readouts.items()
             if name in shown
         ]
-        top = w.HBox([*[left] * bool(choices), right]).add_class("airtime-top")
-        self._picture.add_class("airtime-diagram")
-        self.add_class("airtime-explorer")
-        self.lay_out(w.HTML(STYLE, layout={"display": "none"}), top, *sliders, self._picture)
+        self.arrange(choices, sliders, self._is_small)
+        _set_class(self, "airtime-zoned", self._zone is not UTC)
 
     def _moved(self, name: str) -> None:
         value = self.controls[name].value
@@ -141,7 +132,8 @@ class Explorer(Widget):
                 self._paint()
                 return
             cron = self._cron()
-            name, value = "schedule", json.dumps(cron) if cron else self.controls["schedule"].value
+            code = NOT_CRONS.get(cron, json.dumps(cron))
+            name, value = "schedule", code if cron else self.controls["schedule"].value
         elif name == "schedule":
             self.controls["cron"].value = ""
         elif name == "start_date":
@@ -158,7 +150,7 @@ class Explorer(Widget):
 
     def _cron_problem(self) -> AirtimeError | None:
         try:
-            if cron := self._cron():
+            if (cron := self._cron()) and cron not in NOT_CRONS:
                 Cron.parse(cron, UTC).after(NEW_YEAR)
         except AirtimeError as error:
             return error
@@ -170,7 +162,7 @@ class Explorer(Widget):
             if name != "start_date":
                 file = model.with_code(file, call, name, code)
         if rescale:
-            subject = replace(self.subject, file=file)
+            subject, self._schedule_in_words = replace(self.subject, file=file), ""
             if dag := subject.find(subject.newest_version(NEW_YEAR), NEW_YEAR):
                 self._scale = model.scale_for(
                     dag.timetable, self._first_start, self._start or self._first_start
@@ -195,15 +187,16 @@ class Explorer(Widget):
             text = axis.moment(when) if when else "as in the file"
             if when and not axis.is_long:
                 text = f"{when:%a} {text}"
-            readout.show(markup.tag("span", text, "airtime-readout"))
+            readout.show(markup.tag("span", text))
         problem = self._cron_problem()
         _set_class(self.controls["schedule"], "airtime-overruled", bool(self._cron()))
         _set_class(self, "airtime-stale", bool(problem))
         if problem:
             self.tell(problem)
         else:
-            self.message.show(markup.tag("div", f"It runs {self._schedule_in_words}.", "muted"))
-        self._picture.show(self.diagram().html() + NAME_HANDLES)
+            told = self._schedule_in_words and f"It runs {self._schedule_in_words}."
+            self.message.show(markup.tag("div", told, "muted"))
+        self.show_diagram()
 
     def _excerpt(self, file: DagFile) -> str:
         """The part of the file that is shown: from the DAG, or its start_date, onwards."""
@@ -218,7 +211,9 @@ class Explorer(Widget):
         chosen = self.controls["airflow"].value
         versions = [version for version in VERSIONS if chosen in (version.name, BOTH)]
         times = self._time("unpaused"), self._time("now")
-        return model.diagram(self.subject, versions, self._scale, self._zone, *times)
+        return model.diagram(
+            self.subject, versions, self._scale, self._zone, *times, self._is_small, self._without
+        )
 
     def still(self) -> Picture:
         return listing(self._excerpt(self.subject.file)) + self.diagram()
@@ -230,56 +225,6 @@ class Explorer(Widget):
 
 def _set_class(widget: Any, name: str, wanted: bool) -> None:
     (widget.add_class if wanted else widget.remove_class)(name)
-
-
-# The picture grows with its width, so the window's height limits that.
-STYLE = """<style>
-.airtime-widget.airtime-explorer { min-width: 680px; max-width: clamp(780px, 118vh, 1100px); }
-.airtime-top { height: 136px; gap: 14px; margin-bottom: 4px; padding: 5px 8px; border-radius: 6px;
-  box-sizing: border-box; background: #8a93a318; }
-.airtime-choices { flex: 0 0 max(41%, 315px); justify-content: space-evenly; }
-.airtime-choices > * { margin: 0; }
-.airtime-result { flex: 1 1 0; min-width: 0; }
-.airtime-result > .widget-html { margin: 0; flex: none; max-height: 100%; overflow: auto; }
-.airtime-result > .airtime-file { flex: 1 1 0; min-height: 0; margin-bottom: 2px;
-  border-radius: 4px; background: var(--jp-layout-color0); }
-.airtime-file .airtime pre { margin: 0; padding: 3px 0; border: 0; background: none;
-  font-size: 11.5px; line-height: 14px; }
-.airtime-file .airtime pre span { min-height: 14px; padding-right: 0; }
-.airtime-overruled .widget-readout, .airtime-overruled .noUi-handle,
-.airtime-stale .airtime-file, .airtime-stale .airtime-diagram { opacity: 0.25; }
-.airtime-choice .widget-readout { width: 140px; max-width: 140px; text-align: left; }
-.airtime-time { margin: 0; height: 22px; line-height: 22px; align-items: center; flex: none; }
-.airtime-time .widget-label { padding-left: 2px; box-sizing: border-box; }
-.airtime-time .slider-container { margin: 0; }
-.airtime-readout { display: block; margin: 0 2px 0 16px; white-space: nowrap; font-size: 12px; }
-.airtime-time + .widget-html { margin: 0 auto 0 0; flex: none; align-self: center; }
-.airtime-explorer .airtime-diagram { margin: 0; }
-.airtime-warning { color: var(--jp-error-color1); }
-.airtime-explorer .widget-toggle-buttons { display: flex; }
-.airtime-explorer .widget-toggle-button { height: 24px; line-height: 24px; border-radius: 12px;
-  background: var(--jp-layout-color0); }
-.airtime-explorer .widget-toggle-button.mod-active { color: #fff; background: #1f66c2;
-  box-shadow: none; }
-.airtime-explorer .widget-play { width: auto; margin: 0; gap: 3px; flex: none; }
-.airtime-explorer .widget-play .jupyter-button { height: 20px; line-height: 20px; padding: 0 6px;
-  border-radius: 10px; font-size: 11px; }
-.airtime-explorer .widget-play i { margin-right: 3px; font-size: 9px; }
-.airtime-explorer .widget-play button:has(.fa-play)::after { content: "Play"; }
-.airtime-explorer .widget-play button:has(.fa-pause)::after { content: "Pause"; }
-.airtime-explorer .widget-play button:has(.fa-stop)::after { content: "Rewind"; }
-</style>"""
-# ipywidgets gives a slider's handle no name for a screen reader. This runs as each picture arrives.
-NAME_HANDLES = """<style onload="
-for (const handle of this.closest('.airtime-widget').querySelectorAll('[role=slider]'))
-  handle.ariaLabel = handle.closest('.widget-slider').querySelector('label').textContent
-"></style>"""
-
-
-def control_names(wanted: Sequence[str], known: Sequence[str]) -> list[str]:
-    """Those that are wanted, in the usual order."""
-    names = [wanted] if isinstance(wanted, str) else wanted
-    return sorted({one_of("control", name, known) for name in names}, key=known.index)
 
 
 def explore(

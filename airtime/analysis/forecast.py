@@ -111,7 +111,9 @@ class Forecast:
         sim, row = self._at(when)
         started = tuple(map(str, why.started_at(row, when)))
         doubt = f"it runs {why.schedule_of(self.dag)}" if self.dag.assets else None
-        return Explanation(str(self.version), tuple(sim.view(why.at, row, when, doubt)), started)
+        parts = sim.view(why.at, row, when, doubt)
+        sentences = tuple(part for part in parts if isinstance(part, str))
+        return Explanation(str(self.version), sentences, started)
 
     def _paused(self, now: datetime) -> Rehearsal:
         return Rehearsal(self.subject.folder(self.version), now)

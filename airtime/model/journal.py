@@ -4,15 +4,18 @@ A check in every assignment would slow the whole scheduler. So before a step, ea
 guarded subclass of its own class. The first time that the step assigns to the row, or reads one
 of its lists, dicts or sets (which it might then change), the guard saves the row and gives it its
 plain class back. The rules know nothing of this.
+
+An interrupt can come between any two lines. So a row is listed as unguarded before it loses its
+guard and until after it has it back, and guarding it twice does no harm.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, get_origin
+from typing import Any, TypeVar, get_origin
 
 CONTAINERS = (dict, list, set)
+Result = TypeVar("Result")
 
 
 class Checkpoint:
@@ -39,24 +42,29 @@ class Checkpoint:
 
 
 class Journal:
-    """Keeps watch over the rows of one database."""
+    """Guards the rows of one database."""
 
     def __init__(self) -> None:
         self.unguarded: list[Row] = []  # made or saved since the last step began
         self.checkpoint: Checkpoint | None = None  # only during a step
 
-    @contextmanager
-    def step(self, checkpoint: Checkpoint) -> Iterator[None]:
-        """Each row that changes inside the `with` is first saved in the checkpoint."""
-        while self.unguarded:
-            row = self.unguarded.pop()
+    def record(self, checkpoint: Checkpoint, step: Callable[[], Result]) -> Result:
+        """Each row that the step changes is first saved in the checkpoint.
+
+        If this raises, the caller must call `roll_back`.
+        """
+        for row in self.unguarded:
             plain: type = type(row)
             object.__setattr__(row, "__class__", _guarded(plain))
+        self.unguarded.clear()
         self.checkpoint = checkpoint
-        try:
-            yield
-        finally:
-            self.checkpoint = None
+        result = step()
+        self.checkpoint = None
+        return result
+
+    def roll_back(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = None
+        checkpoint.restore()
 
 
 @dataclass(slots=True, eq=False)
@@ -75,10 +83,13 @@ class Row:
 
 @cache
 def _guarded(plain: type[Row]) -> type[Row]:
+    if "__setattr__" in vars(plain):  # it has its guard already
+        return plain
+
     def save(row: Row) -> None:
         if checkpoint := row.journal.checkpoint:
-            object.__setattr__(row, "__class__", plain)
             row.journal.unguarded.append(row)
+            object.__setattr__(row, "__class__", plain)
             checkpoint.save(row, row.inner_containers())
 
     def assign(row: Row, name: str, value: object) -> None:

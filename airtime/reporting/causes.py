@@ -8,9 +8,10 @@ from airtime.model.reasons import STILL_HOLDS, Reason, Why
 from airtime.model.rows import DagRow, Run, RunType, TaskInstance
 from airtime.model.states import BAD, FINISHED, State
 from airtime.reporting import asset_waits, sensors, skips
+from airtime.reporting.experiments import Fix, Suggestion
 from airtime.reporting.links import Link, Waiter, joined, name_of, needing_all, needing_one, said
 from airtime.reporting.slot_waits import slot_wait
-from airtime.scheduler import dependencies, runs, slots
+from airtime.scheduler import backfill, dependencies, runs, slots
 from airtime.scheduler.installation import Installation
 
 ENDED_BY_ITSELF = (Why.TASK_FAILED, Why.TASK_SKIPPED, Why.TASK_RETRIES)
@@ -51,7 +52,8 @@ def _of_run(airflow: Installation, run: Run) -> Link:
         link = Link(list(_finished(airflow, run)), [*failed, *unfinished, *skipped])
     elif frozen := _frozen(airflow, run):
         causes = [*failed, *unfinished] if run.state is not State.QUEUED else []
-        link = Link([f"{run} is {run.state} and cannot continue, because {frozen}."], causes)
+        status = f"{run} is {run.state} and cannot continue, because {frozen}."
+        link = Link([status, *_backfill_again(airflow, run)], causes)
     elif run.state is State.QUEUED:
         limit = Reason(Why.MAX_ACTIVE_RUNS, ((run.backfill or run.owner.dag).max_active_runs,))
         ahead = [other for other in run.owner.running if other.backfill is run.backfill]
@@ -90,7 +92,7 @@ def _frozen(airflow: Installation, run: Run) -> str | None:
     if not runs.is_run_by_the_scheduler(airflow, run):
         if any(run in command.batch for command in airflow.executor.commands):
             return None
-        return f"on {airflow.version} the scheduler ignores backfill runs: run the backfill again"
+        return f"on {airflow.version} the scheduler ignores backfill runs"
     if not row.listed:
         return "no file defines its DAG any more"
     if row.is_paused or airflow.outage:
@@ -98,6 +100,15 @@ def _frozen(airflow: Installation, run: Run) -> str | None:
     if run.logical_date and run.is_early(airflow.now):
         return f"its logical date, {stamp(run.logical_date)}, has not come yet"
     return None
+
+
+def _backfill_again(airflow: Installation, run: Run) -> Iterator[Suggestion]:
+    if (date := run.logical_date) and not runs.is_run_by_the_scheduler(airflow, run):
+        again = Fix(
+            "Run the backfill again for that date.",
+            lambda airflow: backfill.backfill(airflow, run.owner, date, date, "none", None),
+        )
+        yield Suggestion(run, (again,), "airtime tested another backfill, and that is not enough.")
 
 
 def _of_task(airflow: Installation, ti: TaskInstance) -> Link:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from airtime.common import words
 from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.reporting.causes import link_of
+from airtime.reporting.experiments import Part
 from airtime.reporting.links import Link, Waiter, first_few, name_of
 from airtime.scheduler.installation import Installation
 
@@ -26,7 +27,7 @@ def chain_from(airflow: Installation, first: Waiter) -> Chain:
     return chain
 
 
-def told(chain: Chain) -> Iterator[str]:
+def told(chain: Chain) -> Iterator[Part]:
     """Of a long chain, the two ends. A sentence about another run says which."""
     first = next(iter(chain))
     order = _in_order(chain, first)
@@ -43,7 +44,7 @@ def told(chain: Chain) -> Iterator[str]:
             prefix = f"In {run.owner.dag_id}{f', in {run}' * is_task}: "
         place = _place_of(waiter)
         for sentence in dict.fromkeys(chain[waiter].sentences):
-            yield prefix + sentence
+            yield prefix + sentence if isinstance(sentence, str) else sentence
             prefix = ""
     if cycle := deadlock(chain):
         rest = ", which waits for ".join(map(name_of, [*cycle[1:], cycle[0]]))

@@ -127,6 +127,13 @@ def _from(airflow: Installation, dag: Dag, info: RunInfo) -> Iterator[RunInfo]:
     yield from dag.timetable.runs(info.interval, dag.restriction, airflow.now)
 
 
+def coming_runs(airflow: Installation, row: DagRow) -> Iterator[RunInfo]:
+    """The runs of the schedule that are not due yet."""
+    first = upcoming(airflow, row)
+    infos = _from(airflow, row.dag, first) if first else ()
+    return (info for info in infos if info.run_after > airflow.now)
+
+
 def upcoming(airflow: Installation, row: DagRow) -> RunInfo | None:
     """The next run as a parse would find it now, even in an outage or with no room for it."""
     dag = row.dag
@@ -150,10 +157,15 @@ def held_at(airflow: Installation, row: DagRow, when: datetime) -> Why | None:
     return next((why for why in HOLDS if why in found), None)
 
 
+def active_at(row: DagRow, when: datetime) -> list[Run]:
+    """The runs that were queued or running then."""
+    made = (run for run in row.runs.values() if run.created_at < when)
+    return [run for run in made if not run.end_date or when < run.end_date]
+
+
 def full_at(row: DagRow, when: datetime) -> bool:
     """Whether max_active_runs left no room then."""
-    made = (run for run in row.runs.values() if run.created_at < when)
-    return sum(not run.end_date or when < run.end_date for run in made) >= row.dag.max_active_runs
+    return len(active_at(row, when)) >= row.dag.max_active_runs
 
 
 def why_late(airflow: Installation, run: Run) -> Why | None:

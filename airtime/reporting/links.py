@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from airtime.model.rows import DagRow, Run, TaskInstance
+from airtime.reporting.experiments import Part
 
 Waiter = TaskInstance | Run | DagRow
 CanMove = Callable[[Waiter], bool]
@@ -12,16 +13,16 @@ CanMove = Callable[[Waiter], bool]
 class Link(NamedTuple):
     """`is_freed` is told which of the causes can move, and says whether that is enough."""
 
-    sentences: Sequence[str]
+    sentences: Sequence[Part]
     causes: Sequence[Waiter] = ()
     is_freed: Callable[[CanMove], bool] = lambda _: True
 
 
-def needing_all(sentences: Sequence[str], causes: Sequence[Waiter]) -> Link:
+def needing_all(sentences: Sequence[Part], causes: Sequence[Waiter]) -> Link:
     return Link(sentences, causes, lambda can_move: all(map(can_move, causes)))
 
 
-def needing_one(sentences: Sequence[str], causes: Sequence[Waiter]) -> Link:
+def needing_one(sentences: Sequence[Part], causes: Sequence[Waiter]) -> Link:
     return Link(sentences, causes, lambda can_move: not causes or any(map(can_move, causes)))
 
 
@@ -33,7 +34,7 @@ def joined(*links: Link) -> Link:
     )
 
 
-def said(*sentences: str) -> Link:
+def said(*sentences: Part) -> Link:
     return Link(sentences)
 
 

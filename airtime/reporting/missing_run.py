@@ -2,20 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from datetime import datetime, timedelta
-from itertools import islice
+from datetime import datetime
 
 from airtime.common import words
 from airtime.common.times import whole
 from airtime.common.words import stamp
-from airtime.model.rows import DagRow, Run, TaskInstance
+from airtime.model.rows import DagRow, TaskInstance
 from airtime.reporting.coming_dates import NoRun, run_to_come
-from airtime.reporting.ledger import Fate, Line, held_at, ledger, still_holds, worded
+from airtime.reporting.deltas import better_delta
+from airtime.reporting.experiments import Part
+from airtime.reporting.ledger import held_at, ledger, still_holds, worded
 from airtime.reporting.links import Link, name_of, needing_one, said
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import RunInfo
-
-RUNS_AHEAD = 14  # of the sensor's own DAG, on which an execution_delta is tried
 
 
 def missing_run(airflow: Installation, sensor: TaskInstance, row: DagRow, date: datetime) -> Link:
@@ -67,7 +66,7 @@ def _tasks_that_trigger(airflow: Installation, row: DagRow) -> list[str]:
 
 def _why_never(
     airflow: Installation, sensor: TaskInstance, row: DagRow, date: datetime
-) -> Iterator[str]:
+) -> Iterator[Part]:
     lines = [line for line in ledger(airflow, row) if line.count == 1]
     earliest, latest, _ = row.dag.restriction
     passed = next((line for line in lines if line.date == date and not line.run), None)
@@ -88,7 +87,7 @@ def _why_never(
         return
     yield from _nearest(row, date)
     if sensor.run.run_type.is_of_the_schedule:
-        yield from _better_delta(airflow, sensor, row, lines)
+        yield from better_delta(airflow, sensor, row, lines)
     elif sensor.run.logical_date:
         yield (
             f"The run of {name_of(sensor)} was not scheduled, so its date does not follow a "
@@ -107,43 +106,3 @@ def _nearest(row: DagRow, date: datetime) -> Iterator[str]:
     if near := dates[max(place - 1, 0) : place + 1]:
         subject = "runs are" if len(near) > 1 else "run is"
         yield f"Its nearest {subject} dated {words.listing(map(stamp, near))}."
-
-
-def _better_delta(
-    airflow: Installation, sensor: TaskInstance, row: DagRow, lines: list[Line]
-) -> Iterator[str]:
-    """It aims at the latest run that is dated no later than the sensor's, or else at the first."""
-    own, sought = sensor.run.logical_date, sensor.sought
-    dates = [
-        line.date
-        for line in lines
-        if line.fate is not Fate.MISSED and (not line.run or line.run.run_type.is_of_the_schedule)
-    ]
-    if not own or not dates or not sought or len(sought.dates) > 1 or row is sensor.run.owner:
-        return
-    found = max((date for date in dates if date <= own), default=dates[0])
-    delta = own - found
-    change = f"execution_delta={as_code(delta)}" if delta else "With no execution_delta, it"
-    if sensor.task.arguments.get("execution_date_fn"):
-        change = f"In place of its execution_date_fn, {change[0].lower()}{change[1:]}"
-    yield f"{change} finds the run dated {stamp(found)}."
-    if missed := _first_miss(airflow, sensor.run, row, delta):
-        yield f"The two schedules do not keep step: that would miss for the run dated {missed}."
-
-
-def _first_miss(airflow: Installation, run: Run, row: DagRow, delta: timedelta) -> str | None:
-    dag = run.owner.dag
-    for info in islice(dag.timetable.runs(run.interval, dag.restriction, airflow.now), RUNS_AHEAD):
-        date = info.interval.start - delta
-        if date > airflow.now and run_to_come(airflow, row, date) is NoRun.NEVER:
-            return stamp(info.interval.start)
-    return None
-
-
-def as_code(delta: timedelta) -> str:
-    """Such as "timedelta(hours=-1, minutes=-30)"."""
-    sign, left, parts = "-" * (delta < timedelta()), abs(delta), []
-    for unit in ("days", "hours", "minutes", "seconds", "microseconds"):
-        number, left = divmod(left, timedelta(**{unit: 1}))
-        parts += [f"{unit}={sign}{number}"] if number else []
-    return f"timedelta({', '.join(parts)})"

@@ -7,8 +7,10 @@ from airtime.common.times import SECOND
 from airtime.common.words import stamp
 from airtime.model.rows import DagRow, Run, Sought, TaskInstance
 from airtime.model.states import FINISHED, State
+from airtime.reporting.experiments import Fix, Part, Suggestion
 from airtime.reporting.links import Link, first_few, joined, name_of, needing_all, said
 from airtime.reporting.missing_run import missing_run
+from airtime.scheduler import actions
 from airtime.scheduler.installation import Installation
 
 DATES_AT_ONCE = 2
@@ -121,7 +123,7 @@ def _compared(ti: TaskInstance, sought: Sought, target: Run | TaskInstance) -> L
     return Link(sentences, [target])
 
 
-def _is_there(ti: TaskInstance, targets: list[Run | TaskInstance]) -> Iterator[str]:
+def _is_there(ti: TaskInstance, targets: list[Run | TaskInstance]) -> Iterator[Part]:
     if ti.state not in FINISHED:
         yield "The sensor's condition is met now, but the sensor has not noticed yet."
         return
@@ -139,4 +141,8 @@ def _is_there(ti: TaskInstance, targets: list[Run | TaskInstance]) -> Iterator[s
             )
     else:
         yield "The sensor's condition is met now."
-    yield f"Clear {ti.task_id} to make it poke again."
+    clear = Fix(
+        f"Clear {ti.task_id} to make it poke again.",
+        lambda airflow: actions.reset(airflow, ti.run, [ti]),
+    )
+    yield Suggestion(ti, (clear,), f"airtime tested clearing {ti.task_id}, and that is not enough.")

@@ -8,6 +8,7 @@ from airtime.model.states import State
 from airtime.reporting.causes import ran_nothing
 from airtime.reporting.chains import chain_from, told
 from airtime.reporting.doubts import first_doubt
+from airtime.reporting.experiments import Part
 from airtime.scheduler.installation import Installation
 
 __all__ = ["ran_nothing", "run_status", "task_status", "unknown_state"]
@@ -27,11 +28,11 @@ def unknown_state(airflow: Installation, run: Run, task_id: str | None = None) -
     ]
 
 
-def run_status(airflow: Installation, run: Run) -> Iterator[str]:
+def run_status(airflow: Installation, run: Run) -> Iterator[Part]:
     yield from unknown_state(airflow, run)
     yield from told(chain_from(airflow, run))
 
 
-def task_status(airflow: Installation, ti: TaskInstance) -> str:
-    """Its state, and then each cause on a line of its own."""
-    return "\n".join(told(chain_from(airflow, ti)))
+def task_status(airflow: Installation, ti: TaskInstance) -> Iterator[Part]:
+    yield from unknown_state(airflow, ti.run, ti.task_id)
+    yield from told(chain_from(airflow, ti))

@@ -10,13 +10,24 @@ from airtime.model.assets import Several
 from airtime.model.definitions import Dag
 from airtime.model.reasons import Why
 from airtime.model.rows import DagRow, Run, RunType
-from airtime.model.states import State
+from airtime.model.states import FINISHED, State
 from airtime.reporting import stuck
 from airtime.reporting.asset_waits import last_update
 from airtime.reporting.causes import origin
 from airtime.reporting.chains import chain_from, told
 from airtime.reporting.doubts import first_doubt
-from airtime.reporting.ledger import Fate, Line, full_at, held_at, ledger, still_holds, worded
+from airtime.reporting.experiments import LookBack, Part
+from airtime.reporting.ledger import (
+    Fate,
+    Line,
+    active_at,
+    full_at,
+    held_at,
+    ledger,
+    still_holds,
+    worded,
+)
+from airtime.reporting.links import first_few
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import NoAnswer, Restriction
 from airtime.timetables.simple import Never
@@ -47,7 +58,7 @@ def schedule_of(dag: Dag) -> str:
 
 def at(
     airflow: Installation, row: DagRow, when: datetime, doubt: str | None = None
-) -> Iterator[str]:
+) -> Iterator[Part]:
     """`doubt` says why the DAG may have runs that this installation does not know of."""
     lines, started = ledger(airflow, row), started_at(row, when)
     if airflow.db.start_date_moves(row):  # the next run may move away before it is due
@@ -99,7 +110,7 @@ def _one_of_many(airflow: Installation, row: DagRow, line: Line, when: datetime)
     return Line(line.fate, *info, line.why) if info and whole(info.run_after) == when else None
 
 
-def _describe(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Iterator[str]:
+def _describe(airflow: Installation, row: DagRow, line: Line, when: datetime) -> Iterator[Part]:
     run, why = line.run, line.why and worded(row, line.why)
     if run is None:
         yield f"A run was due then: {_covering(line)}."
@@ -112,6 +123,7 @@ def _describe(airflow: Installation, row: DagRow, line: Line, when: datetime) ->
             if held and line.why is not Why.DELETED:
                 yield f"At that time {worded(row, held)}."
             yield f"It has no run now: {why}."
+        yield from _behind_max_active_runs(airflow, row, line)
         return
     if run.run_type is RunType.SCHEDULED:
         cause = "when its data interval ended" if line.date < line.run_after else "at its own tick"
@@ -129,6 +141,40 @@ def _describe(airflow: Installation, row: DagRow, line: Line, when: datetime) ->
     elif run.state is not State.SUCCESS or not any(ti.try_number for ti in run.tasks.values()):
         already_said = f"It was {origin(run)}."
         yield from (line for line in stuck.run_status(airflow, run) if line != already_said)
+    yield from _behind_max_active_runs(airflow, row, line)
+
+
+def _behind_max_active_runs(airflow: Installation, row: DagRow, line: Line) -> Iterator[Part]:
+    """If that limit delayed a run or made it be skipped: what kept the active runs from ending?"""
+    due, began = line.run_after, line.run and line.run.first_start
+    is_late = line.why is Why.MAX_ACTIVE_RUNS
+    if is_late and line.fate is Fate.OWED:
+        when = airflow.now
+    elif is_late and began:
+        ahead = [run for run in active_at(row, due) if run is not line.run]
+        when = due if len(ahead) >= row.dag.max_active_runs else whole(began) - SECOND
+    elif line.fate is Fate.MISSED and line.why is not Why.DELETED and full_at(row, due):
+        when = due
+    else:
+        return
+    active = row.live_runs() if when == airflow.now else active_at(row, when)
+    if not (active := [run for run in active if run is not line.run]):
+        return
+    live = [run for run in active if run.state not in FINISHED]
+    names = words.listing(first_few(map(str, active), AT_ONCE))
+    subject = "The active runs" if len(active) > 1 else "The active run"
+    if when == airflow.now:
+        yield f"{subject} {'are' if len(active) > 1 else 'is'} {names}."
+    else:
+        yield f"{subject} at {stamp(when)} {'were' if len(active) > 1 else 'was'} {names}."
+    yield from active_runs(airflow, live) if live else [LookBack(row.dag_id, when)]
+
+
+def active_runs(airflow: Installation, runs: list[Run]) -> Iterator[Part]:
+    """The oldest few, each followed to its root cause. Running runs come before queued ones."""
+    running = [run for run in runs if run.state is State.RUNNING]
+    for run in sorted(running or runs, key=lambda run: run.number)[:AT_ONCE]:
+        yield from stuck.run_status(airflow, run)
 
 
 def _covering(line: Line) -> str:
@@ -143,7 +189,7 @@ def _covering(line: Line) -> str:
 
 def _nothing_due(
     airflow: Installation, row: DagRow, lines: list[Line], when: datetime
-) -> Iterator[str]:
+) -> Iterator[Part]:
     dag = row.dag
     earliest, latest, _ = dag.restriction
     named = next((line for line in lines if whole(line.date) == when and line.count == 1), None)
@@ -158,6 +204,7 @@ def _nothing_due(
         if named.why:
             verb = "was late" if named.run else "does not exist"
             yield f"That run {verb}: {worded(row, named.why)}."
+            yield from _behind_max_active_runs(airflow, row, named)
         return
     if dag.assets:
         yield f"It runs {schedule_of(dag)}."
@@ -195,7 +242,7 @@ def _obstacles(airflow: Installation, row: DagRow) -> Iterator[str]:
         yield f"Its timetable gives no next run. {row.no_answer}"
 
 
-def now(airflow: Installation, row: DagRow) -> Iterator[str]:
+def now(airflow: Installation, row: DagRow) -> Iterator[Part]:
     """What the DAG is doing, and what it waits for."""
     made = words.count(len(row.runs), "run")
     if row.dag.unsimulated:

@@ -6,7 +6,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any, NamedTuple
+from itertools import takewhile
+from typing import Any, NamedTuple, TypeVar
 
 from airtime.common import words
 from airtime.loading.folder import Folder, Memory
@@ -19,6 +20,7 @@ from airtime.versions import Version
 
 PATIENCE = 2.0  # seconds between reports of progress
 QUICK_UNDOS = 25  # the latest steps, which are undone without playing the earlier ones again
+Result = TypeVar("Result")
 
 
 class Step(NamedTuple):
@@ -31,6 +33,11 @@ class ProgressReport(str):
 
 
 class History:
+    """While the rows are being changed, `_installation` is None.
+
+    So if an interrupt leaves them half changed, they are dropped, and the steps are played again.
+    """
+
     def __init__(
         self,
         version: Version,
@@ -76,12 +83,39 @@ class History:
             try:
                 _play_undoably(airflow, step, before)
             except BaseException:
-                before.restore()
+                airflow.journal.roll_back(before)
                 self._installation = airflow
                 raise
             self.steps.append(step)
             self._checkpoints.append(before)
             self._installation = airflow
+
+    def try_out(self, experiment: Callable[[Installation], Result]) -> Result:
+        """Whatever the experiment changes is changed back."""
+        with self._lock:
+            airflow = self.installation
+            before, self._installation = Checkpoint(), None
+            before.save(airflow.folder)
+            try:
+                return airflow.journal.record(before, lambda: experiment(airflow))
+            finally:
+                airflow.journal.roll_back(before)
+                self._installation = airflow
+
+    def copy_at(self, when: datetime) -> "History":
+        """A copy that stops at an earlier time, or goes on to a later one with no more steps."""
+
+        def is_by_then(step: Step) -> bool:
+            match step.call:
+                case Call("run_until", (datetime() as to,)):
+                    return to <= when
+            return True
+
+        twin = self.copy()
+        twin.steps = list(takewhile(is_by_then, self.steps))
+        if twin.installation.now < when:
+            twin.take(waiting_until(when, lambda _: None))
+        return twin
 
     def copy(self) -> "History":
         twin = copy.copy(self)
@@ -96,14 +130,13 @@ class History:
             del self.steps[length:]
             if airflow and count <= len(self._checkpoints):
                 for _ in range(count):
-                    self._checkpoints.pop().restore()
+                    airflow.journal.roll_back(self._checkpoints.pop())
                 self._installation = airflow
 
 
 def _play_undoably(airflow: Installation, step: Step, before: Checkpoint) -> None:
     before.save(airflow.folder)
-    with airflow.journal.step(before):
-        loop.take_step(airflow, step.act)
+    airflow.journal.record(before, lambda: loop.take_step(airflow, step.act))
 
 
 def waiting_until(to: datetime, say: Callable[[str], None]) -> Step:

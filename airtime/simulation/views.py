@@ -23,10 +23,11 @@ from airtime.reporting.explanation import Explanation
 from airtime.reporting.plain_rows import Rows
 from airtime.scheduler.actions import find_dag, find_run, find_task
 from airtime.scheduler.installation import Installation
+from airtime.simulation import answers
 from airtime.simulation.calls import Call
 from airtime.simulation.remarks import notes_on
 from airtime.simulation.state import ReadOnly
-from airtime.simulation.steps import History, waiting_until
+from airtime.simulation.steps import History
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -120,25 +121,21 @@ class Views(ReadOnly):
     ) -> Explanation:
         """Why a run did or did not start `at` a time; or why a `run` or task is as it is; or,
         with neither, what the DAG waits for now."""
-        airflow, row = self._installation, self._dag_row(dag_id)
+        history, airflow, row = self._history, self._installation, self._dag_row(dag_id)
         if run is not None or task_id is not None:
             found = find_run(row, -1 if run is None else run)
-            if task_id is not None:
-                status = stuck.task_status(airflow, find_task(found, task_id))
-                return _explained(
-                    airflow,
-                    row,
-                    [*stuck.unknown_state(airflow, found, task_id), *status.split("\n")],
-                )
-            return _explained(airflow, row, stuck.run_status(airflow, found))
+            if task_id is None:
+                parts = stuck.run_status(airflow, found)
+            else:
+                parts = stuck.task_status(airflow, find_task(found, task_id))
+            return _explained(airflow, row, answers.sentences(history, parts))
         if at is None:
-            return _explained(airflow, row, why.now(airflow, row))
-        when, history = to_utc(at), self._history
+            return _explained(airflow, row, answers.sentences(history, why.now(airflow, row)))
+        when = to_utc(at)
         if when > self.now:
-            history = history.copy()
-            history.take(waiting_until(when, lambda _: None))
+            history = history.copy_at(when)
         airflow, row = history.installation, find_dag(history.installation, row.dag_id)
-        first, *rest = why.at(airflow, row, when)
+        first, *rest = answers.sentences(history, why.at(airflow, row, when))
         if when > self.now:
             first = f"Looking ahead, if nothing changes: {first[0].lower()}{first[1:]}"
         return _explained(airflow, row, [first, *rest], why.started_at(row, when))
@@ -223,7 +220,7 @@ def _drawable(name: str) -> Iterator[None]:
         yield
     except OverflowError:
         raise AirtimeError(
-            f"The dates of {name} lie too near the year 1 or 9999 to be drawn."
+            f"The dates of {name} are too near the year 1 or 9999 to be drawn."
         ) from None
 
 

@@ -7,10 +7,10 @@ from datetime import timedelta
 
 import pytest
 from conformance.check import perform
-from helpers import CONFORMANCE, IMPORTS
+from helpers import CONFORMANCE, IMPORTS, rows
 
 import airtime
-from airtime.reporting.missing_run import as_code
+from airtime.reporting.deltas import as_code
 
 TOP = """\
 from airflow.operators.latest_only import LatestOnlyOperator
@@ -67,9 +67,9 @@ def test_the_delta_that_it_names_finds_the_run(airflow, mode, timeout):
     day = "Tue 2024-01-09" if airflow == "2.11" else "Wed 2024-01-10"
     assert f"orders has no run dated {day} 03:00 UTC, and its schedule will never create" in text
     assert f"execution_delta=timedelta(hours=1) finds the run dated {day} 02:00 UTC." in text
-    assert "keep step" not in text
-    mended = sensor(f"{options}, {re.search(r'execution_delta=.*?[)]', text)[0]}")
-    sim = play(deployed(airflow, orders=orders, report=(DAILY, mended)))
+    assert text.endswith("wait succeeded, here and in 3 later runs.")
+    fixed = sensor(f"{options}, {re.search(r'execution_delta=.*?[)]', text)[0]}")
+    sim = play(deployed(airflow, orders=orders, report=(DAILY, fixed)))
     assert why_wait(sim).endswith("wait ended as success.")
 
 
@@ -80,7 +80,81 @@ def test_a_delta_is_written_as_code(minutes):
 
 def test_a_delta_that_holds_only_on_some_days_says_so(airflow):
     orders = ('schedule="0 2 * * 1-5"', work())
-    assert "keep step" in why_wait(play(deployed(airflow, orders=orders, report=(DAILY, sensor()))))
+    text = why_wait(play(deployed(airflow, orders=orders, report=(DAILY, sensor()))))
+    assert "do not line up" in text
+    assert "execution_delta=" not in text
+
+
+@pytest.mark.parametrize(
+    ("load", "report"),
+    [
+        ("0 2 * * *", "0 */6 * * *"),
+        ("0 2 * * *", "0 0 * * *"),
+        ("0 6 * * *", "0 3 * * *"),
+        ("0 */12 * * *", "0 3 * * *"),
+        ("0 2 * * *", "0 6 * * 3"),
+        ("0 2 * * 3", "0 6 * * 3"),
+    ],
+)
+def test_a_delta_is_offered_only_if_the_edited_file_then_works(airflow, load, report):
+    def played(options, until):
+        dags = {"orders": (load, work()), "report": (report, sensor(f"timeout=3600, {options}"))}
+        files = {name: (f'schedule="{cron}"', tasks) for name, (cron, tasks) in dags.items()}
+        return play(deployed(airflow, **files), until)
+
+    sim = played("", "2024-01-24 12:00")
+    before = rows(sim), sim.log.to_csv(), sim.steps
+    delta = re.search(r"execution_delta=.*?[)]", why_wait(sim))
+    assert (rows(sim), sim.log.to_csv(), sim.steps) == before
+    assert bool(delta) == (report != "0 */6 * * *")
+    if delta:
+        states = played(delta[0], "2024-02-24 12:00").rows("dag_runs", "dag_id", "state")
+        assert [state for name, state in states if name == "report"][-3:] == ["success"] * 3
+
+
+def test_a_delta_whose_run_comes_after_the_timeout_is_not_offered(airflow):
+    orders = ('schedule="0 2 * * *"', work())
+    sim = deployed(airflow, orders=orders, report=(DAILY, sensor("timeout=600")))
+    sim.behave("orders", "load", takes=timedelta(hours=3))
+    text = why_wait(play(sim, "2024-01-10 12:00"))
+    assert "execution_delta=" not in text
+    assert text.endswith("failed: it found nothing before its timeout of 10 minutes.")
+
+
+def test_clearing_is_offered_only_if_it_helps(airflow):
+    sim = deployed(airflow, orders=(DAILY, work()), report=(DAILY, sensor("timeout=600")))
+    sim.behave("orders", "load", takes=timedelta(minutes=30))
+    assert "Clear wait to make it poke again." in why_wait(play(sim))
+    sim.pause("report")
+    assert "Clear wait" not in why_wait(sim)
+    assert why_wait(sim).endswith("wait waits, because its run is queued.")
+
+
+@pytest.mark.parametrize("fails", [0, 9])
+def test_another_backfill_is_offered_only_if_it_helps(fails):
+    sim = deployed("2.11", report=(DAILY, work()))
+    sim.backfill("report", "2024-01-09 03:00", "2024-01-09 03:00")
+    sim.run_until("2024-01-10 04:00")
+    sim.clear("report", 0)
+    sim.behave("report", "load", fails=fails)
+    text = str(sim.why(run=0))
+    assert "ignores backfill runs" in text
+    assert ("Run the backfill again" in text) == (not fails)
+
+
+@pytest.mark.parametrize("catchup", [True, False])
+@pytest.mark.parametrize("is_freed", [True, False])
+@pytest.mark.parametrize("at", ["2024-01-11 03:00", "2024-01-13 03:00"])
+def test_max_active_runs_is_followed_to_what_holds_the_active_run(airflow, catchup, is_freed, at):
+    limited = (f"{DAILY}, max_active_runs=1, catchup={catchup}", sensor())
+    sim = deployed(airflow, orders=(f"{DAILY}, catchup=True", work('pool="few"')), report=limited)
+    play(sim, "2024-01-13 12:00")
+    if is_freed:
+        sim.set_pool("few", 1)
+        sim.run_until("2024-01-13 13:00")
+    text = str(sim.why("report", at=at))
+    assert re.search(r"max_active_runs(?s:.*)load waits, because there is no pool called few", text)
+    assert ("This was the situation at" in text) == is_freed
 
 
 def test_a_run_that_is_still_to_come_is_not_never(airflow):

@@ -1,7 +1,7 @@
 """Ten reasons why the mail that went out yesterday has not gone out today."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from airtime.common.times import DAY
 from airtime.common.words import stamp
@@ -198,16 +198,20 @@ class Incident:
     pipeline: Pipeline
 
     @classmethod
-    def drawn(cls, seed: str, causes: Sequence[Cause] = CAUSES) -> "Incident":
+    def drawn(
+        cls, seed: str, causes: Sequence[Cause] = CAUSES, airflow: str | None = None
+    ) -> "Incident":
         dice = Dice("incident", seed)
-        return cls(dice.pick(causes), Pipeline.drawn(dice))
+        cause, shop = dice.pick(causes), Pipeline.drawn(dice)
+        return cls(cause, replace(shop, airflow=airflow or shop.airflow))
 
     @property
     def complaint(self) -> str:
         shop = self.pipeline
         dated = (
             " This is Airflow 2.11, where a daily run is dated one day before it starts. So the "
-            "scheduled runs that start today are dated {today}."
+            "scheduled runs that start today are dated {today}. A triggered run has the date on "
+            "which it starts."
         )
         return self.worded(
             f"It is {stamp(shop.now)}. The DAG {shop.mailer} sends a mail early every morning. "

@@ -10,6 +10,7 @@ from airtime.exercises.handin import HandIn
 from airtime.exercises.questions import Question, Served, Variant
 from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, paragraph
+from airtime.versions import version_named
 from airtime.widgets.base import Html
 from airtime.widgets.incident_console import IncidentConsole
 from airtime.widgets.question import Quiz, fresh_seeds
@@ -22,13 +23,13 @@ class Diagnosis(Quiz):
     check_label = "Check my diagnosis"
     unanswered = "Choose a cause first."
 
-    def __init__(self, causes: Sequence[Cause], seed: str | None) -> None:
+    def __init__(self, causes: Sequence[Cause], airflow: str | None, seed: str | None) -> None:
         """Each incident has one of `causes`. The learner still chooses among all the causes."""
-        self._causes = causes
+        self._causes, self._airflow = causes, airflow
         super().__init__(workspace().progress, "question", seed)
 
     def _present(self, learner: HandIn, seed: str) -> Served:
-        incident = self.incident = Incident.drawn(seed, self._causes)
+        incident = self.incident = Incident.drawn(seed, self._causes, self._airflow)
         self._text.show(markup.tag("h4", "Incident") + markup.para(incident.complaint))
         self.console = IncidentConsole(incident)
         asked = Html()
@@ -70,11 +71,13 @@ class Diagnosis(Quiz):
 
 
 def incident(
-    seed: object = None, lessons: Iterable[str | int] | str | int | None = None
+    seed: object = None,
+    lessons: Iterable[str | int] | str | int | None = None,
+    airflow: str | float | None = None,
 ) -> Diagnosis:
     """The cause, names and times come from `seed`, or else from the name in airtime.progress().
 
-    With `lessons`, the cause is one that those lessons teach.
+    With `lessons`, the cause is one that those lessons teach. With `airflow`, it is on that version.
     """
     given = [lessons] if isinstance(lessons, str | int) else lessons or ()
     named = set(map(workspace().catalogue.lesson_named, given))
@@ -82,4 +85,5 @@ def incident(
     if not causes:
         numbers = words.listing(sorted({cause.lesson[:2] for cause in CAUSES}))
         raise AirtimeError(f"Only lessons {numbers} have incidents.")
-    return Diagnosis(causes, None if seed is None else str(seed))
+    version = None if airflow is None else version_named(airflow).name
+    return Diagnosis(causes, version, None if seed is None else str(seed))

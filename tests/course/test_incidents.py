@@ -188,11 +188,12 @@ def test_a_mail_that_is_triggered_by_hand_is_not_called_a_fix(airflow):
 
 
 @pytest.mark.parametrize("lessons", [12, "10", ["11_sensors", 13]])
-def test_what_is_drawn_and_recorded_belongs_to_the_lessons_named(lessons):
+def test_what_is_drawn_and_recorded_belongs_to_the_lessons_named(lessons, airflow):
     numbers = {str(each)[:2] for each in (lessons if isinstance(lessons, list) else [lessons])}
     wanted = {cause.recorded_as for cause in CAUSES if cause.lesson[:2] in numbers}
-    widget = incident(lessons=lessons)
+    widget = incident(lessons=lessons, airflow=airflow)
     for _ in wanted:
+        assert widget.console.sim.version.name == airflow
         widget.inputs[0].value = widget.served.right
         widget.check.click()
         widget.another.click()

@@ -207,6 +207,15 @@ def test_the_grid_tells_that_a_cleared_task_ran_again():
     assert "This is try 2 of load" in page(console)
 
 
+def test_trigger_works_on_a_tick_and_twice_in_one_second(airflow):
+    sim = running(airflow, until="2024-01-04")
+    console = airtime.console(sim, "trigger")
+    for label in ("Trigger", "Trigger", "+1 hour"):
+        control(console, label).click()
+    manual = [run.state for run in sim.db.all_runs() if run.run_type == "manual"]
+    assert manual == ["success", "success"]
+
+
 def test_an_empty_simulation_has_a_console_too():
     console = airtime.console(airtime.Simulation())
     for name in console.panels:

@@ -120,10 +120,7 @@ class BaseConsole(Widget):
         """The Python for the steps that were just taken."""
         name, calls = name_in_notebook(self.sim), self.sim.calls[steps_before:]
         lines = f"{name}.{code(name)}" if code else "\n".join(call.code(name) for call in calls)
-        hint = (
-            f"Done. This line does the same in Python, where {name} is this console's simulation. "
-            "To run the line yourself, press Undo first."
-        )
+        hint = f"Done. To run this line yourself, press Undo first. {name} is this simulation."
         return (markup.code(lines) if lines else "") + markup.para(hint * bool(calls), "muted")
 
 

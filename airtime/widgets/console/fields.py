@@ -62,7 +62,7 @@ class Input:
             self.control = make(w.Text, value=_as_text(field.value), placeholder=hint)
         about = Html()
         about.show(markup.tag("span", field.description or "", "muted"))
-        self.line = row(self.control, about)
+        self.line = row(self.control.add_class("airtime-field"), about)
 
     def read(self) -> Any:
         typed, types = self.control.value, self._types

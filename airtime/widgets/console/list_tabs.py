@@ -42,9 +42,11 @@ class DagList(Panel):
 
     def _line(self, dag: DagRow) -> Any:
         if dag.dag_id not in self.lines:
-            switch = w.ToggleButton(layout={"width": "100px", "flex": "0 0 auto"})
+            switch = w.ToggleButton(layout={"width": "90px", "flex": "0 0 auto"})
             self.console.watch(switch, partial(self._flip, dag.dag_id, switch))
-            self.lines[dag.dag_id] = w.HBox([switch, Html()], layout={"align_items": "center"})
+            self.lines[dag.dag_id] = w.HBox(
+                [switch, Html()], layout={"flex_flow": "row nowrap", "align_items": "center"}
+            )
         switch, text = self.lines[dag.dag_id].children
         switch.value, switch.tooltip = not dag.is_paused, f"Pause or unpause {dag.dag_id}"
         switch.description, switch.icon = (

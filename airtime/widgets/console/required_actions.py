@@ -32,7 +32,7 @@ class RequiredActions(Panel):
 
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
-        self.request = labelled(w.Select, "Request", "520px")
+        self.request = labelled(w.Select, "Request", "520px").add_class("airtime-field")
         self.user = labelled(w.Dropdown, "Signed in as")
         self.card, self.form = Html(), w.VBox()
         self._top = row(self.request, self.user)
@@ -99,7 +99,10 @@ class RequiredActions(Panel):
 
 
 def _name(ti: TaskInstance, pending: bool) -> str:
-    return f"{'waiting' if pending else 'closed'} · {' · '.join(_key(ti))}"
+    """What tells requests apart comes first, since a phone cuts off the rest."""
+    run = ti.run
+    date = f"{run.logical_date or run.created_at:%Y-%m-%d %H:%M}"
+    return " · ".join(["waiting" if pending else "closed", ti.task_id, date, run.owner.dag_id])
 
 
 def _facts(sim: Simulation, ti: TaskInstance, request: Request) -> list[str]:

@@ -105,8 +105,14 @@ class Toolbars:
         self._on_run(method, self._console.task.value, *args)
 
     def _trigger(self) -> None:
-        dag_id, date = self._console.row.dag_id, self._date.value.strip()
-        self._console.do(lambda sim: sim.trigger(dag_id, date or sim.now))
+        dag, date = self._console.row, self._date.value.strip()
+
+        def trigger(sim: Simulation) -> None:
+            while not date and dag.run_on(sim.now):  # a real clock does not stand still
+                sim.run_until(sim.now + SECOND)
+            sim.trigger(dag.dag_id, date or sim.now)
+
+        self._console.do(trigger)
 
     def _fill(self) -> None:
         console, first, last = self._console, self._first.value, self._last.value

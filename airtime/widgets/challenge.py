@@ -15,11 +15,14 @@ from airtime.loading import edits
 from airtime.loading.source import AnySource, as_file
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, row, show
+from airtime.widgets.focus import focusable
 
 NOT_ATTEMPTED = "Not attempted yet. Change the file above, then run it."
 CLAIM = "This is my answer"
 HOW_TO_CLAIM = f"If it is your work, click “{CLAIM}” under the brief, or add mine=True to check()."
-HOW_TO_RESTART = "Copy this, and paste it over the text of the file. One click selects all of it."
+HOW_TO_RESTART = (
+    "Copy this, and paste it over all the text of your file. One click selects all of it."
+)
 LEARNER_CHANGED = "The learner has changed, so nothing was saved. Check the name, and try again."
 # Jupyter marks a cell whose text has changed since it ran. Its verdict is about the old text.
 STYLE = """<style>
@@ -41,20 +44,18 @@ class Repair(Widget):
         self._record = store.records.current()  # the one that the widget shows
         self._checked: Checked | None = None
         self._is_starter_shown = not in_cell
-        brief, self._verdict = Html(), Html()
-        self._credit, self._hints, self._files = (Html(tabbable=False) for _ in range(3))
+        brief, edited, self._verdict, self._picture = Html(), Html(), Html(), Html()
+        self._whose, self._hints, self._files = Html(), Html(), Html()
         brief.show(STYLE + markup.tag("h4", "Repair") + markup.para(task.brief))
         self.claim = self.button(CLAIM, self._claim, button_style="primary")
         self.restart = self.button("Show the starter file", self._show_starter)
         self.hint = self.button("Hint", self._hint)
-        about_this_text = w.VBox([self._verdict, self._credit, row(self.claim)])
-        about_this_text.add_class("airtime-verdict")
-        edited = Html()
         edited.show(EDITED if in_cell else "")
-        buttons = row(self.hint, self.restart)
-        self.lay_out(
-            brief, edited, about_this_text, buttons, self.message, self._hints, self._files
-        )
+        self._result = focusable(self._verdict, row(self.claim, self.restart), self._picture)
+        self._result.add_class("airtime-verdict")
+        self._hint_box, self._file_box = focusable(self._hints), focusable(self._files)
+        help_ = row(self.hint), self._hint_box, self._file_box
+        self.lay_out(brief, edited, self._result, self.message, *help_, self._whose)
         self._paint()
         store.watchers.append(self.guarded(self._paint))
 
@@ -129,7 +130,7 @@ class Repair(Widget):
     def _claim(self) -> None:
         if self._is_still_the_learner():
             self._save()
-            self._credit.focus()
+            self._result.focus()
 
     def _hint(self) -> None:
         if self._is_still_the_learner():
@@ -137,25 +138,23 @@ class Repair(Widget):
             self._store.take_hints(taken, "challenge", self.task.name)
             self._paint()
             if self.hint.disabled:
-                self._hints.focus()
+                self._hint_box.focus()
 
     def _show_starter(self) -> None:
         self._is_starter_shown = True
         self._paint()
-        self._files.focus()
+        self._file_box.focus()
 
     def _paint(self) -> None:
         self._record, learner = self._store.records.current(), self._store.read()
+        verdict, not_counted = "", self._why_not_counted(learner)
         if self._in_cell:
             kind = {True: "good", False: "bad", None: "aside"}[self.verdict.passed]
-            picture = self.verdict.picture.html() if self.verdict.picture else ""
-            self._verdict.show(markup.para(self.verdict.message, kind) + picture)
-        not_counted = self._why_not_counted(learner)
-        self._credit.show(
-            markup.para(not_counted, "aside")
-            + markup.para(whose(learner), "muted")
-            + markup.para(self._store.records.warning, "bad")
-        )
+            verdict = markup.para(self.verdict.message, kind)
+            self._picture.show(self.verdict.picture.html() if self.verdict.picture else "")
+        self._verdict.show(verdict + markup.para(not_counted, "aside"))
+        warning = markup.para(self._store.records.warning, "bad")
+        self._whose.show(warning + markup.para(whose(learner), "muted"))
         show(self.claim, bool(not_counted))
         self._paint_hints(self._hints_taken(learner))
         self._paint_files()

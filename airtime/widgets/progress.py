@@ -15,10 +15,11 @@ from airtime.exercises.progress import ProgressStore, first_answers
 from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, paragraph
 from airtime.widgets.base import Html, Widget, labelled, row, show
+from airtime.widgets.focus import focusable
 
 ABOUT = (
-    "Your name gives you your own dates in the questions. {where} They are for feedback, "
-    "not for exams."
+    "Your name gives you your own dates in the questions. {where} The answers are for "
+    "feedback, not for exams."
 )
 OTHERS = "There are earlier answers here too. If they are yours, choose them under “Switch to”."
 CLICK_ONCE = """if (localStorage["airtime-download"] != "{key}") {{
@@ -35,14 +36,14 @@ class Progress(Widget):
         self._painting = False
         self._previous_record: str | None = None  # the record that typing a name has just left
         self._is_asking = False  # whether to take that record over
-        self.message = Html(tabbable=False)  # takes the focus from a button that goes away
+        self._result = focusable(self.message)
         self._shown = self._store.read()
         self.name = labelled(w.Text, "Your name", "300px", continuous_update=False)
         self.upload = w.FileUpload(description="Load", accept=".json", layout={"width": "auto"})
         self.download = self.button("Download my progress", self._download, button_style="primary")
         self.afresh = self.button("Start afresh", self._start_afresh)
         self.others = labelled(w.Dropdown, "Switch to", "300px")
-        self.correct = self.button("I only corrected my name: keep my answers", self._ask)
+        self.correct = self.button("I only corrected my name", self._ask)
         self.confirm = self.button("Yes, those answers are mine", self._correct)
         self.decline = self.button("No, I am another learner", self._decline)
         self._table, self._script = Html(), w.Output(layout={"height": "0"})
@@ -51,7 +52,7 @@ class Progress(Widget):
         self.watch(self.upload, self._load)
         controls = row(self.name, self.download, self.upload, self.afresh, self.others)
         choices = row(self.correct, self.decline, self.confirm)
-        self.lay_out(controls, self.message, choices, self._table, self._script)
+        self.lay_out(controls, self._result, choices, self._table, self._script)
         self._store.watchers.append(self.guarded(self._paint))
         self._paint()
 
@@ -121,7 +122,7 @@ class Progress(Widget):
                 f"This takes over the record of {left.name}, with {_attempts(left)}, and gives "
                 f"those answers to {name}. Do that only if you are {left.name}. Are they yours?"
             )
-            self.message.focus()
+            self._result.focus()
 
     def _correct(self) -> None:
         self._paint()
@@ -129,12 +130,12 @@ class Progress(Widget):
             left, self._previous_record = self._previous_record, None
             self._store.claim(left)
             self.tell(f"Your name is now {self._store.read().name}, and you keep your answers.")
-            self.message.focus()
+            self._result.focus()
 
     def _decline(self) -> None:
         self._previous_record = None
         self.tell("Nothing has changed. Each of you has a separate record.")
-        self.message.focus()
+        self._result.focus()
         self._paint()
 
     def _switch(self) -> None:
@@ -146,6 +147,7 @@ class Progress(Widget):
         if self._store.read().attempts:
             self._store.start_afresh()
             self.tell("You now have an empty record. The old one is kept, under “Switch to”.")
+            self._result.focus()
         self._paint()
 
     def _download(self) -> None:

@@ -15,6 +15,7 @@ from airtime.exercises.questions import BOXES, Question, Served, shown
 from airtime.exercises.workspace import workspace
 from airtime.pictures.picture import Picture, heading, listing, paragraph
 from airtime.widgets.base import Html, Widget, checkbox, labelled, row, show
+from airtime.widgets.focus import focusable
 
 
 class Quiz(Widget):
@@ -27,16 +28,16 @@ class Quiz(Widget):
         super().__init__()
         self._first_kind, self._first_seed = kind, seed
         self._store, self._unsaved, self._whose = store, Html(), Html()
-        # A control that is disabled or hidden loses the keyboard's focus. These can take it over.
-        self._text, self.message = Html(tabbable=False), Html(tabbable=False)
+        self._text = Html()
+        self._top, self._result = focusable(self._text), focusable(self.message)
         self._hints, self._reveal, self._form = Html(), Html(), w.VBox()
         self._exhibit, self._sequel = w.VBox(), w.VBox()  # widgets before and after the answer
         self.check = self.button(self.check_label, self._check, button_style="primary")
         self.hint = self.button("Hint", self._hint)
         self.again = self.button("Show the reason again", self._explain_again)
         self.another = self.button("Try another", self._another)
-        asking = self._text, self._exhibit, self._form, row(self.check, self.hint, self.again)
-        feedback = self._hints, self.message, self._unsaved, self._reveal, self._sequel
+        asking = self._top, self._exhibit, self._form, row(self.check, self.hint, self.again)
+        feedback = self._hints, self._result, self._unsaved, self._reveal, self._sequel
         self.lay_out(*asking, *feedback, row(self.another), self._whose)
         self._pose(kind, store.read())
         self._store.watchers.append(self.guarded(self._follow_learner))
@@ -90,7 +91,7 @@ class Quiz(Widget):
             return True
         self._follow_learner()
         self.tell("The learner has changed, so nothing was saved. Check the name, and try again.")
-        self.message.focus()
+        self._result.focus()
         return False
 
     def _inputs(self) -> list[Any]:
@@ -150,7 +151,7 @@ class Quiz(Widget):
 
     def _finish(self, answer: str) -> None:
         self._explain(answer)
-        self.message.focus()
+        self._result.focus()
         self._set_open(False)
 
     def _close(self, answer: str) -> None:
@@ -186,7 +187,7 @@ class Quiz(Widget):
         self._unsaved.show(markup.para(warning, "bad"))
 
     def _another(self) -> None:
-        self._text.focus()
+        self._top.focus()
         self._pose("practice", self._store.read())
 
 

@@ -102,7 +102,7 @@ class Progress(Widget):
             )
         else:
             self._previous_record = earlier  # it may be a second try at one correction
-            said = "The questions that you have not started now have your own dates."
+            said = "From now on, the questions have your own dates."
             if before.attempts and now.name and not before.name:
                 said += (
                     f" The record with no name, with {_attempts(now)}, is now yours. If that is "

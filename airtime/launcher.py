@@ -64,7 +64,7 @@ def _hash(path: Path) -> str:
 
 
 def launch(folder: Path, options: list[str]) -> None:
-    """The settings in jupyter/ switch off JupyterLab's question about news, and add `widgets.saving`."""
+    """The settings in jupyter/ switch off the question about news, and add `widgets.saving`."""
     from jupyterlab.labapp import LabApp
 
     settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(PACKAGE / "jupyter")]

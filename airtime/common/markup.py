@@ -25,12 +25,13 @@ STYLE = """<style>
   table-layout: auto; }
 .airtime table th, .airtime table td { text-align: left !important; padding: 3px 14px 3px 4px;
   border-bottom: 1px solid var(--jp-border-color2, #ddd); }
-.airtime-table { container-type: inline-size; }
+.airtime-table, .airtime pre { container-type: inline-size; }
 .airtime p, .airtime li, .airtime h4 { overflow-wrap: anywhere; }
 @container (max-width: 540px) {
-  .airtime .wide td, .airtime td { white-space: normal !important; overflow-wrap: break-word; }
-  .airtime td:last-child { overflow-wrap: anywhere; }
-  .airtime pre span { padding: 0 4px 0 34px; text-indent: -30px; }
+  .airtime .wide td, .airtime td { white-space: normal !important; overflow-wrap: anywhere; }
+  .airtime table td { min-width: 5em; padding-right: 6px; }
+  .airtime pre span { --hang: calc(2ch + var(--indent, 0) * 1ch); font-size: 11.5px;
+    padding: 0 2px 0 calc(4px + var(--hang)); text-indent: calc(-1 * var(--hang)); }
   .airtime .stacks :is(table, tbody, tr) { display: block; }
   .airtime .stacks tr:first-child, .airtime .stacks td:empty { display: none; }
   .airtime .stacks tr { padding: 4px 0; border-bottom: 1px solid var(--jp-border-color2, #ddd); }
@@ -72,7 +73,7 @@ def image(png: bytes, alt: str) -> str:
 def code(text: str, marked: Collection[int] = ()) -> str:
     """`marked` counts lines from 0."""
     lines = (
-        tag("span", line, "marked" if number in marked else "")
+        _line(line, "marked" if number in marked else "")
         for number, line in enumerate(text.splitlines())
     )
     return f"<pre>{''.join(lines)}</pre>"
@@ -80,8 +81,14 @@ def code(text: str, marked: Collection[int] = ()) -> str:
 
 def diff(text: str) -> str:
     kinds = {"+": "added", "-": "gone"}
-    lines = (tag("span", line, kinds.get(line[:1], "")) for line in text.splitlines())
+    lines = (_line(line, kinds.get(line[:1], "")) for line in text.splitlines())
     return f"<pre>{''.join(lines)}</pre>"
+
+
+def _line(text: str, kind: str) -> str:
+    """If it must wrap, it goes on further in than it began, so as not to look like a new line."""
+    indent = min(16, len(text) - len(text.lstrip("+- ")))
+    return f'<span style="--indent:{indent}" class="{kind}">{escape(text)}</span>'
 
 
 def table(
@@ -94,7 +101,7 @@ def table(
         for number, row in enumerate(rows)
     )
     top = "".join(f"<th>{name}</th>" for name in names)
-    kind = "airtime-table stacks" if len(names) > 2 else "airtime-table"
+    kind = "airtime-table stacks" if len(names) > 3 else "airtime-table"
     return f'<div class="{kind}"><table><tr>{top}</tr>{body}</table></div>'
 
 

@@ -103,13 +103,13 @@ def across(
         heading(str(airflow.version), summary)
         + paragraph("\n".join(told))
         + Picture.of(draw)
-        + legend([*keys({link.kind for link in found}), *states.keys(run.state for run in runs)])
+        + legend(_keys(runs, found))
     ).fixed()
 
 
-def one_sensor(airflow: Installation, first: datetime, last: datetime) -> Picture:
-    """For DAGs that have just one sensor, above an axis that is drawn elsewhere. The simulation
-    must not move on afterwards."""
+def one_sensor(airflow: Installation, first: datetime, last: datetime) -> tuple[Picture, list[Key]]:
+    """For DAGs that have just one sensor. The axis and the legend are drawn elsewhere, and the
+    simulation must not move on afterwards."""
     rows = list(airflow.db.dags.values())
     runs = runs_between(airflow, rows, first, last)
     found = links_among(airflow, rows, runs)
@@ -119,7 +119,7 @@ def one_sensor(airflow: Installation, first: datetime, last: datetime) -> Pictur
         return axis.head([now_marker(airflow.now)]) + chart(airflow, rows, runs, found, axis)
 
     title = heading(str(airflow.version), links.score(found))
-    return title + paragraph(links.example(airflow, found)) + Picture.of(draw)
+    return title + paragraph(links.example(airflow, found)) + Picture.of(draw), _keys(runs, found)
 
 
 def axis_over(first: datetime, last: datetime, width: int) -> Axis:
@@ -300,7 +300,9 @@ def _diamond(x: float, y: float) -> Shape:
     return Path(((x - 5, y), (x, y - 5), (x + 5, y), (x, y + 5)), PAPER, fill=PURPLE)
 
 
-def keys(kinds: set[Kind]) -> list[Key]:
+def _keys(runs: Sequence[Run], found: Sequence[Link]) -> list[Key]:
+    kinds = {link.kind for link in found}
+
     def sample(kind: Kind, x: float, y: float) -> list[Shape]:
         if kind is Kind.MISSED:
             return [*_arrow(kind, (x, y), (x + 15, y)), Dot(x + 19, y, 4, PAPER, RED)]
@@ -308,6 +310,10 @@ def keys(kinds: set[Kind]) -> list[Key]:
 
     return [
         ("logical date", lambda x, y: [Dot(x + 16, y, 4, BLUE, PAPER)]),
-        ("its run", lambda x, y: [Box(x, y - 6, 22, 12, GREY, GREY, 0.35, radius=3)]),
+        (
+            "a run, from start to end",
+            lambda x, y: [Box(x, y - 6, 22, 12, GREY, GREY, 0.35, radius=3)],
+        ),
         *((kind.value, partial(sample, kind)) for kind in Kind if kind in kinds),
+        *states.keys(run.state for run in runs),
     ]

@@ -96,7 +96,7 @@ class Axis:
                     shapes.append(Text(x, y, label, MUTED, "middle", SMALL))
             y += 15
         if not self.has_margin:
-            names = fit(". Below it: ".join(lines), self.width - 4, SMALL)
+            names = fit(". Second line: ".join(lines), self.width - 4, SMALL)
             shapes.append(Text(2, y, names, MUTED, size=SMALL))
             y += 15
         return Drawing.of(shapes, y - 4 if zone is UTC else y)

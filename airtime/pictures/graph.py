@@ -71,13 +71,13 @@ def graph(airflow: Installation, row: DagRow, run: Run | None) -> Picture:
     return (title + Picture.of(draw)).fixed()
 
 
-def _box_width(dag: Dag) -> float:
-    return min(230, max([150, *(measure(name) + 42 for name in dag.tasks)]))
+def _box_width(dag: Dag, room: int) -> float:
+    return min(300, room - 50, max([150, *(measure(name) + 42 for name in dag.tasks)]))
 
 
 def _in_layers(dag: Dag, room: int) -> Plan | None:
     """From left to right if that fits, or else from top to bottom if that does."""
-    (layers, routes), width = _layers(dag), _box_width(dag)
+    (layers, routes), width = _layers(dag), _box_width(dag, room)
     across = len(layers) * (width + GAP) - GAP <= room - 6
     centres, size = _place(layers, width, across)
     dx, dy = (width / 2, 0) if across else (0, HEIGHT / 2)
@@ -91,7 +91,7 @@ def _in_a_column(dag: Dag, room: int) -> Plan:
     rows = {name: number for number, name in enumerate(dag.tasks)}
     parents = {name: task.downstream for name, task in dag.tasks.items() if task.downstream}
     tracks = pack((rows[name], max(rows[it] for it in below)) for name, below in parents.items())
-    width, needed = _box_width(dag), max(tracks, default=0) + 1
+    width, needed = _box_width(dag, room), max(tracks, default=0) + 1
     step = min(12, (room - width - 20) / needed)
     left = 16 + step * needed
     middles = {name: 2 + HEIGHT / 2 + (HEIGHT + 8) * number for name, number in rows.items()}

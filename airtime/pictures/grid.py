@@ -31,7 +31,7 @@ from airtime.scheduler.runs import by_date
 
 COLUMNS = 25  # as in Airflow 2
 ROW = 22
-NARROWEST = 21  # of a column
+NARROWEST = 19.5  # of a column
 SIGNS = {
     RunType.MANUAL: "M",
     RunType.BACKFILL: "B",
@@ -102,7 +102,7 @@ def grid(
         """Runs that do not fit go on in another block below."""
         longest = max([100, *(measure(name, bold=True) + 14 for name in names)])
         left = min(220, width * 0.45, longest)
-        room = width - left - 10
+        room = width - left - 14
         blocks = max(1, ceil(len(runs) / (room // NARROWEST)))
         each = max(1, ceil(len(runs) / blocks))
         drawn = (
@@ -185,7 +185,7 @@ def _dates(airflow: Installation, runs: list[Run], left: float, step: float) -> 
     every, day = 1 + int(46 // step), ""
     for number, run in enumerate(runs):
         x, date = left + step * (number + 0.5), by_date(airflow, run)[0]
-        if number % every == 0 and (step > 30 or number < len(runs) - 1):
+        if number % every == 0:
             sign = SIGNS.get(run.run_type, "") if every == 1 else ""
             yield Text(x, 22, f"{date:%H:%M} {sign}".strip(), MUTED, "middle", 11)
             if day != (day := words.day(date)):

@@ -16,8 +16,8 @@ OUTSIDE = "outside Airflow"  # no dag_id has a space
 
 
 class Kind(Enum):
-    HIT = "found"
-    UNMET = "there, but not ready"
+    HIT = "sensor succeeded"
+    UNMET = "run exists, but was not ready"
     MISSED = "no run has that date"
     UPDATE = "asset update"
     TRIGGER = "trigger"
@@ -97,7 +97,7 @@ def score(group: Sequence[Link]) -> str:
 
 
 def example(airflow: Installation, group: Sequence[Link]) -> str:
-    """One of a sensor's looks: the latest that did not succeed, or else the latest."""
+    """One of a sensor's targets: the latest that did not succeed, or else the latest."""
     misses = [link for link in group if link.kind is not Kind.HIT]
     link = (misses or group)[-1]
     assert link.source
@@ -110,7 +110,7 @@ def example(airflow: Installation, group: Sequence[Link]) -> str:
         return f"{looks}. That run came after the sensor had ended as {state}."
     if link.target:
         outcome = f"ended as {state}" if state in FINISHED else "still waits"
-        return f"{looks}. That run is there, but the sensor {outcome}."
+        return f"{looks}. That run exists, but the sensor {outcome}."
     return f"{looks}. {_instead(airflow.db.dags.get(link.dag_id), link.arrives)}"
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from airtime.common.words import printable
 
-PHONE, TABLET, WIDTH = WIDTHS = (340, 600, 860)  # a picture has a layout for each
+PHONE, TABLET, WIDTH = WIDTHS = (310, 560, 860)  # a picture has a layout for each
 FONT = 12.5
 
 

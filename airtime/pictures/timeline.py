@@ -43,6 +43,7 @@ LEFT, RIGHT, RIGHT_WITH_ZONE = 134, 600, 520
 ROW, BAR = 19, 12
 MAX_ROWS = 24
 BANDS = {Why.PAUSED: (GREY, "unpaused"), Why.OUTAGE: (RED, "outage over")}
+PAUSE_MARKS = ("paused", "unpaused")
 Window = tuple[datetime, datetime]
 Folds = Sequence[Sequence[Line]]  # the lines of each row
 
@@ -63,17 +64,21 @@ def timeline(
     title = heading(f"{airflow.version} · {row.dag_id}", captions.summary(airflow, row, everything))
     zone = row.dag.zone
     window = (first - margin, last + margin)
+    pauses = [h.end for h in airflow.db.holds if h.why is Why.PAUSED and h.dag_id == row.dag_id]
+    unpaused_at_the_start = pauses == [row.dag.restriction.earliest] and pauses[0]
+    without = PAUSE_MARKS if unpaused_at_the_start else ()
 
     def body(width: int) -> Drawing:
         axis = axis_over(window, zone, width)
-        return head(airflow, row, axis) + chart(airflow, row, folded, axis, 2) + axis.foot(zone)
+        rows = chart(airflow, row, folded, axis, 2, without)
+        return head(airflow, row, axis, without) + rows + axis.foot(zone)
 
     def paper(width: int) -> Drawing:
         axis = Axis.filling(*window, width)
         rules = Drawing.of(axis.rules(4, 67, zone), 64, "An empty time axis, to sketch on.")
         return rules + axis.foot(zone)
 
-    used = marks(airflow, row, folded, axis_over(window, zone, WIDTH))
+    used = marks(airflow, row, folded, axis_over(window, zone, WIDTH)) - {*without}
     return replace(title + Picture.of(body) + key(used), blank=Picture.of(paper)).fixed()
 
 

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import airtime
-from airtime.pictures.shapes import WIDTHS, Text, measure
+from airtime.pictures.picture import heading, listing, paragraph
+from airtime.pictures.shapes import PHONE, WIDTHS, Text, measure
 from airtime.widgets.explorer.model import POSITIONS
 from airtime.widgets.explorer.widget import CATCHUPS, SCHEDULES
 
@@ -159,3 +160,63 @@ def test_markup_stays_text_in_pictures_and_answers():
 def test_saving(name, start, tmp_path):
     running().timeline().save(tmp_path / name)
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
+    def disk_full(path, data):
+        with path.open("wb") as file:
+            file.write(data[:10])
+        raise OSError(28, "No space left on device")
+
+    picture, file = running().timeline(), tmp_path / "a.svg"
+    file.write_text("old")
+    monkeypatch.setattr(type(file), "write_bytes", disk_full)
+    with pytest.raises(airtime.AirtimeError, match="No space left"):
+        picture.save(file)
+    assert file.read_text() == "old"
+    assert not list(tmp_path.glob("*.part"))
+
+
+def test_terminal_codes_are_spelt_out():
+    code = "\x1b[2J"
+    sim = running(source=asking())
+    sim.respond("sales", 0, "review", "Approve", user=code)
+    for picture in (sim.gantt(run=0), heading(code, code), listing(code)):
+        assert "\x1b" not in str(picture) + picture.html() + picture.still()["text/plain"]
+        assert r"\x1b[2J" in str(picture)
+
+
+@pytest.mark.parametrize("view", ["timeline", "grid", "graph", "gantt", "across", "slots"])
+def test_a_picture_keeps_its_moment_at_every_width(view):
+    sim = running()
+    early, expected = getattr(sim, view)(), getattr(sim, view)().html()
+    sim.mark_task("sales", -1, "load", "failed")
+    sim.run_until(sim.now + timedelta(days=3))
+    assert early.html() == expected
+    assert getattr(sim, view)().html() != expected
+    assert faults(early) == []
+
+
+def test_words_are_wrapped_and_never_lost():
+    text = f"The run {'scheduled__2024-01-01T00:00:00' * 3} has failed."
+    for picture in (paragraph(text), heading(text, ""), listing(text)):
+        shapes = (it for _, layer in picture.at(PHONE).layers for it in layer)
+        drawn = "".join(it.text for it in shapes if isinstance(it, Text))
+        assert drawn.replace(" ", "") == text.replace(" ", "")
+        assert faults(picture) == []
+
+
+@pytest.mark.parametrize("days", [2, 12])
+def test_across_draws_each_of_the_runs_that_start_together(days):
+    now = f"2024-01-{days:02} 12:00"
+    sim = running("3.3", dag('schedule="@daily", catchup=True'), now, f"{now}:30")
+    for width in WIDTHS:
+        shapes = (it for _, layer in sim.across().at(width).layers for it in layer)
+        places = {it.tip: it.y for it in shapes if "scheduled__" in getattr(it, "tip", "")}
+        assert len(set(places.values())) == days
+
+
+def test_across_says_when_runs_share_a_row():
+    source = dag('schedule="@daily", catchup=True, max_active_runs=30')
+    sim = running("3.3", source, "2024-01-20", "2024-01-20 01:00")
+    assert "its last row holds several" in str(sim.across())

@@ -5,6 +5,8 @@ import pytest
 from helpers import CONFORMANCE, MARKUP, dag
 
 import airtime
+from airtime.pictures.shapes import PHONE, WIDTHS
+from airtime.timetables.ticks import PRESETS
 
 
 def inside(widget):
@@ -126,3 +128,58 @@ def test_a_yearly_schedule_shows_its_years():
     sim.unpause("sales")
     sim.run_until("2026-02-01")
     assert "2025-01-01 00:00: ✓ Jan 1 2026 00:00" in str(sim.timeline("sales"))
+
+
+def test_one_slider_gives_a_few_runs_and_only_the_marks_in_use():
+    picture = airtime.explore(airflow="3.3", controls=["now"]).diagram()
+    assert "Airflow 3.3. 3 runs so far." in str(picture)
+    assert ">actual start</text>" in picture.svg()
+    for unused in ("paused", "unpaused", "run_after", "data interval", "never run", "latest run"):
+        assert f">{unused}</text>" not in picture.svg()
+    with_a_pause = airtime.explore(airflow="2.11", controls=["unpaused", "now"]).diagram().svg()
+    for used in ("paused", "unpaused", "run_after", "data interval", "never run"):
+        assert f">{used}</text>" in with_a_pause
+
+
+def test_a_move_draws_only_the_layout_that_the_browser_shows():
+    explorer = airtime.explore()
+    assert page(explorer).count("<svg") == len(WIDTHS)
+    explorer.room.value = 340
+    explorer.controls["now"].value += 1
+    assert page(explorer).count("<svg") == 1
+    assert explorer.diagram().svg(PHONE) in page(explorer)
+    explorer.room.value = 900
+    assert explorer.diagram().svg() in page(explorer)
+
+
+@pytest.mark.parametrize(
+    ("typed", "code"),
+    [
+        *((preset, f'"{preset}"') for preset in ["@once", *PRESETS]),
+        ("'@once' ", '"@once"'),
+        ("None", "None"),
+        ("  ", '"@daily"'),
+    ],
+)
+def test_the_cron_box_takes_every_preset(typed, code):
+    explorer = airtime.explore()
+    explorer.controls["cron"].value = "30 7 * * *"
+    explorer.controls["cron"].value = typed
+    assert f"schedule={code}," in explorer.subject.file.text
+    assert "It runs" in explorer.message.value
+    assert "07:30" not in explorer.message.value
+    assert "No diagram" not in str(explorer.diagram())
+
+
+def test_a_schedule_that_is_not_simulated_says_so():
+    explorer = airtime.explore()
+    explorer.controls["cron"].value = "@continuous"
+    assert "does not simulate @continuous" in str(explorer.diagram())
+    assert "It runs" not in explorer.message.value
+
+
+def test_the_slider_of_a_change_moves_in_round_steps_and_names_the_day():
+    explorer = airtime.explore_change(dag('schedule="@weekly"'), dag(), "2024-01-26 09:00")
+    stops = [text for text, _ in explorer.controls["at"].options]
+    at = explorer.controls["at"].index
+    assert stops[at - 1 : at + 3] == [f"Fri Jan 26 {hour:02}:00" for hour in (6, 9, 12, 18)]

@@ -1,6 +1,7 @@
 """The sliders over a sensor and over a pool."""
 
 import pytest
+from controls import inside
 
 import airtime
 from airtime.pictures.picture import STILLS
@@ -48,3 +49,22 @@ def test_a_stored_notebook_gets_a_png(name, monkeypatch):
     stored = getattr(airtime, name)()._repr_mimebundle_()
     assert stored["image/png"].startswith("iVBOR")
     assert "ExternalTaskSensor" in stored["text/plain"]
+
+
+def test_the_sensor_opens_small_and_reaches_twenty_hours():
+    explorer = airtime.explore_sensor(
+        airflow="3.3", controls=["execution_delta"], start={"load": "0 6 * * *"}
+    )
+    assert [it.description for it in inside(explorer) if hasattr(it, "options")] == [
+        "execution_delta"
+    ]
+    explorer.controls["report"].value = "0 2 * * *"
+    told = moved(explorer, execution_delta=20).diagram().alt
+    assert "3 of 3 runs" in told
+    assert "2.11" not in told
+
+
+@pytest.mark.parametrize("wrong", [{"controls": ["slot"]}, {"start": {"slots": 9}}])
+def test_a_wrong_control_or_value_is_named(wrong):
+    with pytest.raises(airtime.AirtimeError, match=r"There is no (control 'slot'|value for slots)"):
+        airtime.explore_pool(**wrong)

@@ -13,7 +13,8 @@ from airtime.loading.source import AnySource
 from airtime.pictures.axis import A_MONDAY
 from airtime.pictures.picture import Picture, paragraph
 from airtime.timetables.base import Interval
-from airtime.widgets.explorer.panel import Panel, choice
+from airtime.widgets.explorer.frame import choice
+from airtime.widgets.explorer.panel import Panel
 
 MOST_STEPS = 31  # to each side of the given moment, over one period of the slower schedule
 UNITS = [timedelta(minutes=n) for n in (1, 5, 15, 30, 60, 180, 360, 720)]

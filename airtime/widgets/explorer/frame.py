@@ -8,8 +8,8 @@ import ipywidgets as w
 
 from airtime.common.errors import one_of
 from airtime.pictures.picture import GROW, SHRINK, Picture, width_for
-from airtime.pictures.shapes import PHONE, TABLET, WIDTH, WIDTHS
-from airtime.widgets.base import Html, Widget
+from airtime.pictures.shapes import GREEN, PHONE, TABLET, WIDTH, WIDTHS
+from airtime.widgets.base import Html, Widget, labelled
 from airtime.widgets.explorer.model import NEW_YEAR, POSITIONS, Scale
 
 
@@ -52,6 +52,16 @@ def control_names(wanted: Sequence[str], known: Sequence[str]) -> list[str]:
     return sorted({one_of("control", name, known) for name in names}, key=known.index)
 
 
+def choice(label: str, stops: Sequence[Any], value: object, label_width: str = "122px") -> Any:
+    """A stop is a value, or a text and its value. The readout has room for the longest."""
+    slider = labelled(w.SelectionSlider, label, "auto", label_width, options=stops, value=value)
+    slider.style.handle_color = GREEN.paper
+    longest = max(len(str(stop[0] if isinstance(stop, tuple) else stop)) for stop in stops)
+    return slider.add_class("airtime-choice").add_class(
+        f"airtime-{'long' if longest > 12 else 'short'}"
+    )
+
+
 def _track(width: int, zone: tzinfo = UTC) -> str:
     """Grid columns that put a slider's track over the axis, and so its handle above its line."""
     scale = Scale(NEW_YEAR)
@@ -71,7 +81,7 @@ STYLE = f"""<style>
 .airtime-result {{ flex: 1 1 auto; min-width: 0; }}
 .airtime-explorer .airtime-result > .widget-html {{ margin: 0; flex: none; max-width: 100%;
   max-height: 100%; overflow: auto; }}
-.airtime-explorer .airtime-result > .airtime-file {{ max-height: 220px; margin-bottom: 2px;
+.airtime-explorer .airtime-result > .airtime-file {{ max-height: 340px; margin-bottom: 2px;
   border-radius: 4px; background: var(--jp-layout-color0, #fff); }}
 .airtime-file .airtime pre {{ margin: 0; padding: 3px 0; border: 0; background: none;
   font-size: 11.5px; line-height: 14px; }}
@@ -82,7 +92,7 @@ STYLE = f"""<style>
 .airtime-explorer .airtime-choice .slider-container {{ order: 1; flex: 0 0 calc(100% - 20px);
   margin: 4px 10px; }}
 .airtime-explorer .airtime-choice .widget-readout {{ flex: none; width: auto; max-width: none;
-  text-align: left; font-weight: bold; }}
+  text-align: left; font-weight: bold; white-space: nowrap; }}
 .airtime-explorer .airtime-timed {{ display: grid; {_track(PHONE)}; align-items: center;
   overflow: visible; flex: none; }}
 .airtime-explorer .airtime-time {{ display: contents; }}
@@ -105,13 +115,17 @@ STYLE = f"""<style>
 .airtime-explorer .widget-play button:has(.fa-play)::after {{ content: "Play"; }}
 .airtime-explorer .widget-play button:has(.fa-pause)::after {{ content: "Pause"; }}
 .airtime-explorer .widget-play button:has(.fa-stop)::after {{ content: "Rewind"; }}
+@container (max-width: 330px) {{
+  .airtime-explorer .widget-play button:has(.fa-stop) {{ display: none; }}
+}}
 @container (min-width: {TABLET * SHRINK:.0f}px) {{
   .airtime-explorer .airtime-timed {{ {_track(TABLET)}; }}
 }}
 @container (min-width: {WIDTH * SHRINK:.0f}px) {{
   .airtime-explorer .airtime-choice {{ flex-wrap: nowrap; padding: 0; }}
-  .airtime-explorer .airtime-choice .slider-container {{ order: 0; flex: 1 1 0; margin: 0 14px; }}
-  .airtime-explorer .airtime-choice .widget-readout {{ width: 150px; font-weight: normal; }}
+  .airtime-explorer .airtime-choice .slider-container {{ order: 0; flex: 1 1 0; margin: 0 10px; }}
+  .airtime-explorer .airtime-choice .widget-readout {{ width: 90px; font-weight: normal; }}
+  .airtime-explorer .airtime-long .widget-readout {{ width: 150px; }}
   .airtime-full .airtime-top {{ flex-direction: row; height: 136px; }}
   .airtime-full .airtime-choices {{ flex: 0 0 max(44%, 370px); }}
   .airtime-full .airtime-result {{ flex: 1 1 0; }}

@@ -3,13 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import ipywidgets as w
-
 from airtime.common import markup
 from airtime.common.errors import one_of
 from airtime.pictures.picture import Picture, listing
-from airtime.pictures.shapes import GREEN
-from airtime.widgets.base import labelled
 from airtime.widgets.explorer.frame import Frame, control_names
 
 
@@ -54,9 +50,3 @@ class Panel(Frame):
 def _move(slider: Any, name: str, value: object) -> None:
     values = [str(stop[1] if isinstance(stop, tuple) else stop) for stop in slider.options]
     slider.index = values.index(one_of(f"value for {name}", str(value), values))
-
-
-def choice(label: str, options: Sequence[object], value: object) -> Any:
-    slider = labelled(w.SelectionSlider, label, "auto", "122px", options=options, value=value)
-    slider.style.handle_color = GREEN.paper
-    return slider.add_class("airtime-choice")

@@ -8,7 +8,8 @@ from airtime.pictures import slots
 from airtime.pictures.picture import Picture
 from airtime.simulation.door import Simulation
 from airtime.versions import version_named
-from airtime.widgets.explorer.panel import Panel, choice
+from airtime.widgets.explorer.frame import choice
+from airtime.widgets.explorer.panel import Panel
 
 HEAD = """from datetime import datetime
 from airflow import DAG
@@ -20,7 +21,7 @@ once = dict(schedule="@once", start_date=datetime(2024, 1, 1))
 DAGS = """with DAG("load", **once):  # fetch takes 20 minutes, copy 15
     fetch = BashOperator(task_id="fetch", bash_command="a")
     fetch >> BashOperator(task_id="copy", bash_command="b",
-                          pool="db")  # db has {slots}
+        pool="db")  # db has {slots}
 with DAG("report", **once):
     for n in (1, 2, 3):
         ExternalTaskSensor(task_id=f"wait_{{n}}", pool="db",

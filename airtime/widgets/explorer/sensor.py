@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
-from airtime.model.states import State
-from airtime.pictures import across, states
-from airtime.pictures.links import Kind
+from airtime.pictures import across
 from airtime.pictures.picture import Picture, legend
 from airtime.simulation.door import Simulation
 from airtime.versions import VERSIONS, Version, version_named
-from airtime.widgets.explorer.panel import Panel, choice
+from airtime.widgets.explorer.frame import choice
+from airtime.widgets.explorer.panel import Panel
 from airtime.widgets.explorer.widget import BOTH
 
 IMPORTS = """from datetime import datetime, timedelta
@@ -19,10 +19,10 @@ from airflow.sensors.external_task import ExternalTaskSensor
 
 """
 DAGS = """with DAG("load", schedule="{load}",
-         start_date=datetime(2024, 1, 1)):
+        start_date=datetime(2024, 1, 1)):
     BashOperator(task_id="copy", bash_command="copy.sh")
 with DAG("report", schedule="{report}",
-         start_date=datetime(2024, 1, 2)):
+        start_date=datetime(2024, 1, 2)):
     ExternalTaskSensor(
         task_id="wait", external_dag_id="load", timeout=4 * 3600,
         execution_delta={delta})
@@ -58,7 +58,7 @@ class SensorExplorer(Panel):
         return DAGS.format(load=load, report=report, delta=delta)
 
     def diagram(self) -> Picture:
-        parts = []
+        picture, keys = Picture(()), dict[str, Any]()
         for version in self._versions:
             sim = Simulation(version.name, START, say=lambda _: None)
             sim.deploy(IMPORTS + self.code(), "waiting.py")
@@ -66,11 +66,11 @@ class SensorExplorer(Panel):
             sim.unpause("load")
             sim.unpause("report")
             sim.run_until(NOW)
-            parts.append(sim.view(across.one_sensor, START, NOW))
-        keys = across.keys({Kind.HIT, Kind.UNMET, Kind.MISSED})
-        keys += states.keys([State.SUCCESS, State.FAILED])
+            part, its_keys = sim.view(across.one_sensor, START, NOW)
+            picture += part
+            keys.update(its_keys)
         foot = Picture.of(lambda width: across.axis_over(START, NOW, width).foot())
-        return sum([*parts[1:], foot, legend(keys)], parts[0])
+        return picture + foot + legend(keys.items())
 
 
 def explore_sensor(

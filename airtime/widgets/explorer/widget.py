@@ -16,12 +16,13 @@ from airtime.common.times import When, to_utc
 from airtime.loading import edits
 from airtime.loading.source import AnySource, DagFile, as_file
 from airtime.pictures.picture import Picture, listing
-from airtime.pictures.shapes import BLUE, GREEN, GREY, ORANGE
+from airtime.pictures.shapes import BLUE, GREY, ORANGE
+from airtime.pictures.timeline import PAUSE_MARKS
 from airtime.timetables.ticks import Cron
 from airtime.versions import VERSIONS, version_named
 from airtime.widgets.base import Html, labelled
 from airtime.widgets.explorer import model
-from airtime.widgets.explorer.frame import Frame, control_names
+from airtime.widgets.explorer.frame import Frame, choice, control_names
 from airtime.widgets.explorer.model import NEW_YEAR, POSITIONS
 
 CONTROLS = ("schedule", "cron", "catchup", "airflow", "start_date", "unpaused", "now")
@@ -64,7 +65,7 @@ class Explorer(Frame):
             at |= {} if times["unpaused"] else {"unpaused": 0, "now": 20}
         at |= {name: self._scale.position(to_utc(when)) for name, when in times.items() if when}
         never_paused = self._is_small and "unpaused" not in controls and not at["unpaused"]
-        self._without = ("paused", "unpaused") if never_paused else ()
+        self._without = PAUSE_MARKS if never_paused else ()
         self.controls = {
             "schedule": self._choice("schedule", SCHEDULES, *edits.SCHEDULE),
             "cron": labelled(
@@ -77,7 +78,7 @@ class Explorer(Frame):
                 label_width=LABEL,
                 options=[*(version.name for version in VERSIONS), BOTH],
                 value=airflow,
-                style={"button_width": "64px"},
+                style={"button_width": "54px"},
             ),
             **{name: self._slider(name, position) for name, position in at.items()},
         }
@@ -102,9 +103,7 @@ class Explorer(Frame):
             (stop if len(stop) < 22 else "as in the file", stop)
             for stop in dict.fromkeys([*options, code])
         ]
-        slider = labelled(w.SelectionSlider, label, "auto", LABEL, options=stops, value=code)
-        slider.style.handle_color = GREEN.paper
-        return slider.add_class("airtime-choice")
+        return choice(label, stops, code, LABEL)
 
     def _slider(self, label: str, position: int) -> Any:
         slider = labelled(w.IntSlider, label, value=position, max=POSITIONS, readout=False)

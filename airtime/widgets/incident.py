@@ -77,7 +77,7 @@ def incident(
 ) -> Diagnosis:
     """The cause, names and times come from `seed`, or else from the name in airtime.progress().
 
-    With `lessons`, the cause is one that those lessons teach. With `airflow`, it is on that version.
+    `lessons` keeps to the causes that those lessons teach, and `airflow` sets the version.
     """
     given = [lessons] if isinstance(lessons, str | int) else lessons or ()
     named = set(map(workspace().catalogue.lesson_named, given))

@@ -8,7 +8,7 @@ import airtime
 LESSON = "02_catchup"
 
 
-def test_a_later_unpause_loses_thursday_and_catchup_fills_every_grey_row():
+def test_a_later_unpause_loses_thursday_and_catchup_fills_every_missed_day():
     explorer = widget(LESSON, "airtime.explore(")
     control(explorer, "unpaused").value += 8
     assert "2024-01-04 00:00: no run" in str(explorer.diagram())

@@ -46,6 +46,8 @@ class HandIn(NamedTuple):
             raise AirtimeError(f"It is damaged, or is not JSON ({error}).") from None
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise AirtimeError("It is JSON, but it is not an airtime progress file.")
+        if not isinstance(content.get("version"), int | float):
+            raise AirtimeError("It is damaged: its version is not a number.")
         if content.get("version") != VERSION:
             raise AirtimeError(
                 f"It has version {content.get('version')!r}, and this airtime reads version "
@@ -67,7 +69,7 @@ def _content(attempt: Attempt) -> dict[str, Any]:
 
 
 def _attempt(content: object) -> Attempt:
-    given = {"fingerprint": ""} | (content if isinstance(content, dict) else {})
+    given: dict[str, Any] = {"fingerprint": "", **content} if isinstance(content, dict) else {}
     needed = {key.name: key.type for key in fields(Attempt) if key.name != "tested"}
     for name, kind in needed.items():
         if not _is(given.get(name), kind):

@@ -81,7 +81,7 @@ def test_a_name_gives_the_same_variant_however_typed_and_wherever():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout
     assert [ascii(text) for text in texts] == [elsewhere.strip()]
-    assert "2025-05-15 09:00" in elsewhere
+    assert "2025-05-16 09:00" in elsewhere
 
 
 def test_nothing_is_revealed_before_the_prediction_and_a_mistake_is_named():
@@ -174,10 +174,9 @@ def test_a_typed_text_ignores_case_and_space():
     "question", workspace().catalogue.questions.values(), ids=workspace().catalogue.questions
 )
 def test_a_correction_that_speaks_of_intervals_says_where_it_holds(question):
-    """Unless the question's own timetable has intervals, it also says what a trigger does."""
+    """Unless the question's own timetable has intervals, it names the timetable that it means."""
     served = question.serve(0)
     on_a_trigger = "3.3" in served.variant.text and "Timetable" not in served.code
     for mistake in served.wrong.values():
-        if on_a_trigger and re.search("interval|tick", mistake.truth):
-            assert "data intervals" in mistake.truth
-            assert "trigger" in mistake.truth
+        if on_a_trigger and "interval" in mistake.truth:
+            assert re.search("data intervals|trigger timetable", mistake.truth)

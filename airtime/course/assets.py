@@ -1,40 +1,50 @@
-"""The exercises of lesson 13."""
+"""The questions of lesson 13."""
 
 from collections.abc import Iterable
 from datetime import datetime
 
+from airtime.common import words
 from airtime.common.times import DAY
 from airtime.common.words import stamp
 from airtime.course import shop
-from airtime.course.shop import HOUR, MINUTE, deployed, played, runs
+from airtime.course.sensors import runs_of
+from airtime.course.shop import HOUR, deployed, played
 from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
-from airtime.model.rows import Run
+from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("13_assets")
-ORDERS, PRICES = "s3://shop/orders", "s3://shop/prices"
-CLASSES = {"2.11": "Dataset", "3.3": "Asset"}
+STOCK, RETURNS = "s3://shop/stock", "s3://shop/returns"
+IMPORTS = """\
+from datetime import datetime
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.sdk import DAG, Asset
+"""
+REORDER = """
+with DAG("reorder", schedule={schedule}):
+    BashOperator(task_id="buy", bash_command="buy")
+"""
+DATED = """
+with DAG("stock", start_date={start}, schedule="0 {hour} * * *"):
+    BashOperator(task_id="count", bash_command="count", outlets=[stock])
+
+with DAG("reorder", schedule=[stock]):
+    BashOperator(task_id="buy", bash_command="buy {{{{ ds }}}}")
+    BashOperator(task_id="log", bash_command="log {{{{ dag_run.run_after | ds }}}}")
+"""
 
 
-def _report(airflow: str, day: datetime, schedule: str, producer: str = "") -> DagFile:
-    """A DAG that waits for assets, after the one that updates them if there is one."""
-    kind, module = CLASSES[airflow], "airflow.sdk" if airflow == "3.3" else "airflow.datasets"
-    named = {"orders": ORDERS, "prices": PRICES}
-    assets = "".join(f'{name} = {kind}("{named[name]}")\n' for name in named if name in schedule)
-    return DagFile(
-        "from datetime import datetime\n"
-        "from airflow import DAG\n"
-        "from airflow.operators.bash import BashOperator\n"
-        f"from {module} import {kind}\n\n{assets}\n{producer}"
-        f'with DAG("report", start_date={shop.spelt(day)}, schedule={schedule}):\n'
-        '    BashOperator(task_id="build", bash_command="build")\n'
-    )
+def _file(dags: str) -> DagFile:
+    """The DAGs, below the assets that they name."""
+    named = {"stock": STOCK, "returns": RETURNS}
+    assets = "".join(f'{name} = Asset("{uri}")\n' for name, uri in named.items() if name in dags)
+    return DagFile(f"{IMPORTS}\n{assets}{dags}")
 
 
-def _reports(sim: Simulation) -> list[Run]:
-    return [run for run in runs(sim) if run.owner.dag_id == "report"]
+def _switched_on(schedule: str, day: datetime) -> Simulation:
+    return played("3.3", _file(REORDER.format(schedule=schedule)), day + 6 * HOUR)
 
 
 def _update_hourly(sim: Simulation, assets: Iterable[str]) -> int:
@@ -42,63 +52,70 @@ def _update_hourly(sim: Simulation, assets: Iterable[str]) -> int:
     for asset in assets:
         sim.update_asset(asset)
         sim.run_until(sim.now + HOUR)
-    return len(_reports(sim))
+    return len(runs_of(sim, "reorder"))
 
 
 @question(
     LESSON,
-    ["Does a list mean all, or any?", "Airflow notes that an asset is updated, not how often."],
+    [
+        "A list waits for all its assets.",
+        "Airflow notes that an asset has been updated, but not how many times. Each run erases "
+        "those notes.",
+    ],
 )
 def two_assets(dice: Dice) -> Variant:
-    airflow, day, times = dice.pick(list(CLASSES)), dice.day(), dice.between(2, 5)
+    day, first, second = dice.day(), dice.between(2, 4), dice.between(3, 5)
+    updates = [*[STOCK] * first, *[RETURNS] * second, STOCK]
     sim, either, in_pairs = (
-        played(airflow, _report(airflow, day, schedule), day + 8 * HOUR)
-        for schedule in ("[orders, prices]", "orders | prices", "[orders, prices]")
+        _switched_on(schedule, day)
+        for schedule in ("[stock, returns]", "stock | returns", "[stock, returns]")
     )
-
-    def counts(story: Simulation, afterwards: list[str]) -> str:
-        before = _update_hourly(story, [ORDERS] * times)
-        after = _update_hourly(story, afterwards) - before
-        return f"{before} before prices is updated, and {after} after"
-
     return Variant(
-        f"On Airflow {airflow}, this DAG is on. orders is updated {times} times, an hour apart. "
-        "An hour later, prices is updated once. How many runs start?",
-        _report(airflow, day, "[orders, prices]"),
-        counts(sim, [PRICES]),
+        f"On Airflow 3.3, this DAG is unpaused. stock is updated {first} times, then returns "
+        f"{second} times, and then stock once more. The updates are an hour apart. How many runs "
+        "does the DAG get?",
+        _file(REORDER.format(schedule="[stock, returns]")),
+        _update_hourly(sim, updates),
         {
-            "list_of_assets_means_any": counts(either, [PRICES]),
-            "one_run_for_each_update": counts(in_pairs, [PRICES, ORDERS] * times),
+            "list_of_assets_means_any": _update_hourly(either, updates),
+            "one_run_for_each_update": _update_hourly(
+                in_pairs, [STOCK, RETURNS] * min(first + 1, second)
+            ),
         },
-        "The list waits for both. Then one run takes all the updates so far.",
+        "A list waits until each of its assets has been updated since the last run. How often "
+        "does not matter. So the first update of returns starts a run. The other updates of "
+        "returns wait together, and the last update of stock starts the second run.",
         sim.across(),
     )
 
 
 @question(
     LESSON,
-    ["An update is queued for the DAGs that wait for it.", "Does a paused DAG wait for anything?"],
+    [
+        "An update starts a run by putting an entry in the DAG's queue.",
+        "Airflow puts nothing in the queue of a paused DAG.",
+    ],
 )
 def updates_in_a_pause(dice: Dice) -> Variant:
-    airflow, day = dice.pick(list(CLASSES)), dice.day()
-    missed, later = dice.between(2, 5), dice.between(1, 3)
-    file = _report(airflow, day, "[orders]")
-    sim, never_paused = (played(airflow, file, day + 8 * HOUR) for _ in range(2))
-    sim.pause("report")
-    _update_hourly(sim, [ORDERS] * missed)
+    day, before, missed, after = dice.day(), *(dice.between(2, 4) for _ in range(3))
+    sim, never_paused = (_switched_on("[stock]", day) for _ in range(2))
+    _update_hourly(sim, [STOCK] * before)
+    sim.pause("reorder")
+    _update_hourly(sim, [STOCK] * missed)
     shop.switch_on(sim)
     return Variant(
-        f"On Airflow {airflow}, this DAG is paused while orders is updated {missed} times. An "
-        f"hour after it is unpaused, the hourly updates go on, and orders gets {later} more. How "
-        "many runs are there in all?",
-        file,
-        _update_hourly(sim, [ORDERS] * later),
+        f"On Airflow 3.3, stock is updated {before} times while this DAG is unpaused, {missed} "
+        f"times while it is paused, and {after} times after it is unpaused again. The updates are "
+        "at least an hour apart. How many runs does the DAG get in all?",
+        _file(REORDER.format(schedule="[stock]")),
+        _update_hourly(sim, [STOCK] * after),
         {
             "paused_dag_catches_up_on_updates": _update_hourly(
-                never_paused, [ORDERS] * (missed + later)
+                never_paused, [STOCK] * (before + missed + after)
             )
         },
-        "Nothing was queued during the pause, so only a later update starts a run.",
+        "An update puts nothing in the queue of a paused DAG, so unpausing starts no run. Only "
+        f"the {before} updates before the pause and the {after} after it start one.",
         sim.across(),
         typed=True,
     )
@@ -106,38 +123,36 @@ def updates_in_a_pause(dice: Dice) -> Variant:
 
 @question(
     LESSON,
-    ["report has no timetable to give it a date.", "Airflow 3 lets a run do without one."],
+    [
+        "ds is the day of the logical date. On Airflow 3, a run does not need to have one.",
+        "The run of reorder may start when count has succeeded. Which day is that?",
+    ],
 )
 def date_of_an_asset_run(dice: Dice) -> Variant:
-    day, hour, minutes = dice.day(), dice.between(1, 5), 10 * dice.between(1, 5)
-    producer = (
-        f'with DAG("orders", start_date={shop.spelt(day)}, schedule="0 {hour} * * *", '
-        "catchup=False):\n"
-        '    BashOperator(task_id="load", bash_command="load", outlets=[orders])\n\n'
-    )
-    due = day + 3 * DAY + hour * HOUR
-    files = {airflow: _report(airflow, day, "[orders]", producer) for airflow in CLASSES}
-    sims = {airflow: deployed(airflow, due, file) for airflow, file in files.items()}
-    for sim in sims.values():
-        sim.behave("orders", "load", takes=minutes * MINUTE)
-        shop.switch_on(sim)
+    day, hour, hours = dice.day(), dice.between(22, 23), dice.between(3, 5)
+    file = _file(DATED.format(start=shop.spelt(day), hour=hour))
+    sim = deployed("3.3", day + hour * HOUR, file)
+    sim.behave("stock", "count", takes=hours * HOUR)
+    shop.switch_on(sim, day + DAY + 6 * HOUR)
+    (producer,), (consumer,) = runs_of(sim, "stock"), runs_of(sim, "reorder")
 
-    def dates(dag_id: str) -> str:
-        found = {
-            airflow: next(run.logical_date for run in runs(sim) if run.owner.dag_id == dag_id)
-            for airflow, sim in sims.items()
-        }
-        return "; ".join(
-            f"on {airflow}, {stamp(date) if date else 'none'}" for airflow, date in found.items()
-        )
+    def both_dated(moment: datetime) -> str:
+        return words.listing(f"“{name} {moment.date()}” runs" for name in consumer.tasks)
 
     return Variant(
-        f"A run of orders starts at {stamp(due)}, and load takes {minutes} minutes. That starts "
-        "a run of report. What is its logical date, on Airflow 2.11 (where an Asset is a Dataset) "
-        "and on 3.3?",
-        files["3.3"],
-        dates("report"),
-        {"asset_run_has_the_producers_date": dates("orders")},
-        "The date of the run of orders is not handed on. The picture shows 2.11.",
-        sims["2.11"].across(),
+        f"On Airflow 3.3, a run of stock starts at {stamp(shop.start(producer))}, and count takes "
+        f"{hours} hours. That starts a run of reorder. What do its two tasks do?",
+        file,
+        words.listing(
+            f"“{task.rendered}” runs" if task.state is State.SUCCESS else f"{name} fails"
+            for name, task in consumer.tasks.items()
+        ),
+        {
+            "asset_run_has_the_producers_date": both_dated(shop.dated(producer)),
+            "every_run_has_a_date": both_dated(consumer.run_after),
+        },
+        "On Airflow 3, a run that an asset starts has no logical date. So ds is not defined, and "
+        "buy fails. The run's run_after is the time of the update, which is after midnight. The "
+        "date of the producer's run is not passed on.",
+        sim.across(),
     )

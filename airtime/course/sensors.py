@@ -1,4 +1,4 @@
-"""The exercises of lesson 11."""
+"""The questions of lesson 11."""
 
 from datetime import datetime
 
@@ -13,41 +13,28 @@ from airtime.model.rows import Run, TaskInstance
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("11_sensors")
-VERSIONS = ("2.11", "3.3")
-JANUARY = datetime(2024, 1, 1)
-
-
-def with_sensor_import(file: DagFile) -> DagFile:
-    imports, _, body = file.text.partition("\n\n")
-    return DagFile(
-        f"{imports}\nfrom airflow.sensors.external_task import ExternalTaskSensor\n\n{body}"
-    )
+IMPORT = "from airflow.sensors.external_task import ExternalTaskSensor"
+FETCH = 'BashOperator(task_id="fetch", bash_command="fetch")'
 
 
 def in_one_file(first: DagFile, second: DagFile) -> DagFile:
-    """Both DAGs, under the imports of the second."""
-    imports, _, body = second.text.partition("\n\n")
-    return DagFile("\n\n".join([imports, first.text.partition("\n\n")[2].strip(), body]))
+    """Both DAGs, under the imports of both and that of the sensor."""
+    heads, bodies = zip(*(file.text.split("\n\n", 1) for file in (first, second)), strict=True)
+    imports = dict.fromkeys("\n".join([*heads, IMPORT]).splitlines())
+    return DagFile("\n".join([*imports, "", *bodies]))
 
 
 def runs_of(sim: Simulation, dag_id: str) -> list[Run]:
     return [run for run in runs(sim) if run.owner.dag_id == dag_id]
 
 
-def _sales(start: datetime, hour: int) -> DagFile:
-    return dag("sales", start, f"0 {hour} * * *", catchup=False)
-
-
-def _report(start: datetime, hour: int, *options: str) -> DagFile:
-    arguments = ['task_id="wait"', 'external_dag_id="sales"', 'external_task_id="load"', *options]
-    lines = [
-        "wait = ExternalTaskSensor(",
-        *(f"    {argument}," for argument in arguments),
-        ")",
-        'wait >> BashOperator(task_id="send", bash_command="send report")',
-    ]
-    return with_sensor_import(
-        dag("report", start, f"0 {hour} * * *", "\n".join(lines), catchup=False)
+def _both(start: datetime, prices_cron: str, labels_hour: int, *options: str) -> DagFile:
+    """The DAG prices, and the DAG labels, whose sensor waits for it."""
+    arguments = ['task_id="wait"', 'external_dag_id="prices"', 'external_task_id="fetch"', *options]
+    sensor = "\n".join(["ExternalTaskSensor(", *(f"    {it}," for it in arguments), ")"])
+    return in_one_file(
+        dag("prices", start, prices_cron, FETCH),
+        dag("labels", start, f"0 {labels_hour} * * *", sensor),
     )
 
 
@@ -56,7 +43,7 @@ def _delta(hours: int) -> str:
 
 
 def _sensor(sim: Simulation) -> TaskInstance:
-    return runs_of(sim, "report")[-1].tasks["wait"]
+    return runs_of(sim, "labels")[-1].tasks["wait"]
 
 
 def _looked_for(sim: Simulation) -> datetime:
@@ -67,20 +54,26 @@ def _looked_for(sim: Simulation) -> datetime:
 
 @question(
     LESSON,
-    ["What is the logical date of the sensor's own run?", "Nothing tells it when sales runs."],
+    [
+        "What is the logical date of the sensor's own run?",
+        "The sensor does not know the schedule of prices.",
+    ],
 )
 def run_looked_for(dice: Dice) -> Variant:
-    day, early, late = dice.day(), dice.between(1, 4), dice.between(5, 9)
-    file = in_one_file(_sales(day, early), _report(day, late))
-    sim = shop.played("3.3", file, day, day + (late + 1) * HOUR)
+    day, minute, hour = dice.day(), dice.pick([15, 30, 45]), dice.between(7, 11)
+    file, due = _both(day, f"{minute} * * * *", hour), day + hour * HOUR
+    sim = shop.played("3.3", file, day, due + HOUR / 6)
+    latest = shop.dated(runs_of(sim, "prices")[-1])
     return Variant(
-        f"On Airflow 3.3, a run of report starts at {stamp(day + late * HOUR)}. That morning's "
-        "run of sales has succeeded. Which logical date of sales does wait look for?",
+        f"On Airflow 3.3, a run of labels starts on time, at {stamp(due)}. Every run of prices so "
+        "far has succeeded. Which logical date of prices does the sensor look for?",
         file,
         _looked_for(sim),
-        {"sensor_waits_for_latest_run": shop.dated(runs_of(sim, "sales")[-1])},
-        "It looks for its own logical date. No run of sales has that date, or ever will.",
-        sim.across("sales", "report"),
+        {"sensor_waits_for_latest_run": latest},
+        "The sensor looks for a run with exactly the same logical date as its own run. It does "
+        f"not look for the latest run. prices runs only at {minute} minutes past the hour, so no "
+        "run will ever have that date, and the sensor waits until its timeout.",
+        sim.across("prices", "labels", start=due - 3 * HOUR),
         typed=True,
     )
 
@@ -88,40 +81,47 @@ def run_looked_for(dice: Dice) -> Variant:
 @question(
     LESSON,
     [
-        "On Airflow 2.11, a daily run has the date at which its interval began.",
-        "Start from that date, and not from the clock.",
+        "A run that starts late keeps the logical date of its tick.",
+        "Start from that logical date. A positive execution_delta looks back in time.",
     ],
 )
 def date_with_a_delta(dice: Dice) -> Variant:
-    day, early, late = dice.day(), dice.between(1, 4), dice.between(6, 9)
-    file, added = (
-        in_one_file(_sales(day, early), _report(day, late, _delta(hours)))
-        for hours in (late - early, early - late)
+    day, evening, early, delay = (
+        dice.day(),
+        dice.between(19, 22),
+        dice.between(1, 4),
+        dice.between(1, 3),
     )
-    starts = day + DAY + late * HOUR
-    sim, adding, dated_by_the_clock = (
-        shop.played(airflow, dag_file, day, starts + HOUR)
-        for airflow, dag_file in (("2.11", file), ("2.11", added), ("3.3", file))
+    gap, due = 24 - evening + early, day + DAY + early * HOUR
+    starts = due + delay * HOUR
+
+    def both(hour: int, delta: int) -> DagFile:
+        return _both(day, f"0 {evening} * * *", hour, _delta(delta))
+
+    file = both(early, gap)
+    sim, adding, by_the_clock = (
+        shop.played("3.3", dag_file, starts)
+        for dag_file in (file, both(early, -gap), both(early + delay, gap))
     )
     return Variant(
-        f"On Airflow 2.11, a run of report starts at {stamp(starts)}. Which logical date of sales "
-        "does wait look for?",
+        f"On Airflow 3.3, labels was paused, so its run that was due at {stamp(due)} starts late, "
+        f"at {starts:%H:%M}. Which logical date of prices does the sensor look for?",
         file,
         _looked_for(sim),
         {
             "delta_is_added": _looked_for(adding),
-            "runs_on_its_date": _looked_for(dated_by_the_clock),
+            "sensor_counts_from_the_clock": _looked_for(by_the_clock),
         },
-        f"Its own run is dated {stamp(shop.dated(_sensor(sim).run))}, and execution_delta is "
-        "taken away from that.",
-        sim.across("sales", "report"),
+        "The sensor looks for its own logical date minus execution_delta. Its run is dated "
+        f"{stamp(due)}, however late it starts. {gap} hours before that is the evening before.",
+        sim.across("prices", "labels"),
         typed=True,
     )
 
 
-def _after_a_failed_load(file: DagFile, day: datetime) -> Simulation:
+def _after_a_failure(file: DagFile, day: datetime) -> Simulation:
     sim = deployed("3.3", day, file)
-    sim.behave("sales", "load", fails=1)
+    sim.behave("prices", "fetch", fails=1)
     return shop.switch_on(sim, day + DAY)
 
 
@@ -133,18 +133,21 @@ def _gives_up(sim: Simulation) -> datetime:
 
 @question(
     LESSON,
-    ["Which states of load has the sensor been told about?", "Is a timeout like any other error?"],
+    [
+        "Does the file tell the sensor what to do if fetch fails?",
+        "retries are for errors. Airflow treats a sensor's timeout as final.",
+    ],
 )
 def load_has_failed(dice: Dice) -> Variant:
-    day, hour, hours = dice.day(), dice.between(5, 8), dice.between(2, 4)
+    day, hour, hours = dice.day(), dice.between(7, 10), dice.between(2, 4)
     limit, retries = f"timeout=timedelta(hours={hours})", f"retries={dice.between(1, 2)}"
 
     def both(*options: str) -> DagFile:
-        return in_one_file(_sales(day, 2), _report(day, hour, _delta(hour - 2), *options))
+        return _both(day, "0 5 * * *", hour, _delta(hour - 5), *options)
 
     file = both(limit, retries)
     sim, noticing, retrying = (
-        _after_a_failed_load(dag_file, day)
+        _after_a_failure(dag_file, day)
         for dag_file in (
             file,
             both(limit, 'failed_states=["failed"]'),
@@ -152,15 +155,16 @@ def load_has_failed(dice: Dice) -> Variant:
         )
     )
     return Variant(
-        f"On Airflow 3.3, load fails, and nobody mends it. At {stamp(day + hour * HOUR)}, wait "
-        "starts to look for it. When does wait end as failed, with no try to come?",
+        "On Airflow 3.3, fetch has failed this morning, and nobody fixes it. The sensor starts at "
+        f"{stamp(day + hour * HOUR)}. When does it fail for the last time?",
         file,
         _gives_up(sim),
         {
             "sensor_sees_failure": _gives_up(noticing),
             "sensor_timeout_is_retried": _gives_up(retrying),
         },
-        "To the sensor, a failed load is one that has not succeeded yet. It pokes until its "
-        "timeout, and that is not retried.",
-        sim.gantt("report"),
+        "Without failed_states, the sensor asks only whether fetch has succeeded. So it keeps "
+        f"poking until its timeout of {hours} hours is over. A sensor that times out is not "
+        "retried, even if it has retries left.",
+        sim.gantt("labels"),
     )

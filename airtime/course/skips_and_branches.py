@@ -1,4 +1,4 @@
-"""The exercises of lesson 10."""
+"""The questions of lesson 10."""
 
 from datetime import datetime
 
@@ -15,138 +15,157 @@ from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("10_skips_and_branches")
-VERSIONS = ("2.11", "3.3")
-MODULES = {
-    "LatestOnlyOperator": "latest_only",
-    "BranchPythonOperator": "python",
-    "ShortCircuitOperator": "python",
-}
-
-
-def _daily(dag_id: str, day: datetime, tasks: str, catchup: bool = False) -> DagFile:
-    imports, body = shop.dag(dag_id, day, "@daily", tasks, catchup=catchup).text.split("\n\n", 1)
-    for name, module in MODULES.items():
-        if name in tasks:
-            imports += f"\nfrom airflow.operators.{module} import {name}"
-    return DagFile(f"{imports}\n\n{body}")
-
-
-def _stock(rule: str = "") -> str:
-    return f"""
-        choose = BranchPythonOperator(task_id="choose", python_callable=lambda: "quick")
-        full = BashOperator(task_id="full", bash_command="full")
-        quick = BashOperator(task_id="quick", bash_command="quick")
-        report = BashOperator(task_id="report", bash_command="report"{rule})
-        choose >> [full, quick] >> report
-    """
-
-
-def _counted(airflow: str, day: datetime, path: str, rule: str = "", fails: int = 0) -> Simulation:
-    sim = deployed(airflow, day + DAY, _daily("stock", day, _stock(rule)))
-    sim.behave("stock", "choose", follows=path, fails=fails)
-    return shop.switch_on(sim)
-
-
-@question(
-    LESSON,
-    ["What becomes of the path that is not chosen?", "By default, a task needs all its parents."],
-)
-def after_the_branch(dice: Dice) -> Variant:
-    airflow, day, path = dice.pick(VERSIONS), dice.day(), dice.pick(["full", "quick"])
-    sim = _counted(airflow, day, path)
-    (run,) = runs(sim)
-    (joined,) = runs(_counted(airflow, day, path, ', trigger_rule="one_success"'))
-    (failed,) = runs(_counted(airflow, day, path, fails=1))
-
-    def ending(of_report: Run, of_run: Run) -> str:
-        return f"report: {of_report.tasks['report'].state}, the run: {of_run.state}"
-
-    return Variant(
-        f"On Airflow {airflow}, choose picks {path}, which succeeds. How do report and the run "
-        "end?",
-        _daily("stock", day, _stock()).replace('lambda: "quick"', f'lambda: "{path}"'),
-        ending(run, run),
-        {
-            "join_follows_the_chosen_path": ending(joined, joined),
-            "skip_is_a_failure": ending(run, failed),
-        },
-        "The other path is skipped, and report needs both to succeed. Nothing has failed.",
-        sim.graph(),
-    )
-
-
-@question(
-    LESSON,
-    ["A short circuit does the skipping itself.", "Does it stop at its own children?"],
-)
-def no_orders_today(dice: Dice) -> Variant:
-    meanings = {"none_failed": "unless one of them failed", "all_done": "however they ended"}
-    airflow, day, rule = dice.pick(VERSIONS), dice.day(), dice.pick(list(meanings))
-    tasks = f"""
-        any_orders = ShortCircuitOperator(task_id="any_orders", python_callable=lambda: False)
-        pack = BashOperator(task_id="pack", bash_command="pack")
-        tidy = BashOperator(task_id="tidy", bash_command="tidy", trigger_rule="{rule}")
-        any_orders >> pack >> tidy
-    """
-    file = _daily("parcels", day, tasks)
-
-    def play(dag_file: DagFile, returns: bool = False) -> Simulation:
-        sim = deployed(airflow, day + DAY, dag_file)
-        sim.behave("parcels", "any_orders", returns=returns)
-        return shop.switch_on(sim)
-
-    sim = play(file)
-    gentle = file.replace("lambda: False", "lambda: False, ignore_downstream_trigger_rules=False")
-    return Variant(
-        f"The trigger_rule of tidy lets it run once the tasks before it are over, "
-        f"{meanings[rule]}. On Airflow {airflow}, any_orders returns False, and the run turns "
-        "green. How do the three tasks end?",
-        file,
-        shop.states(runs(sim)[0]),
-        {
-            "trigger_rule_always_rescues": shop.states(runs(play(gentle))[0]),
-            "green_means_it_ran": shop.states(runs(play(file, returns=True))[0]),
-        },
-        "The short circuit skips every task below it, and never looks at their rules.",
-        sim.graph(),
-    )
-
-
-NEWSLETTER = """
-    load = BashOperator(task_id="load", bash_command="load {{ ds }}")
+IMPORTS = """\
+from airflow.operators.latest_only import LatestOnlyOperator
+from airflow.operators.python import BranchPythonOperator, ShortCircuitOperator
+"""
+DELIVERY = """
+    how = BranchPythonOperator(task_id="how", python_callable=pick_a_way)
+    stamp = BashOperator(task_id="stamp", bash_command="stamp")
+    post = BashOperator(task_id="post", bash_command="post")
+    fuel = BashOperator(task_id="fuel", bash_command="fuel")
+    drive = BashOperator(task_id="drive", bash_command="drive")
+    invoice = BashOperator(task_id="invoice", bash_command="invoice")
+    how >> stamp >> post >> invoice
+    how >> fuel >> drive >> invoice
+"""
+CLOSING = """
+    any_returns = ShortCircuitOperator(task_id="any_returns", python_callable=lambda: False)
+    refund = BashOperator(task_id="refund", bash_command="refund")
+    count = BashOperator(task_id="count", bash_command="count")
+    bank = BashOperator(task_id="bank", bash_command="bank")
+    close = BashOperator(task_id="close", bash_command="close", trigger_rule="all_done")
+    any_returns >> refund >> close
+    count >> bank >> close
+"""
+REMINDERS = """
     latest = LatestOnlyOperator(task_id="latest")
-    mail = BashOperator(task_id="mail", bash_command="mail")
-    load >> latest >> mail
+    remind = BashOperator(task_id="remind", bash_command="remind")
+    export = BashOperator(task_id="export", bash_command="export {{ ds }}")
+    backup = BashOperator(task_id="backup", bash_command="backup")
+    export >> backup
+    latest >> [remind, backup]
 """
 
 
-def _ran(run: Run, task_id: str) -> bool:
-    return task_id in run.tasks and run.tasks[task_id].state is State.SUCCESS
+def _daily(dag_id: str, day: datetime, tasks: str, catchup: bool = False) -> DagFile:
+    return DagFile(IMPORTS + shop.dag(dag_id, day, "@daily", tasks, catchup=catchup).text)
+
+
+def _succeeded(run: Run) -> list[str]:
+    return [name for name, task in run.tasks.items() if task.state is State.SUCCESS]
 
 
 @question(
     LESSON,
-    ["Who makes the runs: the scheduler, or a task?", "Which tasks are below latest?"],
+    [
+        "The branch skips the first task of the other path. What happens to the task after that?",
+        "By default, a task runs only if all the tasks just before it have succeeded.",
+    ],
+)
+def after_the_branch(dice: Dice) -> Variant:
+    day = dice.day()
+    chosen, other = dice.shuffled([("stamp", "post"), ("fuel", "drive")])
+    file = _daily("delivery", day, DELIVERY.replace("pick_a_way", f'lambda: "{chosen[0]}"'))
+
+    def play(dag_file: DagFile, fails: int = 0) -> Simulation:
+        sim = deployed("3.3", day, dag_file)
+        sim.behave("delivery", "how", follows=chosen[0], fails=fails)
+        return shop.switch_on(sim)
+
+    def ending(tasks: Simulation, state: Simulation) -> str:
+        names = words.listing(_succeeded(runs(tasks)[0]))
+        return f"{names}; the run's state is {runs(state)[0].state}"
+
+    sim, failed = play(file), play(file, fails=1)
+    joined = play(file.replace('"invoice")', '"invoice", trigger_rule="one_success")'))
+    return Variant(
+        f"On Airflow 3.3, the branch chooses {chosen[0]}, and no command fails. Which tasks run, "
+        "and how does the run end?",
+        file,
+        ending(sim, sim),
+        {
+            "join_follows_the_chosen_path": ending(joined, joined),
+            "skip_is_a_failure": ending(sim, failed),
+        },
+        f"The branch skips {other[0]}, which it did not choose. By default, a task is skipped if "
+        f"a task just before it was skipped. So the skip passes on to {other[1]}, and then to "
+        "invoice. A skip is not a failure, so the run succeeds.",
+        sim.graph(),
+    )
+
+
+@question(
+    LESSON,
+    [
+        "Which tasks can you reach by following the arrows from any_returns?",
+        "A short circuit skips tasks itself. It does not look at their trigger rules.",
+    ],
+)
+def no_orders_today(dice: Dice) -> Variant:
+    day, rule = dice.day(), dice.pick(["none_failed", "all_done"])
+    file = _daily("closing", day, CLOSING.replace("all_done", rule))
+
+    def play(dag_file: DagFile) -> Simulation:
+        sim = deployed("3.3", day, dag_file)
+        sim.behave("closing", "any_returns", returns=False)
+        return shop.switch_on(sim)
+
+    def work(done: Simulation) -> str:
+        names = [name for name in _succeeded(runs(done)[0]) if name != "any_returns"]
+        return f"{words.listing(names)} run" if names else "no other task runs"
+
+    sim = play(file)
+    children_only = file.replace(": False", ": False, ignore_downstream_trigger_rules=False")
+    all_downstream = file.replace("count >>", "any_returns >> count >>")
+    return Variant(
+        "On Airflow 3.3, any_returns runs first and returns False. No command fails. Which of the "
+        "other tasks run?",
+        file,
+        work(sim),
+        {
+            "trigger_rule_always_rescues": work(play(children_only)),
+            "short_circuit_stops_the_run": work(play(all_downstream)),
+        },
+        "A short circuit that returns False skips every task downstream of it, whatever their "
+        "trigger rules are. That is refund and close. No arrows lead from it to count or bank, "
+        "so they run as usual.",
+        sim.graph(),
+    )
+
+
+@question(
+    LESSON,
+    [
+        "The scheduler creates the runs. A task can only affect the run that it is in.",
+        "Which tasks are children of latest?",
+    ],
 )
 def old_mail(dice: Dice) -> Variant:
-    airflow, day = dice.pick(VERSIONS), dice.day()
-    on = day + dice.between(3, 7) * DAY + 9 * HOUR
-    file = _daily("newsletter", day, NEWSLETTER, catchup=True)
+    day = dice.day()
+    on = day + dice.pick([2, 3, 5, 6]) * DAY + 9 * HOUR
+    file = _daily("invoices", day, REMINDERS, catchup=True)
     sim, no_catchup, unguarded = (
-        played(airflow, dag_file, on)
-        for dag_file in (file, file.replace("True", "False"), file.replace(">> latest ", ""))
+        played("3.3", dag_file, on)
+        for dag_file in (
+            file,
+            file.replace("True", "False"),
+            file.replace("latest >> [remind, backup]", ""),
+        )
     )
 
     def work(done: Simulation) -> str:
-        loads, mails = (sum(_ran(run, name) for run in runs(done)) for name in ("load", "mail"))
-        return f"{words.count(loads, 'load')} and {words.count(mails, 'mail')}"
+        names = [name for run in runs(done) for name in _succeeded(run)]
+        return ", ".join(f"{name}: {names.count(name)}" for name in ("export", "backup", "remind"))
 
     return Variant(
-        f"On Airflow {airflow}, this DAG is unpaused at {stamp(on)}. An hour later no run is "
-        "active, and none has failed. What work has been done?",
+        f"On Airflow 3.3, this DAG is unpaused at {stamp(on)}. An hour later, all its runs have "
+        "succeeded. How many times has each command run?",
         file,
         work(sim),
-        {"latest_only_stops_catchup": work(no_catchup), "green_means_it_ran": work(unguarded)},
-        "Catchup makes every run, and each one loads. In all but the latest, mail is skipped.",
+        {"latest_only_stops_catchup": work(no_catchup), "catchup_runs_every_task": work(unguarded)},
+        f"Catchup creates all {len(runs(sim))} runs. In every run except the latest, "
+        "LatestOnlyOperator skips its children, remind and backup. export is not downstream of "
+        "it, so export runs every time.",
         sim.grid(),
     )

@@ -1,11 +1,11 @@
-"""The exercises of lesson 12."""
+"""The questions of lesson 12."""
 
 from datetime import datetime
 
 from airtime.common.times import SECOND, whole
 from airtime.common.words import stamp
-from airtime.course import sensors, shop
-from airtime.course.sensors import runs_of
+from airtime.course import shop
+from airtime.course.sensors import in_one_file, runs_of
 from airtime.course.shop import HOUR, dag, deployed
 from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
@@ -14,21 +14,29 @@ from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("12_stuck_tasks")
-POOL = "warehouse"
-EXPORTS = """
+POOL = "database"
+PHOTOS = """
     for number in range(20):
-        BashOperator(task_id=f"export_{number}", bash_command="export", pool="warehouse")
+        BashOperator(task_id=f"resize_{number}", bash_command="resize", pool="database")
 """
-SALES = """
+PRICES = """
     fetch = BashOperator(task_id="fetch", bash_command="fetch")
-    fetch >> BashOperator(task_id="load", bash_command="load", pool="warehouse")
+    fetch >> BashOperator(task_id="save", bash_command="save", pool="database")
+"""
+SENSORS = """
+    for name, hours in [("shelf", {shelf}), ("web", {web})]:
+        ExternalTaskSensor(
+            task_id=name,
+            external_dag_id="prices",
+            external_task_id="save",
+            timeout=timedelta(hours=hours),
+            pool="database",
+        )
 """
 
 
-def _with_pool(
-    airflow: str, now: datetime, file: DagFile, slots: int, **config: object
-) -> Simulation:
-    sim = deployed(airflow, now, file, **config)
+def _with_pool(now: datetime, file: DagFile, slots: int, **config: object) -> Simulation:
+    sim = deployed("3.3", now, file, **config)
     sim.set_pool(POOL, slots)
     return sim
 
@@ -39,116 +47,106 @@ def _running(sim: Simulation) -> int:
 
 @question(
     LESSON,
-    ["A task starts only if every limit has room for it.", "Which limit is reached first?"],
+    [
+        "There are three limits here: the pool, parallelism and max_active_tasks.",
+        "A task starts only if every limit has room for it. Which limit is reached first?",
+    ],
 )
 def a_bigger_pool(dice: Dice) -> Variant:
     day, slots = dice.day(), dice.between(12, 18)
     workers, tasks = dice.shuffled([dice.between(4, 7), dice.between(8, 11)])
     file, unlimited = (
-        dag("exports", day, "@daily", EXPORTS, max_active_tasks=limit) for limit in (tasks, 99)
+        dag("photos", day, "@daily", PHOTOS, max_active_tasks=limit) for limit in (tasks, 99)
     )
     sim, only_the_pool = (
         shop.switch_on(
-            _with_pool("3.3", day, dag_file, slots, **{"core.parallelism": limit}),
-            day + 30 * SECOND,
+            _with_pool(day, dag_file, slots, **{"core.parallelism": limit}), day + 30 * SECOND
         )
         for dag_file, limit in ((file, workers), (unlimited, 99))
     )
     return Variant(
-        f"This Airflow 3.3 has parallelism = {workers}. The exports were slow, so the pool "
-        f"warehouse has been raised from 3 slots to {slots}. One run starts, and nothing else is "
-        "running. How many of its 20 tasks run at once?",
+        f"This Airflow 3.3 has parallelism = {workers}. The DAG was slow, so the pool {POOL} has "
+        f"been raised from 3 slots to {slots}. One run starts, and nothing else is running. How "
+        "many of its 20 tasks run at once?",
         file,
         _running(sim),
         {"more_slots_always_help": _running(only_the_pool)},
-        f"The tightest limit decides, and that is now "
-        f"{'parallelism' if workers < tasks else 'max_active_tasks'}.",
+        f"A task starts only when every limit has room for it. The pool allows {slots} tasks, "
+        f"parallelism allows {workers}, and max_active_tasks allows {tasks}. The smallest of "
+        "these decides, so the other slots of the pool stay empty.",
         sim.slots(POOL),
         typed=True,
     )
 
 
-def _reports(start: datetime, branches: list[str], hours: int, *options: str) -> DagFile:
-    arguments = [
-        'task_id=f"wait_{branch}"',
-        'external_dag_id="sales"',
-        'external_task_id="load"',
-        f"timeout=timedelta(hours={hours})",
-        'pool="warehouse"',
-        *options,
-    ]
-    lines = [
-        f"for branch in {branches}:".replace("'", '"'),
-        "    wait = ExternalTaskSensor(",
-        *(f"        {argument}," for argument in arguments),
-        "    )",
-        "    wait >> BashOperator(",
-        '        task_id=f"send_{branch}", bash_command=f"send {branch}", pool="warehouse"',
-        "    )",
-    ]
-    return sensors.with_sensor_import(
-        dag("report", start, "@daily", "\n".join(lines), catchup=False)
-    )
-
-
-def _load_starts(sim: Simulation) -> datetime:
-    start = runs_of(sim, "sales")[0].tasks["load"].start_date
+def _save_starts(sim: Simulation) -> datetime:
+    start = runs_of(sim, "prices")[0].tasks["save"].start_date
     assert start
     return whole(start)
 
 
 @question(
     LESSON,
-    ["Which tasks are ready at midnight, while fetch runs?", "What state is a poking sensor in?"],
+    [
+        "Which tasks take the slots while fetch is running?",
+        "A poking sensor is a running task. When does the first of them end?",
+    ],
 )
 def sensors_in_the_pool(dice: Dice) -> Variant:
-    day, slots, hours = dice.day(), dice.between(2, 4), dice.between(2, 9)
-    branches = ["north", "south", "east", "west"][:slots]
-    file, resting = (
-        sensors.in_one_file(
-            dag("sales", day, "@daily", SALES), _reports(day, branches, hours, *options)
-        )
-        for options in ([], ['mode="reschedule"'])
-    )
-    sim, free = (
-        shop.switch_on(_with_pool("3.3", day, dag_file, slots), day + (hours + 1) * HOUR)
-        for dag_file in (file, resting)
+    day, hour = dice.day(), dice.between(7, 11)
+    short, long = dice.between(2, 4), dice.between(7, 9)
+    due, cron = day + hour * HOUR, f"0 {hour} * * *"
+
+    def both(shelf: int, web: int) -> DagFile:
+        sensors = SENSORS.format(shelf=shelf, web=web)
+        return in_one_file(dag("prices", day, cron, PRICES), dag("labels", day, cron, sensors))
+
+    file = both(*dice.shuffled([short, long]))
+    rescheduling = file.replace("task_id=name,", 'task_id=name, mode="reschedule",')
+    sim, free, last = (
+        shop.switch_on(_with_pool(day, dag_file, 2), due + (long + 1) * HOUR)
+        for dag_file in (file, rescheduling, both(long, long))
     )
     return Variant(
-        f"On Airflow 3.3, the pool warehouse has {slots} slots. Both DAGs start a run at "
-        f"{stamp(day)}, and fetch takes one minute. When does load start?",
+        f"On Airflow 3.3, the pool {POOL} has 2 slots. Both DAGs start a run at {stamp(due)}, and "
+        "fetch takes one minute. When does save start?",
         file,
-        _load_starts(sim),
-        {"waiting_sensor_is_free": _load_starts(free)},
-        "The sensors hold every slot while they wait for load, which needs one. It gets one only "
-        "when they time out.",
-        sim.slots(POOL),
+        _save_starts(sim),
+        {"waiting_sensor_is_free": _save_starts(free), "waits_for_every_slot": _save_starts(last)},
+        "By default, a sensor holds its slot for the whole wait. The two sensors take both slots "
+        "while fetch runs, and then wait for save, which needs a slot too. It gets one when the "
+        f"first sensor times out, after {short} hours.",
+        sim.slots(POOL, start=due),
         typed=True,
     )
 
 
 @question(
     LESSON,
-    ["Pools are in the database. Does reading a file look there?", "Can the task get a slot?"],
+    [
+        "Airflow does not check the pools when it reads a file.",
+        "Which state does a task have while it waits for a slot?",
+    ],
 )
 def misspelt_pool(dice: Dice) -> Variant:
     day, hours = dice.day(), dice.between(2, 9)
-    name = dice.pick(["wharehouse", "warehose", "ware_house"])
-    file = dag("sales", day, "@daily", SALES.replace(POOL, name))
-    sim, failing = (_with_pool("3.3", day, file, 2) for _ in range(2))
-    failing.set_pool(name, 2)
-    failing.behave("sales", "load", fails=1)
+    file = dag("prices", day, "@daily", PRICES)
+    sim, failing = deployed("3.3", day, file), _with_pool(day, file, 2)
+    failing.behave("prices", "save", fails=1)
     right, mistaken = (
-        str(shop.runs(shop.switch_on(played, day + hours * HOUR))[0].tasks["load"].state)
+        str(shop.runs(shop.switch_on(played, day + hours * HOUR))[0].tasks["save"].state)
         for played in (sim, failing)
     )
     return Variant(
-        "This Airflow 3.3 has two pools, default_pool and warehouse, and both are idle. Which "
-        f"state is load in, {hours} hours after the first run of sales was due?",
+        "This file works on your test server. You copy it to a new Airflow 3.3, whose only pool "
+        f"is default_pool, and unpause it. Which state is save in, {hours} hours after the first "
+        "run starts?",
         file,
         right,
         {"missing_pool_is_an_error": mistaken},
-        f"There is no pool called {name}, so load never gets a slot. Nothing fails.",
+        f"Pools are kept in Airflow's database, so copying the file does not create {POOL}. That "
+        "is not an import error, and nothing fails. The task is ready but never gets a slot, so "
+        "it stays scheduled until someone creates the pool.",
         sim.gantt(),
         typed=True,
     )

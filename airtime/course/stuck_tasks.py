@@ -14,14 +14,14 @@ from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("12_stuck_tasks")
-POOL = "database"
+POOL = "shop_db"
 PHOTOS = """
     for number in range(20):
-        BashOperator(task_id=f"resize_{number}", bash_command="resize", pool="database")
+        BashOperator(task_id=f"resize_{number}", bash_command="resize", pool="shop_db")
 """
 PRICES = """
     fetch = BashOperator(task_id="fetch", bash_command="fetch")
-    fetch >> BashOperator(task_id="save", bash_command="save", pool="database")
+    fetch >> BashOperator(task_id="save", bash_command="save", pool="shop_db")
 """
 SENSORS = """
     for name, hours in [("shelf", {shelf}), ("web", {web})]:
@@ -30,7 +30,7 @@ SENSORS = """
             external_dag_id="prices",
             external_task_id="save",
             timeout=timedelta(hours=hours),
-            pool="database",
+            pool="shop_db",
         )
 """
 

@@ -128,8 +128,8 @@ def no_orders_today(dice: Dice) -> Variant:
             "short_circuit_stops_the_run": work(play(all_downstream)),
         },
         "A short circuit that returns False skips every task downstream of it, whatever their "
-        "trigger rules are. That is refund and close. No arrows lead from it to count or bank, "
-        "so they run as usual.",
+        "trigger rules are. Here it skips refund and close. No arrow leads from it to count or "
+        "bank, so they run as usual.",
         sim.graph(),
     )
 

@@ -7,8 +7,7 @@ from lessons import widget
 
 
 def choose_run(console, day):
-    menu = control(console, "Run")
-    (menu.value,) = (run_id for _, run_id in menu.options if f"scheduled__{day}" in run_id)
+    control(console, "Run").value = f"scheduled__{day}T00:00:00+00:00"
 
 
 def click_last_square(console, task_id):

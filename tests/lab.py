@@ -8,7 +8,9 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
+import nbformat
 from playwright.sync_api import expect, sync_playwright
 
 NAMES = (
@@ -70,6 +72,13 @@ def open_lesson(chromium, info, lesson=None, height=1000):
     command(page, "notebook:run-all-cells")
     page.locator(".airtime-widget", has_text="Download my progress").wait_for(state="attached")
     return page
+
+
+def write_notebook(info, name, cells):
+    notebook = nbformat.read(Path(info["root_dir"], "00_start.ipynb"), 4)
+    notebook.cells = list(map(nbformat.v4.new_code_cell, cells))
+    nbformat.write(notebook, path := Path(info["root_dir"], f"{name}.ipynb"))
+    return path
 
 
 def wait_until_idle(page):

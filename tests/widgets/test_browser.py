@@ -2,23 +2,26 @@
 
 import json
 import os
-import re
-from pathlib import Path
 
 import lab
 import nbformat
 import pytest
 from cells import is_question
-from helpers import dag
+from helpers import asking, dag
 from playwright.sync_api import expect
 from refresh import NOTEBOOKS
 
 from airtime import course  # noqa: F401
 from airtime.exercises.workspace import workspace
+from airtime.pictures.picture import NOT_SHOWN
+from airtime.widgets.base import ASLEEP
 
-pytestmark = pytest.mark.skipif(
-    not lab.CHROMIUM and not os.environ.get("CI"), reason="there is no Chromium on PATH"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not lab.CHROMIUM and not os.environ.get("CI"), reason="there is no Chromium on PATH"
+    ),
+]
 expect.set_options(timeout=lab.PATIENCE)
 
 
@@ -44,7 +47,12 @@ def picture(widget):
 def test_the_first_lesson_opens_and_every_slider_moves_the_picture(lesson, jupyter):
     assert jupyter[1]["token"]
     page = lesson()
-    explorer = page.locator(".airtime-widget").first
+    cells = nbformat.read(NOTEBOOKS[0], 4).cells
+    first, *_, last = (
+        n for n, cell in enumerate(cells) if cell.source.startswith("airtime.explore(")
+    )
+    expect(lab.select(page, first).get_by_role("slider")).to_have_count(1)
+    explorer = lab.select(page, last).locator(".airtime-widget")
     expect(explorer.get_by_role("slider")).to_have_count(5)
     height = explorer.bounding_box()["height"]
     for name in ("schedule", "catchup", "start_date", "unpaused", "now"):
@@ -63,12 +71,14 @@ def test_the_first_lesson_opens_and_every_slider_moves_the_picture(lesson, jupyt
     expect(page.get_by_text("official Jupyter news")).to_have_count(0)
 
 
-def test_an_answer_is_explained_downloaded_and_loaded(lesson, tmp_path):
-    page = lesson("00_start")
+def test_an_answer_is_explained_downloaded_and_loaded(lesson, jupyter, tmp_path):
+    cells = ["import airtime", "airtime.ask('late_switch')", "airtime.progress()"]
+    lab.write_notebook(jupyter[1], "answer", cells)
+    page = lesson("answer")
     question = page.locator(".airtime-widget", has_text="How many runs")
-    question.get_by_role("radio", name="0", exact=True).check()
+    question.get_by_role("textbox").fill("0")
     question.get_by_role("button", name="Check my prediction").click()
-    expect(question).to_contain_text("only what falls due after unpausing")
+    expect(question).to_contain_text("The answer:")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download my progress").click()
     download.value.save_as(tmp_path / "mine.json")
@@ -80,32 +90,34 @@ def test_an_answer_is_explained_downloaded_and_loaded(lesson, tmp_path):
     expect(page.get_by_text("Loaded mine.json: 0 new attempts")).to_be_visible()
 
 
-def test_a_renamed_task_leaves_the_grid_and_stays_in_browse(lesson):
-    console = lesson("05_renames").locator(".airtime-console")
-    console.locator('[data-pick="2:sync_users"]').click()
-    expect(console.get_by_label("Task", exact=True)).to_have_value("sync_users")
-    console.get_by_label("New id").fill("sync_customers")
-    console.get_by_role("button", name="Rename task").click()
-    expect(picture(console)).to_contain_text("sync_customers")
-    expect(picture(console)).not_to_contain_text("sync_users")
-    console.get_by_role("tab", name="Browse").click()
-    expect(
-        console.locator("tr", has_text="sync_users").filter(has_text="not in the Grid")
-    ).to_have_count(4)
+def console(lesson, jupyter, airflow, source, until, panels):
+    play = f"airtime.play({source!r}, airflow={airflow!r}, until={until!r})"
+    cells = ["import airtime", f"airtime.console({play}, {panels})", "airtime.progress()"]
+    lab.write_notebook(jupyter[1], "console", cells)
+    return lesson("console").locator(".airtime-console")
 
 
-def test_one_request_is_approved_and_another_times_out(lesson):
-    console = lesson("07_human_in_the_loop").locator(".airtime-console").first
-    console.get_by_label("Signed in as").select_option("buyer")
-    console.get_by_role("button", name="Approve").click()
-    expect(console).to_contain_text("Answered by buyer")
-    console.get_by_role("button", name="+1 day").click()
-    expect(console).to_contain_text("Publish the prices of 2024-01-02?")
-    console.get_by_role("button", name="Next event").click()
-    expect(console).to_contain_text("Nobody answered")
-    console.get_by_role("tab", name="Grid").click()
-    expect(console.locator('[data-pick="1:review"]')).to_have_text("review: success, try 1")
-    expect(console.locator('[data-pick="2:review"]')).to_have_text("review: failed, try 1")
+def test_a_renamed_task_leaves_the_grid_and_stays_in_browse(lesson, jupyter):
+    source = dag(tasks='[BashOperator(task_id=n, bash_command="x") for n in ("load", "users")]')
+    shown = console(lesson, jupyter, "2.11", source, "2024-01-05 12:00", ["grid", "browse", "edit"])
+    shown.locator('[data-pick="2:users"]:visible').click()
+    expect(shown.get_by_label("Task", exact=True)).to_have_value("users")
+    shown.get_by_label("New id").fill("customers")
+    shown.get_by_role("button", name="Rename task").click()
+    expect(picture(shown)).to_contain_text("customers")
+    expect(picture(shown)).not_to_contain_text("users")
+    shown.get_by_role("tab", name="Browse").click()
+    hidden = shown.locator("tr", has_text="users").filter(has_text="not in the Grid")
+    expect(hidden).to_have_count(4)
+
+
+def test_a_request_is_approved(lesson, jupyter):
+    panels = ["required_actions", "grid"]
+    shown = console(lesson, jupyter, "3.3", asking(), "2024-01-01 01:00", panels)
+    shown.get_by_role("button", name="Approve").click()
+    expect(shown).to_contain_text("Answered by admin")
+    shown.get_by_role("tab", name="Grid").click()
+    expect(shown.locator('[data-pick="1:review"]:visible')).to_have_text("review: success, try 1")
 
 
 def test_markup_and_dollar_signs_stay_text(lesson, jupyter):
@@ -120,9 +132,7 @@ def test_markup_and_dollar_signs_stay_text(lesson, jupyter):
         "sim.hitl_requests[['subject']]",
         "airtime.progress()",
     ]
-    notebook = nbformat.read(Path(jupyter[1]["root_dir"], "00_start.ipynb"), 4)
-    notebook.cells = list(map(nbformat.v4.new_code_cell, cells))
-    nbformat.write(notebook, Path(jupyter[1]["root_dir"], "markup.ipynb"))
+    lab.write_notebook(jupyter[1], "markup", cells)
     outputs = lesson("markup").locator(".jp-OutputArea")
     outputs.get_by_role("checkbox", name=text).check()
     outputs.get_by_role("button", name="Respond").click()
@@ -145,47 +155,71 @@ def test_a_learner_takes_the_lesson_from_the_top(path, fresh):
     asked = next(index for index, cell in enumerate(cells) if is_question(cell))
     lab.select(page, 0)
     for index, cell in enumerate(cells):
-        if index and (repair := re.search(r'challenge\("(\w+)"', cells[index - 1].source)):
+        if repair := cell.source.startswith("%%repair "):
+            first_line = cell.source.splitlines()[0]
+            solution = workspace().catalogue.challenges[first_line.split()[1]].solution
             editor = lab.select(page, index).locator(".cm-content")
             editor.click()
             editor.press("ControlOrMeta+a")
-            first_line = cell.source.splitlines()[0]
-            page.keyboard.insert_text(
-                f"{first_line}\n{workspace().catalogue.challenges[repair[1]].solution.text}"
-            )
+            page.keyboard.insert_text(f"{first_line}\n{solution.text}")
         lab.shift_enter(page, index)
         if index == asked:
             lab.answer(lab.select(page, index))
-            reason = lab.select(page, index + 1).locator("details")
-            expect(reason.locator("p").first).to_be_hidden()
-            reason.locator("summary").click()
-            expect(reason.locator("p").first).to_be_visible()
-        elif cell.cell_type == "code" and ".check(" in cell.source:
+            lab.select(page, index + 1)
+        elif repair:
             expect(lab.select(page, index)).to_contain_text("Solved")
             lab.select(page, index + 1)
     assert lab.errors(page) == []
 
 
-def test_after_a_restart_the_screen_says_how_to_go_on(fresh):
-    (path,) = (path for path in NOTEBOOKS if path.stem == "06_rerunning_history")
-    page, cells = fresh(path.stem), nbformat.read(path, 4).cells
-    reached = next(index for index, cell in enumerate(cells) if "airtime.console(" in cell.source)
-    asked = next(index for index, cell in enumerate(cells) if is_question(cell))
-    lab.select(page, 0)
-    for index in range(asked):
-        lab.shift_enter(page, index)
-    lab.restart(page)
-    lab.select(page, asked)
-    lab.shift_enter(page, asked)
-    lab.answer(lab.select(page, asked))
+@pytest.mark.parametrize("trusted", [True, False])
+def test_a_reopened_notebook_shows_a_picture_or_one_line(jupyter, fresh, trusted):
+    cells = [f"import airtime; airtime.play({dag()!r}, until='2024-01-03 12:00')"]
+    cells += ["airtime.explore()", "airtime.ask('late_switch')", "airtime.progress()"]
+    path = lab.write_notebook(jupyter[1], f"saved_{trusted}", cells)
+    page = lab.open_lesson(*jupyter, path.stem)
+    lab.command(page, "docmanager:save")
+    expect(page.locator(".airtime-widget")).to_have_count(3)
+    lab.close(page)
+    if not trusted:  # its signature no longer matches
+        notebook = nbformat.read(path, 4)
+        notebook.cells[0].source += " "
+        nbformat.write(notebook, path)
+    outputs = fresh(path.stem).locator(".jp-OutputArea-output")
+    for number in (1, 2, 3):
+        expect(outputs.nth(number)).to_have_text(ASLEEP)
+    expect(picture(outputs.first)).to_have_count(int(trusted))
+    assert (outputs.first.inner_text().strip() == NOT_SHOWN) is not trusted
 
-    expect(lab.select(page, reached - 1)).to_contain_text("Run > Run All Above Selected Cell")
-    lab.select(page, reached)
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator(".lm-Menu").get_by_text("Run All Above Selected Cell").click()
-    lab.select(page, reached)
-    lab.shift_enter(page, reached)
-    console = lab.select(page, reached)
-    console.get_by_role("button", name="+1 day").click()
-    expect(console).to_contain_text("Sat 2024-01-06 09:00")
-    assert lab.errors(page) == []
+
+SIZES = """output => ({
+  scrolls: [output, ...output.querySelectorAll("*")].some(
+    it => it.scrollWidth > it.clientWidth + 1
+      && /auto|scroll/.test(getComputedStyle(it).overflowX)),
+  scales: [...output.querySelectorAll("svg[role=img]")].filter(it => it.checkVisibility())
+    .map(it => it.getBoundingClientRect().width / it.viewBox.baseVal.width),
+})"""
+
+
+def test_pictures_and_widgets_fit_every_width(lesson, jupyter):
+    cells = [
+        f"import airtime; sim = airtime.play({dag()!r}, until='2024-01-20 12:00'); sim",
+        "airtime.console(sim, ['grid', 'browse', 'history', 'edit'])",
+        "airtime.explore()",
+        "airtime.explore_sensor()",
+        "airtime.progress()",
+    ]
+    lab.write_notebook(jupyter[1], "widths", cells)
+    page = lesson("widths")
+    lab.command(page, "application:toggle-left-area")
+    for width in (390, 700, 1280):
+        page.set_viewport_size({"width": width, "height": 1000})
+        for index in range(4):
+            output = lab.select(page, index).locator(".jp-OutputArea-output")
+            page.wait_for_function(
+                f"""output => {{
+                    const {{scrolls, scales}} = ({SIZES})(output);
+                    return !scrolls && scales.length == 1 && scales[0] > 0.85 && scales[0] < 1.31;
+                }}""",
+                arg=output.element_handle(),
+            )

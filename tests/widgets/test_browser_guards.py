@@ -1,23 +1,24 @@
 """What only a browser can show of the widgets: double clicks, arrow keys, and a laptop's screen."""
 
-from pathlib import Path
-
 import lab
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.skipif(not lab.CHROMIUM, reason="there is no Chromium on PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not lab.CHROMIUM, reason="there is no Chromium on PATH"),
+]
 expect.set_options(timeout=lab.PATIENCE)
 CELLS = (
     "import airtime; airtime.explore()",
     """from airtime.widgets.base import Widget
 counter, clicks = Widget(), []
 add = counter.button("Add", lambda: clicks.append(1))
+more = counter.button("More", lambda: clicks.append(1), repeatable=True)
 total = counter.button("Total", lambda: counter.tell(f"{len(clicks)} clicks"))
-counter.lay_out(add, total, counter.message)
+counter.lay_out(add, more, total, counter.message)
 counter""",
-    "airtime.ask('late_switch')",
+    "airtime.ask('same_file_on_3')",
     "airtime.progress()",
 )
 
@@ -25,9 +26,7 @@ counter""",
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
     with lab.server(tmp_path_factory.mktemp("lab")) as info, lab.browser() as chromium:
-        notebook = nbformat.read(Path(info["root_dir"], "00_start.ipynb"), 4)
-        notebook.cells = list(map(nbformat.v4.new_code_cell, CELLS))
-        nbformat.write(notebook, Path(info["root_dir"], "widgets.ipynb"))
+        lab.write_notebook(info, "widgets", CELLS)
         page = lab.open_lesson(chromium, info, "widgets", height=720)
         yield page
         lab.close(page)
@@ -41,7 +40,7 @@ def test_the_whole_explorer_fits_a_laptop(page):
         expect(explorer.get_by_role("button", name=name)).to_be_in_viewport(ratio=0.99)
 
 
-def test_a_double_click_counts_once_and_two_clicks_twice(page):
+def test_a_double_click_counts_once_unless_the_button_is_repeatable(page):
     add, total = (page.get_by_role("button", name=name, exact=True) for name in ("Add", "Total"))
     add.dblclick()
     total.click()
@@ -50,6 +49,9 @@ def test_a_double_click_counts_once_and_two_clicks_twice(page):
     add.click()
     total.click()
     expect(page.locator("p", has_text=" clicks")).to_have_text("3 clicks")
+    page.get_by_role("button", name="More", exact=True).dblclick()
+    total.click()
+    expect(page.locator("p", has_text=" clicks")).to_have_text("5 clicks")
 
 
 def test_play_becomes_pause(page):

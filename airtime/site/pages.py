@@ -14,6 +14,7 @@ from airtime.exercises.catalogue import Lesson
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
 FORM = re.compile(r"%%repair|(import airtime\s+(\w+ = )?)?airtime\.(ask|challenge|progress)\(")
+SHOWS_NOTHING = re.compile(r"%%dag|import airtime.*$")
 PASTE = "your_dag"
 PASTE_TEXT = """\
 # What will my DAG do?
@@ -58,11 +59,12 @@ def exercises_page(lesson: Lesson) -> Notebook:
 
 def for_the_site(notebook: Notebook) -> Notebook:
     """Its notes on how to work Jupyter are left out, since the site has buttons."""
-    cells, is_opening = [], True
+    cells, is_opening, has_shown = [], True, False
     for cell in notebook["cells"]:
-        is_opening = is_opening and not cell["source"].startswith("## ")
+        is_opening = is_opening and not (has_shown and cell["source"].startswith("## "))
         if cell["cell_type"] == "code":
             cells.append(_fitted_code(cell, is_opening))
+            has_shown = has_shown or not SHOWS_NOTHING.match(cell["source"])
         elif "jupyter" not in cell["metadata"].get("tags", ()):
             cells.append(_fitted_text(cell))
     sources = json.dumps([cell["source"] for cell in cells])
@@ -75,7 +77,8 @@ def for_the_site(notebook: Notebook) -> Notebook:
 
 
 def _fitted_code(cell: Cell, is_opening: bool) -> Cell:
-    """A page's opening runs unasked, and so does each question, brief and progress form."""
+    """Each question, repair and progress form runs unasked. So does the opening, which is all
+    up to the end of the first section that shows something."""
     is_form = bool(FORM.match(cell["source"]))
     unasked = is_form or (is_opening and ".check(" not in cell["source"])
     added = {"deletable": False, "trusted": True, "airtime_runs_unasked": unasked}

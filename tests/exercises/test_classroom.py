@@ -119,7 +119,8 @@ def test_the_worksheet_has_no_answers_and_its_key_has_them_all(tmp_path, capsys)
     )
     right = workspace().catalogue.questions["last_working_day"].serve(MARKUP).right
     assert (right in sheet, right in key) == (False, True)
-    assert sheet.count("<section>") == key.count("<svg") == 16
+    assert sheet.count("<section>") == key.count("✓ Right") == 16
+    assert all("<svg" in section for section in key.split("<section>")[1:])
     assert "<svg" in sheet
     assert "<img" not in sheet + key
     assert cli.main(command) == 2

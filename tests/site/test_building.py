@@ -91,6 +91,16 @@ def test_a_lesson_has_the_same_code_and_no_word_of_jupyters_menus(name):
     assert [each for each in text if "kernel" in each or "Run All" in each] == []
 
 
+def test_the_opening_the_questions_and_the_repairs_run_unasked():
+    unasked = ["import airtime  # first", "%%dag a\nx", "airtime.play(a)"]
+    unasked += ['airtime.ask("q")', "%%repair r\nx", "airtime.progress()"]
+    code, heading = nbformat.v4.new_code_cell, nbformat.v4.new_markdown_cell("## A section")
+    first, *rest = map(code, unasked)
+    cells = [first, heading, *rest[:2], heading, code("airtime.explore(a)"), *rest[2:]]
+    fitted = pages.for_the_site({"cells": cells})["cells"]
+    assert [it["source"] for it in fitted if it["metadata"].get("airtime_runs_unasked")] == unasked
+
+
 def test_a_heavy_package_brings_only_what_the_site_lacks():
     def package(name, *depends):
         return {"file_name": f"{name}.whl", "sha256": f"hash of {name}", "depends": depends}

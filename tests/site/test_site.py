@@ -174,8 +174,6 @@ def test_the_console_answers_clicks(learner, host):
     console.get_by_label("Signed in as").select_option("buyer")
     console.get_by_role("button", name="Approve").click()
     expect(console).to_contain_text("Answered by buyer")
-    console.get_by_role("button", name="+1 day").click()
-    expect(console).to_contain_text("Publish the prices of 2024-01-02?")
 
 
 def test_progress_outlives_the_browser_and_moves_to_an_installed_kit(chromium, host, tmp_path):

@@ -27,8 +27,11 @@ STYLE = """<style>
   border-bottom: 1px solid var(--jp-border-color2, #ddd); }
 .airtime-table, .airtime pre { container-type: inline-size; }
 .airtime p, .airtime li, .airtime h4 { overflow-wrap: anywhere; }
+@container (max-width: 760px) {
+  .airtime .wide td, .airtime td { white-space: normal !important; }
+}
 @container (max-width: 540px) {
-  .airtime .wide td, .airtime td { white-space: normal !important; overflow-wrap: anywhere; }
+  .airtime td { overflow-wrap: anywhere; }
   .airtime table td { min-width: 5em; padding-right: 6px; }
   .airtime pre span { --hang: calc(2ch + var(--indent, 0) * 1ch); font-size: 11.5px;
     padding: 0 2px 0 calc(4px + var(--hang)); text-indent: calc(-1 * var(--hang)); }

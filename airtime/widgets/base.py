@@ -28,18 +28,20 @@ STYLE = """<style>
 .airtime-widget .widget-checkbox { margin: 2px 14px 2px 8px; }
 .airtime-widget .widget-checkbox input { vertical-align: -2px; }
 .airtime-widget .widget-radio-box { margin-bottom: 4px; }
-.airtime-widget .widget-radio-box label { height: auto; line-height: 1.35; padding: 3px 0;
-  white-space: normal; }
+.airtime-widget .widget-radio-box label { height: auto; line-height: 1.35; white-space: normal;
+  position: relative; padding: 3px 0 3px 22px; }
+.airtime-widget .widget-radio-box input { position: absolute; left: 0; top: 5px; height: auto;
+  margin: 0; }
 .airtime-widget .widget-textarea textarea { font-family: var(--jp-code-font-family, monospace);
   white-space: pre; }
-.airtime-widget .widget-tab-contents { padding: 8px; }
+.airtime-widget .jupyter-widget-tab > .widget-tab-contents { padding: 8px; }
 .airtime-widget .jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab { flex: 0 1 auto; padding: 0 14px; }
 .airtime-widget .noUi-handle:focus-visible {
   outline: 2px solid var(--jp-brand-color1, #1976d2); }
 @container (max-width: 540px) {
   .airtime-widget .widget-hbox, .airtime-widget .lm-TabBar-content { flex-wrap: wrap; }
   .airtime-widget .jupyter-widget-tab > .lm-TabBar { flex: none; max-height: none; }
-  .airtime-widget .widget-tab-contents { padding: 4px 2px; }
+  .airtime-widget .widget-tab-contents { padding: 4px 0 !important; border-inline: 0 !important; }
   .airtime-widget .widget-button { height: auto; min-height: 28px; white-space: normal; }
   .airtime-widget .widget-textarea textarea { white-space: pre-wrap; }
 }

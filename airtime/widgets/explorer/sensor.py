@@ -23,8 +23,8 @@ DAGS = """with DAG("load", schedule="{load}",
     BashOperator(task_id="copy", bash_command="copy.sh")
 with DAG("report", schedule="{report}",
         start_date=datetime(2024, 1, 2)):
-    ExternalTaskSensor(
-        task_id="wait", external_dag_id="load", timeout=4 * 3600,
+    ExternalTaskSensor(task_id="wait",
+        external_dag_id="load", timeout=4 * 3600,
         execution_delta={delta})
 """
 SCHEDULES = ("0 0 * * *", "0 2 * * *", "0 3 * * *", "0 6 * * *", "0 */12 * * *", "0 */6 * * *")

@@ -69,7 +69,11 @@ class Explorer(Frame):
         self.controls = {
             "schedule": self._choice("schedule", SCHEDULES, *edits.SCHEDULE),
             "cron": labelled(
-                w.Text, "or a cron", "auto", LABEL, placeholder="such as 30 7 * * 1,4"
+                w.Text,
+                "or a cron" if "schedule" in controls else "cron",
+                "auto",
+                LABEL,
+                placeholder="such as 30 7 * * 1,4",
             ),
             "catchup": self._choice("catchup", CATCHUPS, "catchup"),
             "airflow": labelled(

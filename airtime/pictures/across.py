@@ -231,7 +231,8 @@ def _title(lane: Lane, name: str, note: str, axis: Axis) -> Iterator[Shape]:
             Text(6, y, name, bold=True),
             Text(x, y, fit(note, axis.width - x, 11), MUTED, size=11),
         ]
-        yield from (*map(backing, texts), *texts)
+        yield from map(backing, texts)
+        yield from texts
         return
     yield Text(6, lane.top + 11, fit(name, LEFT - 8, bold=True), bold=True)
     first, *rest = wrap(note, LEFT - 4, 10.5)

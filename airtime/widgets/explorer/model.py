@@ -107,6 +107,7 @@ def diagram(
     keeps its height wherever the sliders stand. `without` names marks to leave out."""
     rows, compared = ROWS // len(versions), len(versions) > 1
     least = FEWEST_ROWS if small else rows
+    on_axis = partial(_on_axis, scale, zone)
     picture, used, has_head = Picture(()), set[str](), False
     for version in versions:
         try:
@@ -124,15 +125,15 @@ def diagram(
         used |= {"latest run" for _ in latest}
         told = sim.view(captions.counts if small and not compared else captions.summary, row, lines)
         picture += heading(str(version), told)
-        on_axis = partial(_on_axis, scale, zone)
+        view: Callable[..., Drawing] = sim.view
         if not has_head:
-            picture += on_axis(partial(sim.view, timeline.head, row), hidden)
-        picture += on_axis(partial(sim.view, timeline.chart, row, folds), least, hidden, latest)
+            picture += on_axis(partial(view, timeline.head, row), hidden)
+        picture += on_axis(partial(view, timeline.chart, row, folds), least, hidden, latest)
         picture = sum((paragraph(remark.text, MUTED) for remark in sim.remarks), picture)
         has_head = True
     if not has_head:
-        picture += _on_axis(scale, zone, Axis.head, [])
-    return picture + _on_axis(scale, zone, Axis.foot, zone) + timeline.key(used)
+        picture += on_axis(Axis.head, [])
+    return picture + on_axis(Axis.foot, zone) + timeline.key(used)
 
 
 def _on_axis(scale: Scale, zone: tzinfo, draw: Callable[..., Drawing], *rest: object) -> Picture:

@@ -41,6 +41,7 @@ class RunType(StrEnum):
 
 OF_THE_SCHEDULE = frozenset({RunType.SCHEDULED, RunType.BACKFILL})
 WAITS = frozenset({State.SCHEDULED, State.UP_FOR_RESCHEDULE, State.DEFERRED, State.AWAITING_INPUT})
+WITHIN_A_TRY = WAITS | {State.QUEUED, State.RUNNING}
 
 
 class Spell(NamedTuple):
@@ -50,6 +51,17 @@ class Spell(NamedTuple):
     start: datetime
     end: datetime
     then: State | None
+
+
+class TryLog(NamedTuple):
+    """What the log of one try would show. A retry or a clear starts a new one."""
+
+    task: Task  # as the worker read it
+    start: datetime
+    told_to_fail: bool  # by `behave`
+    rendered: tuple[tuple[str, str], ...] = ()  # each template, and the text that it gave
+    end: datetime | None = None
+    outcome: State | None = None
 
 
 class Sought(NamedTuple):
@@ -127,6 +139,7 @@ class TaskInstance(Row):
     rendered: str | None = None
     reason: Reason | None = None  # for its state, where that is not obvious
     spells: tuple[Spell, ...] = ()
+    tries: tuple[TryLog, ...] = ()
     request: Request | None = None
     resuming: Resume | None = None  # its wait is over, and its next worker goes on from there
     result: Result | None = None
@@ -156,10 +169,19 @@ class TaskInstance(Row):
         old = self.state
         if old is State.RUNNING or (old in WAITS and now - self.since > HALF_A_SECOND):
             self._add_spell(Spell(old, self.since, now, state))
+        if self.is_in_a_try and state not in WITHIN_A_TRY:
+            self.add_to_try(end=now, outcome=state)
         self.state, self.since, self.reason = state, now, None
         dag = self.run.dag_seen
         task = dag.tasks.get(self.task.task_id) if dag else None
         self.run.agenda.task_changed(self.turn(), old, state, task.downstream if task else ())
+
+    @property
+    def is_in_a_try(self) -> bool:
+        return bool(self.tries) and self.tries[-1].end is None
+
+    def add_to_try(self, **fields: Any) -> None:
+        self.tries = (*self.tries[:-1], self.tries[-1]._replace(**fields))
 
     def _add_spell(self, spell: Spell) -> None:
         """The pokes of a rescheduled sensor take no time, so the waits between them are joined."""

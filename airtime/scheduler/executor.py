@@ -24,7 +24,7 @@ from airtime.model.outcomes import (
     Working,
 )
 from airtime.model.reasons import Why
-from airtime.model.rows import TaskInstance
+from airtime.model.rows import TaskInstance, TryLog
 from airtime.model.states import State
 from airtime.scheduler import assets, behaviours, limits, templates
 from airtime.scheduler.airflow2 import accidents
@@ -52,6 +52,8 @@ def start_try(
     if not ti.resuming:
         ti.start_date, ti.result, ti.assumption = now, None, None
     context = Context(airflow, ti, dag, task)
+    if not ti.is_in_a_try:
+        ti.tries += (TryLog(task, now, ti.try_number <= context.script.fails),)
     outcome = _outcome_of(_begin, context)
     # Even a try that takes no time holds its slot until the next pass.
     working = outcome if isinstance(outcome, Working) else Working(NO_TIME, lambda: outcome)

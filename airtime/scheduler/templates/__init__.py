@@ -32,9 +32,9 @@ def context_values(
 
 
 def render_task(airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> str | None:
-    """Render all of a task's templates. Returns its bash command, if it has one."""
+    """Render a task's templates into its try's log. Returns its bash command, if it has one."""
     code = task.code
-    command = code.command
+    command, rendered = code.command, []
     for template in code.missing_files:
         if template.is_no_file_name:
             raise RenderError(
@@ -48,7 +48,10 @@ def render_task(airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -
                 raise
             cause = f"{error.cause} (if {template.argument} is a template, as airtime assumes)"
             raise RenderError(cause, error.line) from None
+        rendered.append((template.text, text))
         if template.argument == "bash_command":
             command = text
+    if rendered:
+        ti.add_to_try(rendered=tuple(rendered))
     is_shown = airflow.version.shows_a_bash_sensors_command or "BashSensor" not in task.classes
     return command if is_shown else None

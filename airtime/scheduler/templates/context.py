@@ -18,6 +18,7 @@ from airtime.model.definitions import Dag, Task
 from airtime.model.rows import RunType, TaskInstance
 from airtime.model.run_facts import RunFacts
 from airtime.model.states import State
+from airtime.scheduler.templates.asset_events import TriggeringEvents
 from airtime.scheduler.templates.macros import macros
 from airtime.scheduler.templates.values import (
     FORMATS,
@@ -151,6 +152,11 @@ class Context:
 
     def value_of_macros(self) -> AirflowObject:
         return macros(self.now, self.placeholder)
+
+    def value_of_triggering_asset_events(self) -> TriggeringEvents | Placeholder:
+        if self.ti is None:
+            return self.placeholder("triggering_asset_events")
+        return TriggeringEvents(self.ti.run.consumed, self.placeholder)
 
     def value_of_var(self) -> dict[str, Placeholder]:
         return {kind: self.placeholder(f"var.{kind}") for kind in ("value", "json")}

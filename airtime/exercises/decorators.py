@@ -12,6 +12,7 @@ from airtime.exercises.challenges import Challenge, Sequel, Story
 from airtime.exercises.dice import Dice
 from airtime.exercises.questions import Question, Variant
 from airtime.exercises.workspace import workspace
+from airtime.judge import Free
 from airtime.loading.source import AnySource, as_file
 from airtime.pictures.picture import Picture
 from airtime.simulation.door import Simulation
@@ -40,12 +41,15 @@ def repair(
     airflow: Sequence[str] = ("3.3",),
     picture: Callable[[Simulation], Picture] = Simulation.timeline,
     later: Sequel | None = None,
+    free: Free | None = None,
 ) -> Callable[[Story], Challenge]:
     """Adds the function as a challenge, under its own name. It gets a new simulation and the
-    file, and returns the facts to compare, each worded so that a learner can read it.
+    file, and plays the story of the brief. The judge then adds troubles of its own, and a file
+    passes if it does the same work as the solution, apart from what is `free`.
 
-    `later` gets the simulation as the story left it, and returns more facts. It is for what only
-    a long time can show, and is played only if the story came out right.
+    If the function returns facts, each worded so that a learner can read it, only those are
+    compared. `later` gets the simulation as the story left it, and returns more facts. It is for
+    what only a long time can show, and is played only if the story came out right.
     """
 
     def add(story: Story) -> Challenge:
@@ -62,6 +66,7 @@ def repair(
             now=now,
             picture=picture,
             later=later,
+            free=free or Free(),
         )
         return _owner_of(lesson).add_challenge(made)
 

@@ -1,4 +1,4 @@
-"""What keeps a file from solving any challenge, whatever facts its story leads to."""
+"""What keeps a file from solving any challenge, whatever work or facts its story leads to."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
@@ -23,17 +23,20 @@ def not_simulated(sim: Simulation) -> Iterator[str]:
         doubts += [task.unsimulated for task in dag.tasks.values()]
     doubts += [ti.assumption for ti in sim.db.all_tasks()]
     for doubt in filter(None, doubts):
-        yield f"airtime cannot tell what this file would do, so do without this part: {doubt}"
+        yield f"airtime cannot tell what this part of the file would do, so leave it out: {doubt}"
 
 
 def failures(sim: Simulation) -> Iterator[str]:
-    """A failed task, run or timetable. Its reason helps more than a list of missing facts."""
+    """A failed task or run. Its reason helps more than a list of missing facts."""
     for ti in sim.db.all_tasks():
         if ti.state in (State.FAILED, State.UP_FOR_RETRY):
             yield str(ti.reason)
     for run in sim.db.all_runs():
         if run.state is State.FAILED:
             yield str(run.reason)
+
+
+def broken_timetable(sim: Simulation) -> Iterator[str]:
     yield from filter(None, (row.no_answer for row in sim.db.dags.values()))
 
 
@@ -42,17 +45,17 @@ def moving_start(sim: Simulation) -> Iterator[str]:
     for file in sim.files.values():
         later.deploy(file)
     if list(map(_start_dates, _dags(sim))) != list(map(_start_dates, _dags(later))):
-        yield "start_date moves: read at a later time, the file gives another. Name a fixed day."
+        yield "The start_date moves: it changes when the file is read again. Use a fixed date."
 
 
 def ending(sim: Simulation) -> Iterator[str]:
     for dag in _dags(sim):
         ends = [dag.restriction.latest, *(task.end_date for task in dag.tasks.values())]
         for end in filter(None, ends):
-            yield f"Its work stops for good at the end_date, {stamp(end)}."
+            yield f"The work stops at the end_date, {stamp(end)}, but it should go on."
 
 
-CHECKS: tuple[Check, ...] = (not_simulated, failures, moving_start, ending)
+CHECKS: tuple[Check, ...] = (not_simulated, failures, broken_timetable, moving_start, ending)
 
 
 def faults(sim: Simulation) -> dict[Check, str]:

@@ -6,8 +6,8 @@ from airtime.common import markup
 from airtime.pictures.picture import Picture
 
 JUDGED = (
-    "This is the text that was judged, as changes to the file that you started from. If it is not "
-    "what you see in the file's cell, run that cell first, and then check again."
+    "These are the changes that were checked. If they are not what you see in the file's cell, "
+    "run that cell first, and then check again."
 )
 
 

@@ -38,19 +38,19 @@ def test_a_right_join_and_mail_pass(edits):
 @pytest.mark.parametrize(
     ("edits", "said"),
     [
-        ({RULE: "all_success"}, "when quick is chosen"),
+        ({RULE: "all_success"}, "When quick is chosen"),
         ({RULE: "none_failed"}, "neither count"),
-        ({RULE: "all_done"}, "when full fails"),
+        ({RULE: "all_done"}, "When full fails"),
         ({RULE: "always"}, "too early"),
-        ({"catchup=True": "catchup=False"}, "2024-01-01"),
-        ({GUARDED: "report >> mail"}, "report, mail"),
+        ({"catchup=True": "catchup=False"}, "No run is made"),
+        ({GUARDED: "report >> mail"}, "“mail”, which should not happen"),
         ({GUARDED: f"report >> mail\n    {LATEST} >> choose"}, "nothing"),
         ({GUARDED: f"report\n    {LATEST} >> mail"}, "too early"),
         ({GUARDED: f"report\n    quick >> {LATEST} >> mail"}, "too early"),
-        ({"[full, quick] >>": "full\n    choose >> quick >>"}, "when full is chosen"),
+        ({"[full, quick] >>": "full\n    choose >> quick >>"}, "When full is chosen"),
         ({'"mail")': '"mail", trigger_rule="none_failed")'}, "neither count"),
-        ({'"latest")': '"latest", trigger_rule="all_done")'}, "when full fails"),
-        ({'"mail")': '"mail", depends_on_past=True)'}, "when full is slow"),
+        ({'"latest")': '"latest", trigger_rule="all_done")'}, "When full fails"),
+        ({'"mail")': '"mail", depends_on_past=True)'}, "When full is slow"),
     ],
 )
 def test_a_wrong_join_or_mail_is_refused(edits, said):
@@ -77,13 +77,13 @@ def test_a_right_report_passes(edits):
 @pytest.mark.parametrize(
     ("edits", "said"),
     [
-        ({"orders | prices": "orders & prices"}, "once load has succeeded"),
+        ({"orders | prices": "orders & prices"}, "waits for s3://shop/orders and s3"),
         ({"orders | prices": "[orders]"}, "prices"),
-        ({"orders | prices": '"40 2 * * *"'}, "prices"),
-        ({'"fetch")': f'"fetch"{OUTLET})'}, "until load has ended"),
-        ({OUTLET: "", '"fetch")': f'"fetch"{OUTLET})'}, "until load has ended"),
-        ({OUTLET: "", "fetch >> load": PUBLISH.format(', trigger_rule="all_done"')}, "load fails"),
-        ({"fetch >> load": "load"}, "fetch fails"),
+        ({"orders | prices": '"40 2 * * *"'}, "should not come from a schedule"),
+        ({'"fetch")': f'"fetch"{OUTLET})'}, "should not happen"),
+        ({OUTLET: "", '"fetch")': f'"fetch"{OUTLET})'}, "too early"),
+        ({OUTLET: "", "fetch >> load": PUBLISH.format(', trigger_rule="all_done"')}, "fetch fails"),
+        ({"fetch >> load": "load"}, "too early"),
         ({DAY_OF_UPDATE: "ds"}, "ds"),
         ({DAY_OF_UPDATE: "'2024-01-11'"}, "2024-01-12"),
     ],
@@ -96,5 +96,8 @@ def test_a_wrong_report_is_refused(edits, said):
 
 def test_a_steered_branch_does_not_excuse_other_parts_that_are_not_simulated():
     challenge = workspace().catalogue.challenges["every_report_one_mail"]
-    file = challenge.solution.replace("catchup=True", "catchup=True, fail_stop=True")
+    file = challenge.solution.text + (
+        "    from airflow.sensors.filesystem import FileSensor\n"
+        '    FileSensor(task_id="wait", filepath="x")\n'
+    )
     assert "cannot tell" in str(challenge.check(file))

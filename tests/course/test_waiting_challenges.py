@@ -22,25 +22,25 @@ RIGHT = [
     (ROOM, {RESTS: f"{RESTS}, soft_fail=True"}),
 ]
 WRONG = [
-    (REPORT, {"wait >> ": ""}, "“send report” done"),
-    (REPORT, {NOTICES: f"{NOTICES}, soft_fail=True"}, "0 failed runs"),
-    (REPORT, {f"{NOTICES},": ""}, "when load fails"),
-    (REPORT, {NOTICES: 'allowed_states=["success", "failed"]'}, "when load fails"),
-    (REPORT, {NOTICES: f"{NOTICES}, retries=2"}, "when load fails"),
+    (REPORT, {"wait >> ": ""}, "too early"),
+    (REPORT, {NOTICES: f"{NOTICES}, soft_fail=True"}, "should fail"),
+    (REPORT, {f"{NOTICES},": ""}, "When load fails"),
+    (REPORT, {NOTICES: 'allowed_states=["success", "failed"]'}, "When load fails"),
+    (REPORT, {NOTICES: f"{NOTICES}, retries=2"}, "When load fails"),
     (REPORT, {NOTICES: f"{NOTICES}, deferrable=True"}, "Airflow 2.11"),
-    (REPORT, {NOTICES: f"{NOTICES}, poke_interval=1800"}, "no send"),
-    (REPORT, {"hours=4": "hours=28"}, "Got"),
+    (REPORT, {NOTICES: f"{NOTICES}, poke_interval=1800"}, "late"),
+    (REPORT, {"hours=4": "hours=28"}, "too early"),
     (REPORT, {f"{LIMIT},": ""}, "succeeds at 13:00"),
     (REPORT, {f"{DELTA},": "", "0 6 * * *": "0 2 * * *"}, "succeeds at 03:00"),
-    (REPORT, {'report")': 'report", trigger_rule="all_done")'}, "when load fails"),
-    (ROOM, {"wait >> ": ""}, "“send north”"),
-    (ROOM, {RESTS: "soft_fail=True"}, "holding a slot"),
-    (ROOM, {RESTS: "soft_fail=True", LIMIT: "timeout=30"}, "no send"),
-    (ROOM, {f"{RESTS},": "", SENSORS_POOL: ""}, "holding a slot"),
+    (REPORT, {'report")': 'report", trigger_rule="all_done")'}, "When load fails"),
+    (ROOM, {"wait >> ": ""}, "too early"),
+    (ROOM, {RESTS: "soft_fail=True"}, "holds a slot"),
+    (ROOM, {RESTS: "soft_fail=True", LIMIT: "timeout=30"}, "nothing runs “send north”"),
+    (ROOM, {f"{RESTS},": "", SENSORS_POOL: ""}, "holds a slot"),
     (ROOM, {SENDS_POOL: '}"'}, "default_pool"),
-    (ROOM, {SENDS_POOL: '}", pool="wharehouse"'}, "no send"),
-    (ROOM, {SENDS_POOL: f'{SENDS_POOL}, trigger_rule="all_done"'}, "to fail"),
-    (ROOM, {RESTS: f"{RESTS}, poke_interval=3600"}, "no send"),
+    (ROOM, {SENDS_POOL: '}", pool="wharehouse"'}, "no pool called wharehouse"),
+    (ROOM, {SENDS_POOL: f'{SENDS_POOL}, trigger_rule="all_done"'}, "When fetch fails"),
+    (ROOM, {RESTS: f"{RESTS}, poke_interval=3600"}, "59 minutes late"),
     (ROOM, {', "south"': ""}, "“send south”"),
 ]
 
@@ -69,4 +69,4 @@ def test_a_wrong_file_is_told_what_went_wrong(name, edits, said):
 def test_a_file_without_its_sensor_is_refused(name):
     task = workspace().catalogue.challenges[name]
     text = re.sub(r"wait = .*wait >> ", "", task.solution.text, flags=re.DOTALL)
-    assert "Got: when load" in task.check(text).message
+    assert "too early" in task.check(text).message

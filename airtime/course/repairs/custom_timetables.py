@@ -1,12 +1,10 @@
 """The repairs of lesson 08."""
 
-from collections.abc import Iterator
-
-from airtime.common.words import stamp
-from airtime.course import facts, shop
-from airtime.course.shop import dag3, runs
+from airtime.course import shop
+from airtime.course.shop import dag3
 from airtime.exercises import repair
 from airtime.exercises.catalogue import Lesson
+from airtime.judge import Free
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
@@ -36,24 +34,24 @@ def _plugin(due: str = "end", closed: str = "", registered: bool = True) -> DagF
     return DagFile(text, "plugins/nightly.py")
 
 
-def _intervals(sim: Simulation) -> Iterator[str]:
-    for run in runs(sim):
-        span = " to ".join(map(stamp, run.interval or ()))
-        yield f"a run for {span} that starts at {stamp(shop.start(run))}"
-
-
 @repair(
     LESSON,
-    brief="The shop now opens on Saturdays too, and its tills finish uploading at 03:00. Change "
-    "this plugin so that each day from Monday to Saturday gets a run that covers that day and "
-    "starts at 03:00 the next morning. Keep the name Nightly. It runs on Airflow 3.3.",
+    brief="The shop now opens on Saturdays too, and its sales are uploaded by 03:00 the next "
+    "morning. Change this plugin so that each day from Monday to Saturday gets one run. The "
+    "run must cover that day, and start at 03:00 the next morning. Keep the name Nightly. "
+    "The plugin runs on Airflow 3.3.",
     starter=_plugin(closed=">= 6"),
     solution=_plugin("end.add(hours=3)", ">= 7"),
-    hints=["isoweekday() is 6 on a Saturday.", "Move run_after, and leave the interval as it is."],
+    hints=[
+        "isoweekday() is 6 on a Saturday, and 7 on a Sunday.",
+        "Change run_after, and leave the data interval as it is.",
+    ],
     now="2024-01-01",
-    later=facts.in_the_long_run(_intervals),
+    free=Free(manual_runs=True),
 )
-def after_the_upload(sim: Simulation, file: DagFile) -> Iterator[str]:
+def after_the_upload(sim: Simulation, file: DagFile) -> None:
+    command = "load --from {{ data_interval_start | ts }} --to {{ data_interval_end | ts }}"
+    load = shop.LOAD.replace("load {{ ds }}", command)
     sim.deploy(file)
-    sim.deploy(dag3("sales", sim.now, "Nightly()", catchup=True))
-    return _intervals(shop.switch_on(sim, "2024-01-10 12:00"))
+    sim.deploy(dag3("sales", sim.now, "Nightly()", load, catchup=True))
+    shop.switch_on(sim, "2024-01-10 12:00")

@@ -1,19 +1,16 @@
 """The repairs of lesson 06."""
 
-from collections.abc import Iterator
 from datetime import datetime
 
-from airtime.common import words
-from airtime.course import facts, shop
-from airtime.course.shop import HOUR, dag3
+from airtime.course import shop
+from airtime.course.shop import dag3
 from airtime.exercises import repair
 from airtime.exercises.catalogue import Lesson
+from airtime.judge import Free
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("06_rerunning_history")
-
-
 YESTERDAY = "{{ (macros.datetime.now() - macros.timedelta(days=1)) | ds }}"
 BY_THE_CLOCK = dag3(
     "sales",
@@ -24,29 +21,28 @@ BY_THE_CLOCK = dag3(
 )
 
 
-def _nightly_loads(sim: Simulation) -> Iterator[str]:
-    return facts.timed(sim, "load", since="2024-01-02")
-
-
 @repair(
     LESSON,
-    brief="On Airflow 3.3, the run of each midnight (UTC) is to load the day before. That works "
-    "while runs are on time. Make it hold as well for runs that catch up, and for a run that is "
-    "cleared days later.",
+    brief="On Airflow 3.3, the run at each midnight (UTC) must load the day before. This file "
+    "does that only while its runs start on time. Make it also work for runs that catch up, "
+    "and for a run that is cleared days later.",
     starter=BY_THE_CLOCK,
     solution=BY_THE_CLOCK.replace(YESTERDAY, "{{ macros.ds_add(ds, -1) }}"),
     hints=[
-        "The clock moves on, but a run's logical date never does.",
-        "On Airflow 3, ds is the day of the tick, as text. macros.ds_add(ds, n) moves it.",
+        "The clock moves on, but a run's logical date never changes.",
+        "On Airflow 3, ds is the day of the tick, as text. macros.ds_add(ds, n) adds n days to it.",
     ],
     now="2024-01-03 09:00",
-    later=facts.in_the_long_run(_nightly_loads),
+    free=Free(
+        dag_ids=True,
+        task_ids=True,
+        retries=True,
+        manual_runs=True,
+        late=None,
+        before="2024-01-02",
+        flood=True,
+    ),
 )
-def safe_to_rerun(sim: Simulation, file: DagFile) -> Iterator[str]:
+def safe_to_rerun(sim: Simulation, file: DagFile) -> None:
     sim.deploy(file)
-    yield from _nightly_loads(shop.switch_on(sim, "2024-01-06 09:00"))
-    for run in facts.due(sim, since="2024-01-02")[:1]:
-        sim.clear(run.owner.dag_id, run.run_id)
-        sim.run_until(sim.now + HOUR)
-        again = words.listing(facts.calls_in(run, "load"))
-        yield f"“{again}” when the run of 2 January is cleared"
+    shop.switch_on(sim, "2024-01-06 09:00")

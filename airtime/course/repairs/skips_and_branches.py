@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from airtime.common.times import DAY
-from airtime.common.words import stamp
-from airtime.course import facts, shop
-from airtime.course.shop import HOUR, MINUTE, runs
+from airtime.course import shop
+from airtime.course.shop import HOUR, MINUTE
 from airtime.exercises import repair
 from airtime.exercises.catalogue import Lesson
+from airtime.judge import Free, Scene
 from airtime.loading.source import DagFile
-from airtime.model.rows import Run
-from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("10_skips_and_branches")
@@ -31,10 +29,6 @@ def _daily(dag_id: str, day: datetime, tasks: str, catchup: bool = False) -> Dag
     return DagFile(f"{imports}\n\n{body}")
 
 
-def _ran(run: Run, task_id: str) -> bool:
-    return task_id in run.tasks and run.tasks[task_id].state is State.SUCCESS
-
-
 STOCK = """
     choose = BranchPythonOperator(task_id="choose", python_callable=lambda: "quick")
     full = BashOperator(task_id="full", bash_command="full")
@@ -48,59 +42,40 @@ MENDED = STOCK.replace(
 ).replace("report >> mail", 'report >> LatestOnlyOperator(task_id="latest") >> mail')
 
 
-def _work_of_new_runs(sim: Simulation, until: datetime, case: str) -> Iterator[str]:
-    before = len(runs(sim))
-    shop.switch_on(sim, until)
-    for run in runs(sim)[before:]:
-        order = [name for name in ("choose", "full", "quick", "report", "mail") if _ran(run, name)]
-        work, free_at = "", run.created_at
-        for name in order:
-            task = run.tasks[name]
-            is_early = task.start_date and task.start_date < free_at
-            work += f", {name}" + (" (too early)" if is_early else "")
-            free_at = task.end_date or free_at
-        yield (
-            f"{case}, the run dated {stamp(shop.dated(run))} does "
-            f"{work.removeprefix(', ') or 'nothing'}"
-        )
-
-
-def _other_days(sim: Simulation) -> Iterator[str]:
-    for path in ("full", "quick"):
-        sim.behave("stock", "choose", follows=path)
-        sim.behave("stock", path, fails=1000)
-        yield from _work_of_new_runs(sim, sim.now + DAY, f"when {path} fails")
-        sim.behave("stock", path, takes=3 * HOUR)
-        yield from _work_of_new_runs(sim, sim.now + DAY, f"when {path} is slow")
-    sim.behave("stock", "report", fails=1000)
-    yield from _work_of_new_runs(sim, sim.now + DAY, "when report fails")
-    sim.behave("stock", "report")
-    sim.behave("stock", "choose", follows=[])
-    yield from _work_of_new_runs(sim, sim.now + DAY, "when neither count is chosen")
-    sim.behave("stock", "choose", follows="quick")
-    yield from _work_of_new_runs(sim, sim.now + facts.LONG, "when quick is chosen")
-
-
 @repair(
     LESSON,
-    brief="This DAG is unpaused on 5 January, on Airflow 2.11 and on 3.3. Every run, old or new, "
-    "is to make its report once the chosen count has succeeded. If that count fails, or neither "
-    "is chosen, there is no report. mail follows a report that succeeded, but not in the old runs "
-    "that catchup makes. Keep the schedule, the DAG's id and the five task ids.",
+    brief="This DAG is unpaused on 5 January, on Airflow 2.11 and on 3.3. The task choose picks "
+    "one way to count the stock: full or quick. Every run, old or new, must make its report "
+    "after the chosen count has succeeded. If that count fails, or if neither is chosen, "
+    "there must be no report. mail must run after a report has succeeded, but not in the "
+    "old runs that catchup makes. Keep the schedule, the dag_id, the five task ids and "
+    "their commands.",
     starter=_daily("stock", datetime(2024, 1, 1), STOCK, catchup=True),
     solution=_daily("stock", datetime(2024, 1, 1), MENDED, catchup=True),
     hints=[
-        "Which trigger rule lets a skipped parent pass, but not two of them, and no failure?",
-        "LatestOnlyOperator is in airflow.operators.latest_only. It skips what is below it.",
+        "report needs a trigger rule that allows one skipped parent, but not two, and no failed "
+        "parent.",
+        "LatestOnlyOperator is in airflow.operators.latest_only. In an old run, it skips the "
+        "tasks after it.",
     ],
     now="2024-01-05 09:00",
     airflow=VERSIONS,
     picture=Simulation.grid,
-    later=_other_days,
+    free=Free(retries=True, python=True, late=None),
 )
-def every_report_one_mail(sim: Simulation, file: DagFile) -> Iterator[str]:
+def every_report_one_mail(sim: Simulation, file: DagFile) -> Iterator[Scene]:
     sim.deploy(file)
-    for path, wait in (("quick", 3 * HOUR), ("full", DAY)):
-        sim.behave("stock", "choose", follows=path)
-        sim.behave("stock", path, takes=10 * MINUTE)
-        yield from _work_of_new_runs(sim, sim.now + wait, f"when {path} is chosen")
+    for scene, path, takes, fails in (
+        ("When quick is chosen", "quick", 10 * MINUTE, 0),
+        ("When full is chosen", "full", 10 * MINUTE, 0),
+        ("When full fails", "full", MINUTE, 1000),
+        ("When full is slow", "full", 3 * HOUR, 0),
+        ("When neither count is chosen", None, None, 0),
+        ("When quick is slow", "quick", 3 * HOUR, 0),
+        ("When quick is chosen", "quick", MINUTE, 0),
+    ):
+        yield Scene(scene)
+        sim.behave("stock", "choose", follows=path or [])
+        if path:
+            sim.behave("stock", path, takes=takes, fails=fails)
+        shop.switch_on(sim, sim.now.replace(hour=23) + DAY * bool(shop.runs(sim)))

@@ -129,6 +129,7 @@ def reset(
             tasks.add_missing(airflow, run, row.dag)
             tasks.mark_removed(airflow, run, row.dag)
     run.dag_seen = None
+    airflow.agenda.wake(row)
 
 
 def mark_run(airflow: Installation, run: Run, state: State) -> None:

@@ -36,6 +36,7 @@ class Agenda(Row):
 
     dags: list[DagRow] = field(default_factory=list)  # those that are awake, by dag_id
     _resting: dict[DagRow, datetime] = field(default_factory=dict)  # until when
+    _set_aside: list[DagRow] = field(default_factory=list)  # awake, but left out by `focus_on`
     _plans: dict[DagRow, Plan] = field(default_factory=dict)
 
     def add(self, row: DagRow) -> None:
@@ -49,6 +50,19 @@ class Agenda(Row):
     def wake(self, row: DagRow) -> None:
         if self._resting.pop(row, None):
             self.add(row)
+        elif self._set_aside and row not in self.dags:
+            self.end_focus()
+
+    def focus_on(self, row: DagRow) -> None:
+        """Leave out the other DAGs, until one of them is changed or the focus is ended."""
+        self._set_aside, self.dags = self.dags, [row]
+        self._set_aside.remove(row)
+
+    def end_focus(self) -> None:
+        if self._set_aside:
+            in_focus, self.dags, self._set_aside = self.dags, self._set_aside, []
+            for row in in_focus:
+                self.add(row)
 
     def wake_due(self, by: datetime, paused_too: bool = True) -> None:
         for row in [row for row, until in self._resting.items() if until <= by]:

@@ -63,17 +63,28 @@ def _plans(airflow: Installation) -> list[object]:
     return [airflow.db.run_changes, next_runs]
 
 
-def take_step(airflow: Installation, act: Callable[[Installation], object]) -> None:
-    """A person does something. Airflow reads its files, and then catches up with it."""
+def take_step(
+    airflow: Installation, act: Callable[[Installation], object], switched: str | None = None
+) -> None:
+    """A person does something. Airflow reads its files, and then catches up with it.
+
+    `switched` is a dag_id, if the step only pauses or unpauses that DAG. With no active run it
+    holds no slot, so the other DAGs, which had nothing left to do, need not be examined again.
+    """
     airflow.clock.nudge(microseconds=2)  # later than the last step and everything that it caused
     act(airflow)
     airflow.clock.nudge()
-    airflow.agenda.examine_everything(airflow.now)
+    row = airflow.db.dags[switched] if switched else None
+    if row and not row.live_runs():
+        airflow.agenda.focus_on(row)
+    else:
+        airflow.agenda.examine_everything(airflow.now)
     processor.parse(airflow)
     limits.check_schedules(airflow, airflow.now)
     settle(airflow)
     if not airflow.outage:
         airflow.agenda.let_idle_dags_rest(airflow.now)
+    airflow.agenda.end_focus()
 
 
 def advance(airflow: Installation, to: datetime, on_progress: Callable[[datetime], None]) -> None:

@@ -53,6 +53,8 @@ def plan(airflow: Installation, row: DagRow, last: Interval | None) -> None:
 
 def changed_files(before: Mapping[str, Loaded], after: Mapping[str, Loaded]) -> list[str]:
     """Those that are new, or have been read again."""
+    if before is after:
+        return []
     return [name for name, loaded in after.items() if before.get(name) is not loaded]
 
 

@@ -27,6 +27,10 @@ class Step(NamedTuple):
     call: Call
     act: Callable[[Installation], object]
 
+    def play(self, airflow: Installation) -> None:
+        is_switch = self.call.method in ("pause", "unpause")
+        loop.take_step(airflow, self.act, str(self.call.args[0]) if is_switch else None)
+
 
 class ProgressReport(str):
     """What `say` is told while a long wait is simulated. All else that it is told is a warning."""
@@ -72,7 +76,7 @@ class History:
                 self._checkpoints.append(before := Checkpoint())
                 _play_undoably(airflow, step, before)
             else:
-                loop.take_step(airflow, step.act)
+                step.play(airflow)
         return airflow
 
     def take(self, step: Step) -> None:
@@ -136,7 +140,7 @@ class History:
 
 def _play_undoably(airflow: Installation, step: Step, before: Checkpoint) -> None:
     before.save(airflow.folder)
-    airflow.journal.record(before, lambda: loop.take_step(airflow, step.act))
+    airflow.journal.record(before, lambda: step.play(airflow))
 
 
 def waiting_until(to: datetime, say: Callable[[str], None]) -> Step:

@@ -1,12 +1,16 @@
 """The agenda only saves work: a scheduler that looks at everything makes the same rows."""
 
 from datetime import timedelta
+from itertools import permutations
 
 import pytest
 from helpers import dag, running
 from hypothesis import given, settings
 from stories import STORIES, play
+from waits import TOP
 
+from airtime import Simulation
+from airtime.common.times import NEVER
 from airtime.model.run_agenda import WIDE, RunAgenda
 from airtime.model.states import FINISHED, State
 from airtime.reporting import tables
@@ -29,6 +33,7 @@ def examine_everything(patch):
 
     patch.setattr(RunAgenda, "task_added", task_added)
     patch.setattr(Agenda, "let_idle_dags_rest", lambda *_: None)
+    patch.setattr(Agenda, "focus_on", lambda agenda, _: agenda.examine_everything(NEVER))
     patch.setattr(Agenda, "plan_stands", lambda *_: False)
     patch.setattr(RunAgenda, "needs_examining", lambda *_: True)
     patch.setattr(RunAgenda, "take_tasks_to_check", every_task)
@@ -105,3 +110,42 @@ def test_dags_that_rest_while_another_works(airflow):
             yield sim
 
     assert_same_either_way(story)
+
+
+@pytest.mark.parametrize("order", list(permutations(["sales", "starter", "waiter"])))
+def test_unpausing_one_dag_reaches_the_others_that_it_affects(airflow, order):
+    """With one slot, `starter` restarts the run of `sales`, and `waiter` waits for it."""
+    again = 'trigger_dag_id="sales", trigger_run_id="again", reset_dag_run=True'
+    tasks = {
+        "sales": 'BashOperator(task_id="load", bash_command="x", pool="p")',
+        "starter": f'[TriggerDagRunOperator(task_id=name, {again}) for name in "ab"]',
+        "waiter": 'ExternalTaskSensor(task_id="wait", external_dag_id="sales", pool="p")',
+    }
+
+    def story():
+        sim = Simulation(airflow, "2024-01-03")
+        sim.set_pool("p", 1)
+        for name in order:
+            sim.deploy(
+                dag(tasks=tasks[name], top=TOP).replace('DAG("sales', f'DAG("{name}'), f"{name}.py"
+            )
+        for name in order:
+            sim.unpause(name)
+            yield sim
+        sim.run_until("2024-01-03 01:00")
+        yield sim
+
+    assert_same_either_way(story)
+
+
+def test_unpausing_a_dag_costs_the_same_however_many_are_running(airflow):
+    def rows_changed(count):
+        sim = Simulation(airflow, "2024-01-03")
+        source = dag('schedule="@daily", catchup=False').replace('"sales"', 'f"d{n}"')
+        sim.deploy(source.replace("with DAG", f"for n in range({count}):\n  with DAG"))
+        for name in sim.db.dags:
+            sim.unpause(name)
+        assert len(list(sim.db.all_runs())) == count
+        return len(sim.db.journal.unguarded)
+
+    assert rows_changed(80) == rows_changed(40)

@@ -1,5 +1,6 @@
 """Codes, ignores, a DAG that has been running, and a report that stays short."""
 
+import ast
 import re
 from pathlib import Path
 
@@ -38,11 +39,19 @@ def test_the_docs_list_exactly_the_codes():
     assert sorted(re.findall(r"`([a-z-]+)`", " ".join(cells))) == sorted(CODES)
 
 
-def test_every_code_is_one_that_a_check_gives():
-    files = (ROOT / "airtime/analysis/traps").glob("*.py")
-    given = re.findall(r'(?m)^ +"([a-z]+(?:-[a-z]+)+)",$', "".join(map(Path.read_text, files)))
-    assert len(given) > 15
-    assert set(given) <= set(CODES)
+def test_the_codes_are_exactly_those_that_the_checks_give():
+    """Only functions count, so the list itself does not."""
+    given = {
+        node.value
+        for file in (ROOT / "airtime/analysis").rglob("*.py")
+        for function in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(function, ast.FunctionDef)
+        for node in ast.walk(function)
+        if isinstance(node, ast.Constant) and re.fullmatch(r"[a-z]*(-[a-z]+)+", str(node.value))
+    }
+    endings = {code for code in given if code.startswith("-")}  # as in f"{kind}-unknown"
+    given = given - endings | {kind + end for kind in ("sensor", "trigger") for end in endings}
+    assert given == set(CODES)
 
 
 @pytest.mark.parametrize(

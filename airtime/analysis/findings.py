@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from airtime.common.errors import one_of, suggest
+from airtime.common.words import printable
 
 Severity = Literal["error", "warning", "note"]  # an error makes a file, a task or a run fail
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -77,7 +78,7 @@ class Finding(NamedTuple):
         return f"line {self.line}: {self.text}" if self.line else self.text
 
     def __str__(self) -> str:
-        return f"{self.severity} [{self.code}] {self.sentence}"
+        return printable(f"{self.severity} [{self.code}] {self.sentence}")
 
 
 def line_of(place: str) -> int | None:

@@ -7,13 +7,16 @@ from datetime import UTC, datetime, timedelta, tzinfo
 UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
 # Control characters but tab and newline, those that reorder a line, and those that XML forbids.
 UNPRINTABLE = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+# The mark of a stand-in (loading/unknown.py) starts with this invisible character, so a ⟨ that a
+# user wrote is not taken for one. It is an unused variation selector, which repr() does not escape.
+MARK_SIGN = "\U000e01ef"
 
 
 def printable(text: object) -> str:
     """Safe for a terminal, a page or a picture: a control character is spelt out, as in Python."""
-    lines = str(text).replace("\r\n", "\n")
+    lines = str(text).replace("\r\n", "\n").replace(MARK_SIGN, "")
     return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], lines)
 
 

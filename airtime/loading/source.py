@@ -8,6 +8,7 @@ from importlib.util import decode_source
 from pathlib import Path, PurePosixPath
 
 from airtime.common.errors import AirtimeError
+from airtime.common.words import printable
 
 MAX_BYTES = 1_000_000
 
@@ -32,7 +33,7 @@ class DagFile:
         return replace(self, text=self.text.replace(old, new))
 
     def __repr__(self) -> str:
-        return self.text
+        return printable(self.text)
 
 
 AnySource = str | os.PathLike[str] | DagFile

@@ -13,9 +13,10 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import Any, Self
 
+from airtime.common.words import MARK_SIGN
 from airtime.loading.parse import current
 
-MARK = re.compile("⟨[^⟨⟩]*⟩?")  # a slice may have cut its end off
+MARK = re.compile(f"{MARK_SIGN}⟨?[^{MARK_SIGN}⟨⟩]*⟩?")  # a slice may have cut its end off
 LONGEST_NAME = 100
 CONTAINERS = (dict, list, tuple, set, frozenset)
 MAY_HOLD_ONE = (str, *CONTAINERS)
@@ -47,7 +48,7 @@ class Undecidable(BaseException):
 
 
 def name_and_place(mark: str) -> tuple[str, str]:
-    name, _, place = str.strip(mark, "⟨⟩").rpartition(" at ")
+    name, _, place = str.strip(mark, f"{MARK_SIGN}⟨⟩").rpartition(" at ")
     return (name, place) if name else (place, current().place())
 
 
@@ -88,7 +89,7 @@ class Unknown(str):
         parse = current()
         parse.has_stand_ins = True
         name = re.sub("[⟨⟩]", "", MARK.sub("…", name))[:LONGEST_NAME]
-        return super().__new__(cls, f"⟨{name} at {place or parse.place()}⟩")
+        return super().__new__(cls, f"{MARK_SIGN}⟨{name} at {place or parse.place()}⟩")
 
     def __getattribute__(self, name: str) -> Any:
         if name.startswith("__") and name not in ("__name__", "__version__", "__file__"):

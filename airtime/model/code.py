@@ -1,15 +1,16 @@
 """What the scheduler knows of a task's templates and callables."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from airtime.common.words import MARK_SIGN
+
 
 def names_a_stand_in(text: str) -> bool:
     """In text, all that is left of a DAG file's stand-in is a mark: ⟨Variable 'a' at line 8⟩."""
-    return bool(re.search("⟨[^⟨⟩]* at [^⟨⟩]*⟩", text))
+    return MARK_SIGN in text
 
 
 class Template(NamedTuple):
@@ -21,7 +22,8 @@ class Template(NamedTuple):
     @property
     def is_no_file_name(self) -> bool:
         """Of one that Airflow takes for a file's name, such as `bash load.sh`."""
-        return self.certain and (" " in self.text or "{{" in self.text) and "⟨" not in self.text
+        is_code = " " in self.text or "{{" in self.text
+        return self.certain and is_code and not names_a_stand_in(self.text)
 
 
 class Function(NamedTuple):
@@ -38,7 +40,7 @@ class Function(NamedTuple):
 
 
 class NotKnown(Exception):
-    """What a try would do rests on what only the real system knows. The message is a clause."""
+    """What a try would do depends on what only the real system knows. The message is a clause."""
 
 
 class DateFunction:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
+from airtime.common.words import printable
 from airtime.model.assets import Asset, Condition
 from airtime.model.code import TaskCode
 from airtime.timetables.base import Restriction, Timetable
@@ -19,7 +20,7 @@ class Note(NamedTuple):
     text: str
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.text}"
+        return printable(f"{self.place}: {self.text}")
 
 
 class Field(NamedTuple):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from airtime.common.words import printable
 from airtime.model.definitions import Dag, Note
 from airtime.model.window import ALWAYS, Window
 
@@ -25,7 +26,7 @@ class Problem:
     certain: bool = True
 
     def __str__(self) -> str:
-        return f"{self.place}: {self.message}" if self.certain else self.message
+        return printable(f"{self.place}: {self.message}" if self.certain else self.message)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,11 @@ class Explanation:
     sentences: tuple[str, ...]
     runs: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sentences", tuple(map(printable, self.sentences)))
+
     def __repr__(self) -> str:
-        return printable(f"{self.version}: " + "\n".join(self.sentences))
+        return f"{self.version}: " + "\n".join(self.sentences)
 
     def _repr_html_(self) -> str:
         first, *rest = map(escape, "\n".join(self.sentences).split("\n"))

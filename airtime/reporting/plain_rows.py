@@ -56,4 +56,4 @@ class Rows(Sequence[Any]):
 def _text(value: object) -> str:
     if isinstance(value, datetime):
         return f"{value.date()} {words.clock(value)} {value.tzname()}"
-    return str(value)
+    return words.printable(value)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from airtime.common.errors import one_of
 from airtime.common.times import whole
+from airtime.common.words import MARK_SIGN
 from airtime.model.rows import DagRow
 from airtime.reporting.plain_rows import Rows
 from airtime.reporting.pools import pool_uses
@@ -56,10 +57,12 @@ class Table:
 
 
 def plain(value: Any) -> Any:
-    """Learners see whole seconds."""
+    """Learners see whole seconds, and text without the invisible part of a stand-in's mark."""
     if isinstance(value, datetime):
         return whole(value)
-    return value.value if isinstance(value, Enum) else value
+    if isinstance(value, Enum):
+        return value.value
+    return value.replace(MARK_SIGN, "") if type(value) is str else value
 
 
 DAGS = Table(

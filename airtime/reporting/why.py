@@ -121,7 +121,7 @@ def _describe(airflow: Installation, row: DagRow, line: Line, when: datetime) ->
                 Why.MAX_ACTIVE_RUNS if full_at(row, when) else None
             )
             if held and line.why is not Why.DELETED:
-                yield f"At that time {worded(row, held)}."
+                yield f"It could not start then, because {worded(row, held)}."
             yield f"It has no run now: {why}."
         yield from _behind_max_active_runs(airflow, row, line)
         return
@@ -131,7 +131,8 @@ def _describe(airflow: Installation, row: DagRow, line: Line, when: datetime) ->
     else:
         yield f"{run} was {origin(run)}: {_covering(line)}."
     if run.first_start and why:
-        yield f"It did not start until {stamp(run.first_start)}, because until then {why}."
+        then = "" if line.why is Why.MAX_ACTIVE_RUNS else "until then "
+        yield f"It did not start until {stamp(run.first_start)}, because {then}{why}."
     elif run.first_start and whole(run.first_start) != when:
         yield f"It first started at {stamp(run.first_start)}."
     if run.start_date and run.first_start and run.start_date - run.first_start >= SECOND:

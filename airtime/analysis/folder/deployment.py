@@ -8,6 +8,7 @@ from functools import cached_property
 from airtime.analysis.folder.dates import has_fixed_dates, has_ticks
 from airtime.analysis.subject import Subject
 from airtime.common import words
+from airtime.common.words import MARK_SIGN
 from airtime.loading.folder import Memory
 from airtime.model.definitions import Dag, Task
 from airtime.model.loaded import Loaded, Problem
@@ -58,7 +59,7 @@ def tasks_of(dag: Dag, operator: str) -> Iterator[Task]:
 
 def plain_text(value: object) -> str | None:
     """None for a template, and for what comes from a stand-in."""
-    is_plain = isinstance(value, str) and not any(sign in value for sign in ("{{", "{%", "⟨"))
+    is_plain = isinstance(value, str) and not any(sign in value for sign in ("{{", "{%", MARK_SIGN))
     return str(value) if is_plain else None
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from airtime.common.words import printable
 
 
-class Column(pd.Series):  # type: ignore[type-arg]
+class Column(pd.Series):
     @property
     def _constructor(self) -> Any:
         return Column

@@ -99,7 +99,7 @@ def notes_on(airflow: Installation, row: DagRow) -> list[str]:
         task_id
         for (dag_id, task_id), script in airflow.executor.scripts.items()
         if dag_id == row.dag_id and task_id in row.dag.tasks
-        if script.follows or not row.dag.tasks[task_id].is_branch
+        if script.follows is not None or not row.dag.tasks[task_id].is_branch
     }
     needed = {untold(task.classes) for name, task in row.dag.tasks.items() if name not in told}
     needless = set(UNTOLD.values()) - needed

@@ -77,3 +77,14 @@ def test_an_edit_keeps_the_files_name_and_the_old_text():
 def test_an_edit_that_marks_no_one_place_is_refused(edit, said):
     with pytest.raises(airtime.AirtimeError, match=said):
         run_cells(SALES, edit)
+
+
+def test_a_branch_that_is_told_to_follow_nothing_gets_no_note(capsys):
+    top = "from airflow.operators.python import BranchPythonOperator"
+    file = dag(
+        tasks=f'BranchPythonOperator(task_id="pick", python_callable=str) >> {LOAD}', top=top
+    )
+    airtime.play(file, follows={"pick": []})
+    assert capsys.readouterr().out == ""
+    airtime.play(file)
+    assert "every path runs" in capsys.readouterr().out

@@ -15,7 +15,7 @@ from airtime.widgets.console import dag_edits, notebook_name
 
 
 def line_shown(console):
-    return unescape(re.search('<pre><span class="">(.*?)</span>', console.message.value)[1])
+    return unescape(re.search("<pre><span.*?>(.*?)</span>", console.message.value)[1])
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ class Template(NamedTuple):
 
     @property
     def is_no_file_name(self) -> bool:
-        """Of one that Airflow takes for a file's name, such as `bash load.sh`."""
+        """True if Airflow treats it as a file name by mistake, as with `bash load.sh`."""
         is_code = " " in self.text or "{{" in self.text
         return self.certain and is_code and not names_a_stand_in(self.text)
 

@@ -84,7 +84,7 @@ class Task:
     outlets: tuple[Asset, ...]
     maps_over_nothing: bool
     is_setup: bool
-    decides_run: bool  # a leaf, teardowns aside
+    decides_run: bool  # a leaf, if teardowns are ignored
     code: TaskCode
     params: Mapping[str, Any]
     prompt: Prompt | None
@@ -148,7 +148,7 @@ class Dag:
         return getattr(getattr(self.timetable, "step", None), "zone", self.zone)
 
     def as_stored(self) -> object:
-        """What makes a DAG version. Of a prompt, Airflow stores only the words and the form."""
+        """What makes a DAG version. Airflow stores only a prompt's text and form."""
         prompts = {name: task.prompt for name, task in self.tasks.items() if task.prompt}
         tasks = {
             name: replace(task, prompt=None, arguments={}) for name, task in self.tasks.items()

@@ -35,11 +35,11 @@ class Loaded:
     problem: Problem | None = None
     unregistered: tuple[Dag, ...] = ()  # the DAGs, if all that they lack is a plugin
     notes: tuple[Note, ...] = ()
-    doubts: tuple[Note, ...] = ()  # what may well be an import error on Airflow
+    doubts: tuple[Note, ...] = ()  # what is probably an import error on Airflow
     not_carried_out: tuple[Note, ...] = ()  # calls that could have had an effect
     stood_in: frozenset[str] = frozenset()  # the packages
     uses: tuple[Use, ...] = ()  # of Airflow's modules, names and arguments
-    read_clock: str | None = None  # the place that did
+    read_clock: str | None = None  # the place that did so
     start_date_moves: bool = False
     holds_during: Window = field(default=ALWAYS, compare=False)
 

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class State(StrEnum):
-    """Of a task instance, which may also have none. A run has only the first four."""
+    """A task instance's state, which may also be None. A run has only the first four."""
 
     QUEUED = "queued"
     RUNNING = "running"

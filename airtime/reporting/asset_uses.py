@@ -15,7 +15,7 @@ class AssetUse(NamedTuple):
 
 
 def asset_uses(airflow: Installation) -> list[AssetUse]:
-    """Going by each DAG as it was last parsed, even if its file has gone."""
+    """Based on each DAG as it was last parsed, even if its file has gone."""
     db = airflow.db
     uses = {uri: AssetUse(uri, name, [], [], []) for uri, name in db.assets.items()}
     for row in db.dags.values():

@@ -87,7 +87,7 @@ def _finished(airflow: Installation, run: Run) -> Iterator[str]:
 
 
 def _frozen(airflow: Installation, run: Run) -> str | None:
-    """What keeps the scheduler from a run altogether."""
+    """Why the scheduler does nothing at all for this run."""
     row = run.owner
     if not runs.is_run_by_the_scheduler(airflow, run):
         if any(run in command.batch for command in airflow.executor.commands):

@@ -28,7 +28,7 @@ def chain_from(airflow: Installation, first: Waiter) -> Chain:
 
 
 def told(chain: Chain) -> Iterator[Part]:
-    """Of a long chain, the two ends. A sentence about another run says which."""
+    """A long chain shows only its two ends. A sentence about another run says which."""
     first = next(iter(chain))
     order = _in_order(chain, first)
     half, place = MOST_TOLD // 2, _place_of(first)
@@ -57,7 +57,7 @@ def told(chain: Chain) -> Iterator[Part]:
 
 
 def _in_order(chain: Chain, first: Waiter) -> list[Waiter]:
-    """Each is followed by its causes. Of many causes, the first few stand for the rest."""
+    """Each is followed by its causes. If there are many, only the first few are listed."""
     order: dict[Waiter, None] = {}
     left = [first]
     while left:

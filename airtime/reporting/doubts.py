@@ -9,7 +9,7 @@ from airtime.scheduler.installation import Installation
 
 
 def first_doubt(airflow: Installation, subject: Waiter, causes: Iterable[Waiter]) -> str | None:
-    """As a clause. It may lie in anything that led to the subject, in any DAG."""
+    """As a clause. It may come from anything that led to the subject, in any DAG."""
     seen: list[Waiter] = list(dict.fromkeys([subject, *causes]))
     known = set(seen)
     for waiter in seen:
@@ -22,7 +22,7 @@ def first_doubt(airflow: Installation, subject: Waiter, causes: Iterable[Waiter]
 
 
 def _doubts(airflow: Installation, subject: Waiter, waiter: Waiter) -> Iterator[str]:
-    """Only a task that has been tried counts. A branch puts in doubt only what comes after it."""
+    """Only a task that has been tried counts. A branch affects only its downstream tasks."""
     if isinstance(waiter, DagRow):
         return
     run = _run_of(waiter)

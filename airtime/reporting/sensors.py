@@ -37,7 +37,7 @@ def how_it_waits(airflow: Installation, ti: TaskInstance) -> str:
 
 
 def what_it_waits_for(airflow: Installation, ti: TaskInstance) -> Link:
-    """Of a task that still pokes, or whose latest try ended without success."""
+    """For a task that still pokes, or whose latest try ended without success."""
     is_over = ti.state in FINISHED or ti.state is State.UP_FOR_RETRY
     looks = f"{ti.task_id} {'looked' if is_over else 'looks'} for"
     waits = f"{ti.task_id} {'waited' if is_over else 'waits'}"

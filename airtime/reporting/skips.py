@@ -7,7 +7,7 @@ from airtime.reporting.links import Link, first_few, said
 
 
 def ruled_out(ti: TaskInstance) -> Link:
-    """The tasks before it may have been cleared since, so their states are those of now."""
+    """The tasks before it may have been cleared since, so these are their current states."""
     tasks = ti.run.tasks
     ended = [tasks[n] for n in ti.task.upstream if n in tasks and tasks[n].state in FINISHED]
     to_blame = BAD if ti.state is State.UPSTREAM_FAILED else {State.SKIPPED}

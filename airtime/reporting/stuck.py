@@ -15,7 +15,7 @@ __all__ = ["ran_nothing", "run_status", "task_status", "unknown_state"]
 
 
 def unknown_state(airflow: Installation, run: Run, task_id: str | None = None) -> list[str]:
-    """What to say first of a run, or of one of its tasks, that rests on what is not simulated."""
+    """What to say first of a run, or of one of its tasks, that depends on what is not simulated."""
     subject = run.tasks[task_id] if task_id else run
     reason = subject.reason
     if run.state is State.QUEUED or (reason and reason.why in (Why.RUN_MARKED, Why.TASK_MARKED)):

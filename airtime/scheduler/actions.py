@@ -133,7 +133,7 @@ def reset(
 
 
 def mark_run(airflow: Installation, run: Run, state: State) -> None:
-    """Tasks at work get the run's state, and those still to come are skipped."""
+    """Active tasks get the run's state, and those that have not started are skipped."""
     dag = run.owner.dag
     if state is State.RUNNING and not airflow.version.can_set_a_run_running:
         raise Refused(

@@ -44,7 +44,7 @@ def start_try(
     dag = row.dag if row.listed and not airflow.outage else airflow.folder.find_dag(row.dag, now)
     task = dag.tasks.get(ti.task_id) if dag else None
     if not dag or not task or accidents.worker_refuses(airflow, ti, dag, task, ignore_past):
-        if started_by is None:  # a backfill command never hears of it, and waits forever
+        if started_by is None:  # a backfill command is never told, and waits forever
             _cannot_start(airflow, ti, task)
         return
     ti.become(State.RUNNING, now)
@@ -63,7 +63,7 @@ def start_try(
 
 
 def _begin(context: Context) -> Outcome:
-    """A task whose outcome only the real system knows is played as ordinary work."""
+    """A task whose outcome only the real system knows is simulated as ordinary work."""
     ti, behaviour = context.ti, behaviours.of(context.task, context.script)
     ti.rendered = templates.render_task(*context)
     try:
@@ -135,7 +135,7 @@ def end_tries(airflow: Installation) -> bool:
 
 
 def conclude(airflow: Installation, ti: TaskInstance, outcome: Outcome) -> None:
-    """A stretch of work or a wait has come to this."""
+    """Apply the outcome of some work, or of a wait."""
     tries = airflow.executor.tries
     if not (attempt := tries.get(ti)):
         _apply(airflow, ti, ti.task, outcome)
@@ -163,7 +163,7 @@ def _kill(airflow: Installation, ti: TaskInstance) -> None:
 
 
 def restart_cleared(airflow: Installation) -> bool:
-    """A task that was cleared while it ran starts afresh, once its process has been stopped."""
+    """A task that was cleared while it ran starts again, once its process has been stopped."""
     cleared = airflow.executor.restarting
     for ti in reversed(cleared):
         if ti.state is State.RESTARTING:
@@ -206,7 +206,7 @@ def _apply(airflow: Installation, ti: TaskInstance, task: Task, outcome: Outcome
 
 
 def _wait(airflow: Installation, ti: TaskInstance, wait: Waiting) -> None:
-    """Of a sensor's many rests in reschedule mode, the log has the first."""
+    """A sensor in reschedule mode waits many times, and only the first is logged."""
     is_a_rest = wait.state is State.UP_FOR_RESCHEDULE
     ti.become(wait.state, airflow.now)
     airflow.executor.waits[ti] = wait

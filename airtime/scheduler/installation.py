@@ -51,7 +51,7 @@ class Executor(Row):
     restarting: list[TaskInstance] = field(default_factory=list)  # cleared while they ran
     commands: list[Any] = field(default_factory=list)  # Airflow 2's backfills
     scripts: dict[tuple[str, str], Script] = field(default_factory=dict)  # by DAG and task
-    has_watches: bool = False  # or ever had; a simulation without them need not ask
+    has_watches: bool = False  # or ever had; a simulation without them skips the checks
 
     def waiting(self) -> list[TaskInstance]:
         """Not those that have been marked or cleared since, or whose run was deleted."""

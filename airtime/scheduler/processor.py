@@ -59,7 +59,7 @@ def changed_files(before: Mapping[str, Loaded], after: Mapping[str, Loaded]) -> 
 
 
 def _store_files(airflow: Installation) -> None:
-    """Of two files that define one dag_id, the later by name wins.
+    """If two files define one dag_id, the one whose name sorts last wins.
 
     A DAG that no file defines any more is unlisted, and its rows stay as they are.
     """

@@ -207,7 +207,7 @@ def update_state(airflow: Installation, run: Run, dag: Dag) -> list[TaskInstance
 
 
 def _judge_by_last_tasks(airflow: Installation, run: Run, dag: Dag) -> None:
-    """Only the tasks with nothing after them decide. A run with no tasks succeeds."""
+    """Only the leaf tasks decide. A run with no tasks succeeds."""
     for name, ti in run.tasks.items():
         if ti.state in BAD and dag.tasks[name].decides_run:
             _end(airflow, run, State.FAILED, Why.RUN_FAILED, name, ti.state)

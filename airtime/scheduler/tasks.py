@@ -90,7 +90,7 @@ def could_start(airflow: Installation, ti: TaskInstance) -> bool:
 
 
 def _its_time_has_come(airflow: Installation, ti: TaskInstance, dag: Dag) -> bool:
-    """It may yet wait for the run before, or for its next try. The agenda is told which."""
+    """It may still wait for the run before, or for its next try. The agenda is told which."""
     task, agenda = dag.tasks[ti.task_id], ti.run.agenda
     agenda.check_again(task.task_id)
     if task.depends_on_past and dependencies.waits_for_past(ti.run, dag, task):
@@ -114,7 +114,7 @@ def rule_out(airflow: Installation, ti: TaskInstance, task: Task, state: State) 
 
 
 def schedule(airflow: Installation, ti: TaskInstance, task: Task) -> None:
-    """try_number rises here. An EmptyOperator succeeds on the spot, without a worker."""
+    """try_number rises here. An EmptyOperator succeeds at once, without a worker."""
     ti.try_number += ti.state is not State.UP_FOR_RESCHEDULE
     if task.needs_no_worker:
         ti.become(State.SUCCESS, airflow.now)

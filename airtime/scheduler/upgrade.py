@@ -12,7 +12,7 @@ UNDER_WAY = (State.QUEUED, State.RUNNING, State.RESTARTING, State.DEFERRED)
 
 
 def upgrade(airflow: Installation, to: Version) -> None:
-    """It ends an outage. Every file is read afresh, and may no longer load."""
+    """It ends an outage. Every file is read again, and may no longer load."""
     if airflow.version.name == to.name:
         raise Refused(f"This is {to} already.")
     for ti in airflow.db.all_tasks():

@@ -68,7 +68,7 @@ def run_the_mini_scheduler(airflow: Installation, parent: TaskInstance, dag: Dag
 
 
 def retry_a_cleared_try(airflow: Installation, ti: TaskInstance) -> bool:
-    """A task that is cleared while it runs counts as having failed, and waits out retry_delay.
+    """A task that is cleared while it runs counts as having failed, and waits for retry_delay.
 
     Recording: history/clear-running-task
     """

@@ -57,7 +57,7 @@ class ExternalTask(Behaviour):
 
 
 def count(airflow: Installation, sought: Sought, states: Collection[str]) -> float:
-    """How many of the runs are in those states. Of several tasks, each counts as its share."""
+    """How many of the runs are in those states. Each of several tasks counts as a fraction."""
     row = airflow.db.dags.get(sought.dag_id)
     if not row or not states:
         return 0

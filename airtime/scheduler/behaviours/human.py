@@ -21,7 +21,7 @@ class Choice(Behaviour):
     operators: ClassVar[tuple[str, ...]] = ("HITLOperator",)
 
     def start(self, context: Context) -> Outcome:
-        """A retry or a clear asks again, but in the words of the first time."""
+        """A retry or a clear asks again, but with the text of the first request."""
         airflow, ti, prompt = context.airflow, context.ti, _prompt(context)
         body = prompt.body and context.render(prompt.body)
         asked = replace(prompt, subject=context.render(prompt.subject), body=body)
@@ -71,7 +71,7 @@ class HumanBranch(Choice):
 def respond(
     airflow: Installation, ti: TaskInstance, options: list[str], user: str, form: dict[str, Any]
 ) -> None:
-    """A person answers. A request outlives its task, and an answer then has no effect."""
+    """A person answers. After its task ends, a request still takes an answer, to no effect."""
     if (request := ti.request) is None:
         raise Refused(f"{ti.task_id} has not asked for anything in this run.")
     _check_answer(request, options, user)
@@ -107,7 +107,7 @@ def _prompt(context: Context) -> Prompt:
 
 
 def _time_out(context: Context, request: Request) -> Outcome:
-    """Silence takes the defaults, if there are any."""
+    """If nobody answers, the defaults are used, if there are any."""
     prompt, request.timed_out = request.prompt, True
     if prompt.defaults is not None:
         request.chosen_options, request.responded_at = list(prompt.defaults), context.now

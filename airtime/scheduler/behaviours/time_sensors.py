@@ -38,7 +38,7 @@ class DateTime(Behaviour):
 
 
 class TimeOfDay(Behaviour):
-    """It goes by the present day, and not by the run's."""
+    """It uses today's date, and not the run's."""
 
     operators = ("TimeSensor", "TimeSensorAsync")
 

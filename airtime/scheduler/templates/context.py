@@ -213,7 +213,7 @@ class Context:
         return value if type(value) in DATA and not mark_in(value) else self.placeholder(name)
 
     def range(self, *limits: int) -> Any:
-        """Loops within loops could take hours, so past a limit their turns are unknown."""
+        """Loops within loops could take hours, so past a limit their result is unknown."""
         turns = safe_range(*limits)
         self.turns += len(turns)
         return turns if self.turns <= MAX_TURNS else self.placeholder("range")

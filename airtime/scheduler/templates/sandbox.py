@@ -99,7 +99,7 @@ def draws_on_files(tree: nodes.Template) -> bool:
 def _compiled(
     text: str, version: str, setup: Jinja
 ) -> tuple[jinja2.Template, frozenset[str] | None]:
-    """With the names that it uses, or None if it draws on another file, which may use any."""
+    """With the names that it uses, or None if it includes another file, which may use any."""
     sandbox = environment(version, setup)
     tree = sandbox.parse(text)
     names = frozenset(node.name for node in tree.find_all(nodes.Name))

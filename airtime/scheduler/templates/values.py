@@ -20,7 +20,7 @@ _MET: ContextVar[set[str]] = ContextVar("placeholders met")
 
 
 def shown(when: dt.datetime | None) -> Any:
-    """As pendulum, in whole seconds."""
+    """A date as a template sees it: a pendulum date, in whole seconds."""
     return when and pendulum.DateTime(
         when.year, when.month, when.day, when.hour, when.minute, when.second, 0, pendulum.UTC
     )

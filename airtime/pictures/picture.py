@@ -43,6 +43,7 @@ Key = tuple[str, Any]  # a label, and a function that draws its sample 22 pixels
 # and this style, and then shows only the line.
 STYLE = (
     "<style>.airtime-picture{container-type:inline-size}.airtime-picture>p{display:none}"
+    ".jp-RenderedHTMLCommon:has(.airtime-picture){padding-right:0}"  # a phone needs that room
     ".airtime-picture>div:first-of-type{display:block!important}"
     + "".join(
         f"@container (min-width:{width * SHRINK:.0f}px){{"

@@ -208,8 +208,8 @@ def test_a_notebook_gets_the_picture_and_the_slider():
     assert "<svg" in airtime.compare(old, new, AT, "2.11")._repr_mimebundle_()["text/html"]
     explorer = airtime.explore_change(old, new, AT, "2.11")
     assert "Never covered" in explorer.diagram().alt
-    explorer.controls["at"].index -= 8
-    assert "00:30" in explorer.code()
+    explorer.controls["at"].index -= 9
+    assert "00:00" in explorer.code()
     assert "No time is left out" in explorer.diagram().alt
 
 

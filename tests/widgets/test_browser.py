@@ -193,9 +193,9 @@ def test_a_reopened_notebook_shows_a_picture_or_one_line(jupyter, fresh, trusted
 
 
 SIZES = """output => ({
-  scrolls: [output, ...output.querySelectorAll("*")].some(
+  scrolls: [output, ...output.querySelectorAll("*")].filter(
     it => it.scrollWidth > it.clientWidth + 1
-      && /auto|scroll/.test(getComputedStyle(it).overflowX)),
+      && /auto|scroll/.test(getComputedStyle(it).overflowX)).map(it => it.className),
   scales: [...output.querySelectorAll("svg[role=img]")].filter(it => it.checkVisibility())
     .map(it => it.getBoundingClientRect().width / it.viewBox.baseVal.width),
 })"""
@@ -216,10 +216,10 @@ def test_pictures_and_widgets_fit_every_width(lesson, jupyter):
         page.set_viewport_size({"width": width, "height": 1000})
         for index in range(4):
             output = lab.select(page, index).locator(".jp-OutputArea-output")
-            page.wait_for_function(
-                f"""output => {{
-                    const {{scrolls, scales}} = ({SIZES})(output);
-                    return !scrolls && scales.length == 1 && scales[0] > 0.85 && scales[0] < 1.31;
-                }}""",
-                arg=output.element_handle(),
-            )
+            for _ in range(40):  # an explorer's new layout comes from the kernel
+                sizes = output.evaluate(SIZES)
+                if fits := len(sizes["scales"]) == 1 and 0.85 < sizes["scales"][0] < 1.31:
+                    break
+                page.wait_for_timeout(500)
+            assert fits, (width, index, sizes)
+            assert sizes["scrolls"] == [], (width, index)

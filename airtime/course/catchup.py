@@ -41,8 +41,8 @@ def catchup_off(dice: Dice) -> Variant:
 @question(
     LESSON,
     [
-        "max_active_runs limits the runs that are in progress at the same time.",
-        "What happens when one of them ends? Count the midnights, including the one at start_date.",
+        "max_active_runs does not limit the total number of runs.",
+        "What happens when a run ends? Count the midnights, including the one at start_date.",
     ],
 )
 def tamed_flood(dice: Dice) -> Variant:

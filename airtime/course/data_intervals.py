@@ -90,9 +90,9 @@ def unfiltered_query(dice: Dice) -> Variant:
     run = runs(sim)[-1]
     covered, so_far = ((shop.start(run) - since).days for since in (shop.dated(run), day))
     return Variant(
-        f"A shop opened at {stamp(day)}. Every day, it adds {orders} rows to its table of orders. "
-        f"On Airflow 3.3, a run of this DAG starts at {stamp(shop.start(run))}. How many orders "
-        "does its task count?",
+        f"A shop opened at {stamp(day)}. During each day, {orders} new orders go into its database "
+        f"table. On Airflow 3.3, a run of this DAG starts at {stamp(shop.start(run))}. Its task "
+        "counts orders with an SQL query. How many does it count?",
         file,
         orders * so_far,
         {"interval_filters_data": orders * covered},

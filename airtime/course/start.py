@@ -16,7 +16,7 @@ def first_start(dice: Dice) -> Variant:
     file = dag("stock", day, f"{minute} {hour} * * *", catchup=False)
     new, old = (played(version, file, day - HOUR, day + 2.5 * DAY) for version in ("3.3", "2.11"))
     return Variant(
-        "This DAG is switched on the day before its start_date, on Airflow 3.3. When does its "
+        "You switch on this DAG one day before its start_date. On Airflow 3.3, when does its "
         "first run start?",
         file,
         shop.start(runs(new)[0]),

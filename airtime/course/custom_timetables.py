@@ -1,15 +1,16 @@
 """The exercises of lesson 08."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from airtime.common.times import DAY
 from airtime.common.words import stamp
 from airtime.course import shop
-from airtime.course.shop import HOUR, dag3, deployed, runs
+from airtime.course.shop import dag3, deployed, runs
 from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
-from airtime.pictures.picture import heading, paragraph
+from airtime.pictures.picture import paragraph
 from airtime.pictures.shapes import RED
 from airtime.simulation.door import Simulation
 
@@ -31,11 +32,16 @@ class ShopPlugin(AirflowPlugin):
     name = "shop"
     timetables = [Nightly]
 """
+SUBCLASS = """
+
+class {name}(Nightly):
+    description = "{name} days"
+"""
 
 
-def _plugin(due: str = "end", closed: str = "", registered: bool = True) -> DagFile:
+def _plugin(due: str = "end", closed: str = "", more: str = "") -> DagFile:
     skip = f"\n        while start.isoweekday() {closed}:\n            start = start.add(days=1)"
-    text = CLASS.format(due=due, skip=skip if closed else "") + PLUGIN * registered
+    text = CLASS.format(due=due, skip=skip if closed else "") + more + PLUGIN
     return DagFile(text, "plugins/nightly.py")
 
 
@@ -45,19 +51,28 @@ def _deployed(plugin: DagFile, day: datetime) -> Simulation:
 
 @question(
     LESSON,
-    ["DagRunInfo has two parts.", "One says what the run is about, the other when it may start."],
+    [
+        "First find the start and the end of the first interval.",
+        "DagRunInfo has two parts. Which of them says when the run may start?",
+    ],
 )
 def late_run_after(dice: Dice) -> Variant:
-    day = dice.day()
-    plugin = _plugin(f"end.add(hours={dice.between(2, 9)})")
-    sim = shop.switch_on(_deployed(plugin, day), day + 2.5 * DAY)
+    saturday, hours = dice.monday() + 5 * DAY, dice.between(4, 9)
+    plugin = _plugin(f"end.add(hours={hours})", closed="> 5")
+    sim = shop.switch_on(_deployed(plugin, saturday), saturday + 4.5 * DAY)
+    first = runs(sim)[0]
     return Variant(
-        f"A DAG on Airflow 3.3 has this timetable, and its start_date is {stamp(day)}. When does "
-        "its first run start?",
+        f"A DAG on Airflow 3.3 has this timetable, and its start_date is {stamp(saturday)}. When "
+        "does its first run start?",
         plugin,
-        shop.start(runs(sim)[0]),
-        {"run_after_is_the_end": day + DAY, "runs_on_its_date": shop.dated(runs(sim)[0])},
-        "The scheduler waits for run_after. The interval only labels the run.",
+        shop.start(first),
+        {
+            "run_after_is_the_end": shop.dated(first) + DAY,
+            "runs_on_its_date": shop.dated(first),
+            "starts_at_start_date": saturday,
+        },
+        "The loop moves past the weekend, so the first interval is Monday. It ends on Tuesday at "
+        f"00:00. The scheduler waits for run_after, which this timetable puts {hours} hours later.",
         sim.timeline(),
         typed=True,
     )
@@ -66,43 +81,57 @@ def late_run_after(dice: Dice) -> Variant:
 @question(
     LESSON,
     [
-        "The loop moves the start of an interval, not its end.",
-        "A run starts at the end of its interval.",
+        "The loop decides on which days an interval can start. Each interval is one day long.",
+        "Look at run_after. On which day does the run for Monday start?",
     ],
 )
 def working_days(dice: Dice) -> Variant:
-    monday, first_closed = dice.monday(), dice.between(5, 6)
-    plugin = _plugin(closed=f">= {first_closed}")
+    monday, closed = dice.monday(), dice.between(2, 5)
+    plugin = _plugin(closed=f"in ({closed}, 7)")
     sim = shop.switch_on(_deployed(plugin, monday), monday + 6.9 * DAY)
+    name = f"{monday + (closed - 1) * DAY:%A}"
     return Variant(
-        f"A DAG on Airflow 3.3 has this timetable, and its start_date is {stamp(monday)}. "
-        "isoweekday() is 1 on a Monday. On which days of that week does a run start?",
+        f"Another shop is closed on {name}s and Sundays. Its DAG on Airflow 3.3 has this "
+        f"timetable, and its start_date is {stamp(monday)}. On which days of that week does a run "
+        "start?",
         plugin,
         {shop.start(run).date() for run in runs(sim)},
         {"runs_on_its_date": shop.days(sim)},
-        "Each working day's run starts at the midnight that ends it, so none waits over "
-        "the weekend.",
+        f"Every day except {name} and Sunday gets an interval. Its run starts at run_after, which "
+        "is the midnight at the end of that day. So a run starts on the day after each open day, "
+        "even if the shop is closed then.",
         sim.timeline(),
         among=shop.week(monday, 7),
     )
 
 
-@question(LESSON, ["The scheduler never imports your DAG file.", "How would it find this class?"])
+@question(
+    LESSON,
+    [
+        "The scheduler does not run DAG files. It gets only the name of a timetable's class.",
+        "Which names does the plugin list?",
+    ],
+)
 def no_plugin(dice: Dice) -> Variant:
-    day, wait = dice.day(), dice.between(2, 5)
-    plugin = _plugin(registered=False)
-    sim = _deployed(plugin, day)
-    mended = shop.switch_on(_deployed(_plugin(), day), day + wait * DAY + HOUR)
-
-    def outcome(sim: Simulation) -> str:
-        return f"{len(runs(sim))} runs" if sim.db.dags else "An import error, and no DAG"
-
+    day, name = dice.day(), dice.pick(["Delivery", "Bakery", "Market"])
+    plugin = _plugin(more=SUBCLASS.format(name=name))
+    ids = dice.shuffled(["orders", "refunds", "stock"])
+    listed, unlisted, plain = (
+        replace(dag3(dag_id, day, schedule), name=f"{dag_id}.py")
+        for dag_id, schedule in zip(ids, ("Nightly()", "Nightly()", "@daily"), strict=True)
+    )
+    unlisted = replace(unlisted, text=unlisted.text.replace("Nightly", name))
+    sim = deployed("3.3", day, plugin, listed, unlisted, plain)
     return Variant(
-        f"Apart from its imports, this is all of nightly.py. A DAG file on Airflow 3.3 has "
-        f"schedule=Nightly(). What is there {wait} days after its start_date?",
+        f"This file is in the plugins folder of Airflow 3.3. There are three DAGs, each in its own "
+        f"file: {ids[0]} has schedule=Nightly(), {ids[1]} has schedule={name}(), and {ids[2]} has "
+        'schedule="@daily". Which DAGs does Airflow load?',
         plugin,
-        outcome(sim),
-        {"timetable_just_works": outcome(mended)},
-        "No AirflowPlugin lists the class.",
-        paragraph(sim.remarks[0].text, RED) + heading("With a plugin:", "") + mended.timeline(),
+        set(sim.db.dags),
+        {"timetable_just_works": set(ids)},
+        f"The scheduler finds a timetable by the name of its class, among the classes that plugins "
+        f"list. {name} is not listed, and it does not help that its parent class is. So the file "
+        f"of {ids[1]} has an import error. Airflow's own schedules need no plugin.",
+        paragraph(sim.remarks[0].text, RED),
+        among=sorted(ids),
     )

@@ -38,51 +38,67 @@ def _outcome(file: DagFile, day: datetime, option: str | None) -> str:
 
 @question(
     LESSON,
-    ["The task's job is to get an answer. Did it get one?", "Look at the trigger_rule of notify."],
+    [
+        "The job of review is to get an answer. Did it get one?",
+        "Reject affects the task directly after review. What decides about notify?",
+    ],
 )
 def after_a_reject(dice: Dice) -> Variant:
-    meanings = {"none_failed": "unless one of them failed", "all_done": "however they ended"}
+    meanings = {"none_failed": "unless publish failed", "all_done": "in whatever state"}
     day, rule = dice.day(), dice.pick(list(meanings))
     file, failing, stopping = (
         dag3("prices", day, "@daily", _tasks(review, f', trigger_rule="{rule}"'))
         for review in ("", ", fail_on_reject=True", ", ignore_downstream_trigger_rules=True")
     )
     return Variant(
-        f"The trigger_rule of notify lets it run once the tasks before it are over, "
-        f"{meanings[rule]}. On Airflow 3.3, the reviewer clicks Reject. How do the three "
-        "tasks end?",
+        f"The trigger_rule of notify means: run when publish has ended, {meanings[rule]}. On "
+        "Airflow 3.3, the reviewer clicks Reject. In which states do the three tasks end?",
         file,
         _outcome(file, day, "Reject"),
         {
             "reject_fails": _outcome(failing, day, "Reject"),
             "reject_stops_everything": _outcome(stopping, day, "Reject"),
         },
-        f"review succeeds and skips its child. {rule} lets notify run after a skip.",
+        "Reject is an answer, so review succeeds. It skips only the task directly after it, which "
+        f"is publish. Further down, each task's trigger rule decides, and {rule} lets notify run "
+        "after a skipped task.",
         _answered(file, day, "Reject").graph(),
     )
 
 
 @question(
     LESSON,
-    ["Has the operator been given defaults?", "With no answer and no defaults, what can it do?"],
+    [
+        "After a timeout, Airflow looks for an argument called defaults. Does review have one?",
+        "With no answer at all, can review succeed? Then apply the trigger rules of the others.",
+    ],
 )
 def nobody_answers(dice: Dice) -> Variant:
-    day, hours = dice.day(), dice.between(2, 8)
-    file = dag3("prices", day, "@daily", _tasks(f", response_timeout=timedelta(hours={hours})"))
+    day, hours = dice.day(), dice.between(5, 9)
+    tasks = _tasks(f", response_timeout=timedelta(hours={hours})", ', trigger_rule="all_done"')
+    file = dag3("prices", day, "@daily", tasks)
     return Variant(
-        f"On Airflow 3.3, nobody answers within {hours} hours. How do the three tasks end?",
+        f"On Airflow 3.3, nobody answers within {hours} hours. In which states do the three "
+        "tasks end?",
         file,
         _outcome(file, day, None),
         {
             "timeout_approves": _outcome(file, day, "Approve"),
             "timeout_rejects": _outcome(file, day, "Reject"),
         },
-        "It has no defaults to fall back on, so it fails.",
+        "After a timeout, Airflow uses the task's defaults as the answer. review has no defaults, "
+        "so it fails, and publish cannot run. notify has the rule all_done, so it runs anyway.",
         _answered(file, day, None).gantt(),
     )
 
 
-@question(LESSON, ["A waiting task needs no worker.", "Its run is not over, though."])
+@question(
+    LESSON,
+    [
+        "A task that waits for a person is not running any code. Does it need a worker slot?",
+        "Its run has not finished. Which limit counts such runs?",
+    ],
+)
 def waiting_runs(dice: Dice) -> Variant:
     day, slots, limit = dice.day(), dice.between(1, 2), dice.between(3, 5)
     file = dag3("prices", day, "@daily", _tasks(), catchup=True, max_active_runs=limit)
@@ -92,7 +108,7 @@ def waiting_runs(dice: Dice) -> Variant:
         for dag_file in (file, file.replace(f"runs={limit}", "runs=99"))
     )
     return Variant(
-        f"This Airflow 3.3 has {words.count(slots, 'worker slot')}. The DAG is unpaused at "
+        f"This Airflow 3.3 has only {words.count(slots, 'worker slot')}. You unpause the DAG at "
         f"{stamp(on)}, and nobody answers. How many requests are waiting an hour later?",
         file,
         len(sim.awaiting_input),
@@ -100,7 +116,9 @@ def waiting_runs(dice: Dice) -> Variant:
             "waiting_holds_a_worker": slots,
             "waiting_holds_nothing": len(unlimited.awaiting_input),
         },
-        "Each task asks and gives its slot back, but the waiting runs fill max_active_runs.",
+        "Each review asks and then gives its worker slot back, so the slots are no limit. But a "
+        f"waiting run is still active. With max_active_runs={limit}, only {limit} runs can start "
+        "and ask. The other days must wait.",
         sim.timeline(),
         typed=True,
     )

@@ -1,97 +1,115 @@
 """The exercises of lesson 05."""
 
+import json
+from datetime import datetime
+
+from airtime.common.times import DAY
 from airtime.course import shop
-from airtime.course.shop import HOUR, MINUTE, dag, played, runs
+from airtime.course.shop import HOUR, MINUTE, dag3, played, runs
 from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
-from airtime.simulation.door import Simulation
 
 LESSON = Lesson("05_renames")
-SYNC = """
-for table in ["orders", "stock", "OLD"]:
-    BashOperator(task_id=f"sync_{table}", bash_command=f"sync {table}")
-"""
-RENAMES = [("users", "customers"), ("items", "products"), ("bills", "invoices")]
+RENAMES = [("items", "products"), ("bills", "invoices"), ("staff", "employees")]
 
 
-def _renamed(dice: Dice) -> tuple[Simulation, DagFile, str, str]:
-    day, (old, new) = dice.day(), dice.pick(RENAMES)
-    file = dag("sync", day, "@hourly", SYNC.replace("OLD", old))
-    sim = played("2.11", file, day, day + dice.between(3, 7) * HOUR + 30 * MINUTE)
-    sim.deploy(file.replace(old, new))
-    return sim, file, f"sync_{old}", f"sync_{new}"
+def _sync(day: datetime, *tables: str) -> DagFile:
+    tasks = f"""
+        for table in {json.dumps(tables)}:
+            BashOperator(task_id=f"sync_{{table}}", bash_command=f"sync {{table}}")
+    """
+    return dag3("sync", day, "@hourly", tasks)
 
 
 @question(
     LESSON,
     [
-        "On Airflow 2, the Grid gets its rows from the file.",
-        "Does an edit to a file change the database?",
+        "Airflow knows a task only by its task_id.",
+        "An edit to the file does not change the runs that have finished.",
     ],
 )
 def rows_after_a_rename(dice: Dice) -> Variant:
-    sim, file, old, new = _renamed(dice)
-    kept = sum(old in run.tasks for run in runs(sim))
-    green = sum(new in run.tasks for run in runs(sim))
-
-    def seen(cells: int, rows: int, name: str = old) -> str:
-        return (
-            f"The Grid shows {cells} green cells for {new}. The database has {rows} rows of {name}"
-        )
-
+    day, (old, new) = dice.day(), dice.pick(RENAMES)
+    before, between, after = dice.between(2, 4), dice.between(2, 4), dice.between(2, 3)
+    file = _sync(day, "orders", old)
+    sim = played("3.3", file, day, day + before * HOUR - 30 * MINUTE)
+    for edited, hours in ((_sync(day, "orders", new), between), (file, after)):
+        sim.deploy(edited)
+        sim.run_until(sim.now + hours * HOUR)
     return Variant(
-        f"After {kept} good runs on Airflow 2.11, {old} is renamed to {new}. What is there, "
-        "before the next run?",
+        f"On Airflow 3.3, this DAG has {before} runs. You rename sync_{old} to sync_{new}, and "
+        f"{between} more runs follow. Then you change the name back, and {after} more runs follow. "
+        f"In how many runs does Airflow now show a success for sync_{old}?",
         file,
-        seen(green, kept),
-        {"rename_keeps_history": seen(kept, kept, new), "rename_deletes_history": seen(green, 0)},
-        f"The Grid draws today's tasks, and {new} has no rows. The old rows are still in Browse.",
+        sum(f"sync_{old}" in run.tasks for run in runs(sim)),
+        {"rename_keeps_history": len(runs(sim)), "rename_deletes_history": after},
+        f"History belongs to the task_id, and a rename neither moves it nor deletes it. So "
+        f"sync_{old} has the first {before} runs and the last {after}. The {between} runs in "
+        f"between belong to sync_{new}, which is a different task to Airflow.",
         sim.grid(),
+        typed=True,
     )
 
 
 @question(
     LESSON,
     [
-        "Clearing a task wakes its run.",
-        "A run that is awake is compared with the DAG as it is now.",
+        "After a clear, the scheduler compares the run with the DAG as it is now.",
+        "Which of today's tasks have never run in that run?",
     ],
 )
 def clear_after_a_rename(dice: Dice) -> Variant:
-    sim, file, old, new = _renamed(dice)
-    cleared, since = dice.pick(["sync_orders", "sync_stock"]), sim.now
+    day, (old, new) = dice.day(), dice.pick(RENAMES)
+    file, cleared = _sync(day, "prices", "shops", old), dice.pick(["sync_prices", "sync_shops"])
+    sim = played("3.3", file, day, day + dice.between(2, 4) * HOUR + 30 * MINUTE)
+    since = sim.now
+    sim.deploy(_sync(day, "prices", "shops", new, "refunds"))
     sim.clear("sync", 0, cleared)
     sim.run_until(since + 10 * MINUTE)
     tasks = runs(sim)[0].tasks
     return Variant(
-        f"On Airflow 2.11, {old} has been renamed to {new}. The first run ended before that. "
-        f"You clear {cleared} in it, which asks Airflow to run that task again. Which tasks then "
-        "execute in that run?",
+        f"On Airflow 3.3, the first run of this DAG has succeeded. Later you edit the file, which "
+        f'is in a plain folder: you change "{old}" to "{new}", and add "refunds" to the list. '
+        f"Then you clear only {cleared} in the first run. Which tasks now run in that run?",
         file,
         {name for name, ti in tasks.items() if ti.start_date and ti.start_date >= since},
-        {"only_what_i_touched": {cleared}, "clear_reruns_everything": tasks.keys() - {old}},
-        f"The woken run gains {new}, which runs, and {old} is marked removed.",
+        {
+            "only_what_i_touched": {cleared},
+            "rename_keeps_history": {cleared, "sync_refunds"},
+            "clear_reruns_everything": tasks.keys() - {f"sync_{old}"},
+        },
+        f"After a clear, the scheduler compares the run with today's DAG, not with its old DAG "
+        f"version. {cleared} runs because you cleared it. sync_{new} and sync_refunds run because "
+        f"both are new to this run. sync_{old} is no longer in the file, so it becomes removed.",
         sim.grid(run=0),
         among=sorted(tasks),
     )
 
 
-@question(LESSON, ["Runs belong to a dag_id.", "What is the latest run of a DAG that has none?"])
+@question(
+    LESSON,
+    [
+        "The scheduler plans from the latest run of a DAG, and runs belong to a dag_id.",
+        "Where does catchup begin for a DAG that has no runs?",
+    ],
+)
 def new_dag_id(dice: Dice) -> Variant:
-    day, hours = dice.day(), dice.between(5, 12)
-    file = dag("sync", day, "@hourly")
-    sim = played("2.11", file, day, day + hours * HOUR + 15 * MINUTE)
-    before = len(runs(sim))
-    sim.deploy(file.replace('"sync"', '"warehouse_sync"'))
-    shop.switch_on(sim, sim.now + 15 * MINUTE)
+    day, before, paused = dice.day(), dice.between(6, 9), dice.between(2, 4)
+    file = dag3("sales", day, "@daily", catchup=True)
+    sim = played("3.3", file, day, day + (before - 1) * DAY + 9 * HOUR)
+    sim.deploy(file.replace('"sales"', '"shop_sales"'))
+    sim.run_until(sim.now + paused * DAY)
+    shop.switch_on(sim)
     return Variant(
-        f"On Airflow 2.11, this DAG has had its {before} runs and is up to date. You change its "
-        "dag_id to warehouse_sync, and unpause that. How many runs start in the next few minutes?",
+        f"On Airflow 3.3, this DAG has had {before} runs, including today's. You change its dag_id "
+        f"to shop_sales, and unpause shop_sales exactly {paused} days later. How many runs start "
+        "then?",
         file,
         len(runs(sim)) - before,
-        {"only_what_i_touched": 0, "same_defaults": 1},
-        "It is a new DAG with no history, so it catches up from start_date.",
+        {"rename_keeps_history": paused, "nothing_before_unpause": 0},
+        f"A new dag_id is a new DAG with no runs, so catchup begins at start_date. It repeats the "
+        f"{before} days that sales already loaded, and adds the {paused} days since then.",
         sim.timeline(),
         typed=True,
     )

@@ -3,7 +3,7 @@
 from airtime.common.times import DAY
 from airtime.common.words import stamp
 from airtime.course import shop
-from airtime.course.shop import HOUR, dag, dag3, deployed, played, runs
+from airtime.course.shop import HOUR, dag3, played, runs
 from airtime.exercises import Dice, Variant, question
 from airtime.exercises.catalogue import Lesson
 from airtime.loading.source import DagFile
@@ -15,48 +15,63 @@ LESSON = Lesson("06_rerunning_history")
 
 @question(
     LESSON,
-    ["The scheduler plans from its latest run.", "After the delete, which run is the latest?"],
+    [
+        "The scheduler plans forward from the latest run that exists.",
+        "After you delete the two runs, which run is the latest?",
+    ],
 )
 def deleted_newest_run(dice: Dice) -> Variant:
-    day = dice.day()
+    day, before = dice.day(), dice.between(5, 8)
     file = dag3("sales", day, "@daily", catchup=True)
-    sim = played("3.3", file, day, day + dice.between(3, 7) * DAY + 9 * HOUR)
-    before = len(runs(sim))
+    sim = played("3.3", file, day, day + (before - 1) * DAY + 9 * HOUR)
     sim.delete_run("sales", -1)
+    sim.delete_run("sales", 1)
     sim.run_until(sim.now + HOUR)
     return Variant(
-        f"On Airflow 3.3, this DAG has {before} runs. At 09:00 you delete the newest. How many "
-        "has it an hour later?",
+        f"On Airflow 3.3, this DAG has {before} runs, including today's. At 09:00 you delete two "
+        "of them: the second run and the newest run. How many runs does it have an hour later?",
         file,
         len(runs(sim)),
-        {"only_what_i_touched": before - 1},
-        "That date is due and has no run, so the scheduler makes it again, and its "
-        "task runs again.",
+        {"deleted_runs_stay_deleted": before - 2, "catchup_fills_gaps": before},
+        "The scheduler plans forward from the latest run that exists, which is now yesterday's. "
+        "So today's run is created again, and its task runs again. The gap at the second run is "
+        "further back, so it stays.",
         sim.timeline(),
         typed=True,
     )
 
 
 @question(
-    LESSON, ["A DAG can have only one run for each logical date.", "Which run gets there first?"]
+    LESSON,
+    [
+        "A DAG can have only one run for each logical date.",
+        "A logical date includes the time of day. At what time are this DAG's logical dates?",
+    ],
 )
 def manual_takes_a_turn(dice: Dice) -> Variant:
-    day, count = dice.day(), dice.between(3, 5)
-    file, taken = dag("sales", day, "@daily"), day + DAY * dice.between(1, count - 1)
-    sim = played("2.11", file, day, taken + 10 * HOUR)
-    left_alone = sim.copy()
-    sim.trigger("sales", taken)
-    for each in (sim, left_alone):
-        each.run_until(day + count * DAY + HOUR)
+    day, count = dice.day(), 5
+    file, days = dag3("sales", day, "@daily", catchup=True), shop.week(day, count)
+    first, second = dice.shuffled([day + DAY * number for number in range(1, count)])[:2]
+    at_noon = second + 12 * HOUR
+    sim = played("3.3", file, day, day + 10 * HOUR)
+    for logical_date in (first, at_noon):
+        sim.trigger("sales", logical_date)
+    sim.run_until(day + count * DAY - HOUR)
     return Variant(
-        f"On Airflow 2.11, at {stamp(taken + 10 * HOUR)}, you trigger this DAG with the logical "
-        f"date {taken:%Y-%m-%d} 00:00. By {stamp(sim.now)}, which dates have a scheduled run?",
+        f"On Airflow 3.3, at {stamp(day + 10 * HOUR)}, you trigger two manual runs of this DAG. "
+        f"You give them the logical dates {stamp(first)} and {stamp(at_noon)}. Which of these "
+        "days have a scheduled run in the end?",
         file,
         {shop.dated(run).date() for run in runs(sim) if run.run_type is RunType.SCHEDULED},
-        {"manual_is_like_scheduled": shop.days(left_alone)},
-        "The manual run has that date, so the scheduler silently leaves its own run out.",
+        {
+            "manual_run_is_always_extra": set(days),
+            "logical_date_is_a_day": set(days) - {first.date(), second.date()},
+        },
+        f"A logical date can have only one run. The manual run of {stamp(first)} has exactly the "
+        "date of a scheduled run, so the scheduler leaves that one out, with no warning. The "
+        "manual run at 12:00 is between two ticks, so it is just an extra run.",
         sim.timeline(),
-        among=shop.week(day, count),
+        among=days,
     )
 
 
@@ -64,70 +79,92 @@ def manual_takes_a_turn(dice: Dice) -> Variant:
     LESSON,
     [
         "On the command line, a date without a time means 00:00.",
-        "At what time of day are this DAG's logical dates?",
+        "Count the ticks from the first moment to the last, and include both.",
     ],
 )
 def backfill_range(dice: Dice) -> Variant:
-    day, count = dice.day(), dice.between(2, 4)
-    file = dag3("sales", day, f"0 {dice.between(3, 9)} * * *", catchup=False)
-    first, last = day + DAY, day + count * DAY
-    sim = played("3.3", file, day + 7.5 * DAY)
+    day, whole_days, hours = dice.day(), dice.between(1, 2), dice.pick([6, 8, 12])
+    file = dag3("sales", day, f"0 */{hours} * * *", catchup=False)
+    first, last, each_day = day + DAY, day + (1 + whole_days) * DAY, 24 // hours
+    sim = played("3.3", file, last + DAY + HOUR)
     sim.backfill("sales", first, last)
     sim.run_until(sim.now + HOUR)
     return Variant(
-        f"On Airflow 3.3, you backfill this DAG on the command line, with --from-date "
-        f"{first:%Y-%m-%d} --to-date {last:%Y-%m-%d}. Which days get a backfill run?",
+        f"This DAG has a tick every {hours} hours, from midnight. On Airflow 3.3, you backfill "
+        f"some past days that have no runs. On the command line, you give --from-date "
+        f"{first:%Y-%m-%d} --to-date {last:%Y-%m-%d}. How many runs does the backfill create?",
         file,
-        {shop.dated(run).date() for run in runs(sim) if run.run_type is RunType.BACKFILL},
-        {"backfill_covers_typed_days": set(shop.week(first, count))},
-        f"The range ends at {stamp(last)}, some hours before that day's logical date.",
+        sum(run.run_type is RunType.BACKFILL for run in runs(sim)),
+        {"backfill_covers_typed_days": (whole_days + 1) * each_day},
+        f"On the command line, a date without a time means 00:00. So the range ends at "
+        f"{stamp(last)}. Both ends are included, so the last day gets its midnight run, but none "
+        "of its later runs.",
         sim.timeline(),
-        among=shop.week(day, count + 2),
-    )
-
-
-@question(LESSON, ["On Airflow 3, a backfill has no process of its own.", "Who starts its runs?"])
-def backfill_while_paused(dice: Dice) -> Variant:
-    day, count = dice.day(), dice.between(3, 6)
-    file = dag3("sales", day, "@daily", catchup=False)
-    old = deployed("2.11", day + 7.5 * DAY, dag("sales", day, "@daily", catchup=False))
-    new = deployed("3.3", day + 7.5 * DAY, file)
-    for sim in (old, new):
-        sim.backfill("sales", day, day + (count - 1) * DAY)
-        sim.run_until(sim.now + HOUR)
-    return Variant(
-        f"This DAG is paused, on Airflow 3.3. You backfill its first {count} days. How many runs "
-        "have succeeded an hour later?",
-        file,
-        shop.succeeded(new),
-        {"backfill_works_while_paused": shop.succeeded(old)},
-        "The runs are created, and stay queued until the DAG is unpaused.",
-        new.timeline(),
         typed=True,
     )
 
 
-@question(LESSON, ["The task looks at itself in the run before.", "What state must it find there?"])
+@question(
+    LESSON,
+    [
+        "On Airflow 3, the scheduler starts the runs of a backfill.",
+        "What does the scheduler do for a DAG that is paused?",
+    ],
+)
+def backfill_while_paused(dice: Dice) -> Variant:
+    day, count = dice.day(), dice.between(2, 4)
+    asked = day + 6 * DAY + dice.between(8, 11) * HOUR
+    unpaused = asked + dice.between(3, 7) * HOUR
+    file = dag3("sales", day, "@daily", catchup=False)
+    sim = played("3.3", file, asked - 2 * HOUR)
+    sim.pause("sales")
+    sim.run_until(asked)
+    sim.backfill("sales", day, day + (count - 1) * DAY)
+    sim.run_until(unpaused)
+    shop.switch_on(sim)
+    return Variant(
+        f"On Airflow 3.3, a colleague has paused this DAG. At {stamp(asked)}, you create a "
+        f"backfill for its first {count} days. At {unpaused:%H:%M}, your colleague unpauses the "
+        "DAG. When does the first run of the backfill start?",
+        file,
+        min(shop.start(run) for run in runs(sim) if run.run_type is RunType.BACKFILL),
+        {"backfill_works_while_paused": asked},
+        "On Airflow 3, the scheduler runs backfills, and it starts nothing for a paused DAG. The "
+        "runs are created at once, but they stay queued until the DAG is unpaused.",
+        sim.timeline(),
+        typed=True,
+    )
+
+
+@question(
+    LESSON,
+    [
+        "With depends_on_past, a task looks at the same task in the run before.",
+        "What state must it find there, before it can start?",
+    ],
+)
 def after_a_failure(dice: Dice) -> Variant:
-    day, later = dice.day(), dice.between(3, 6)
-    file = dag3("ledger", day, "@daily", default_args='{"depends_on_past": True}')
+    day, good, later = dice.day(), dice.between(2, 4), dice.between(2, 4)
+    file = dag3("sales", day, "@daily", default_args='{"depends_on_past": True}')
 
     def story(file: DagFile) -> Simulation:
-        sim = deployed("3.3", day, file)
-        sim.behave("ledger", "load", fails=1)
-        shop.switch_on(sim).behave("ledger", "load")
-        sim.run_until(day + later * DAY + HOUR)
+        sim = played("3.3", file, day, day + good * DAY - HOUR)
+        for fails, wait in ((1, 2 * HOUR), (0, later * DAY)):
+            sim.behave("sales", "load", fails=fails)
+            sim.run_until(sim.now + wait)
         return sim
 
     sim = story(file)
     return Variant(
-        f"On Airflow 3.3, load fails in the first run. The fault is mended at once, but nobody "
-        f"clears the task. How many of the next {later} runs succeed?",
+        f"On Airflow 3.3, this DAG has had {len(runs(sim))} runs so far. In run number {good + 1}, "
+        "load failed because the database was down for a few minutes. There was no other "
+        "problem, and nobody has cleared anything. How many runs have succeeded?",
         file,
         shop.succeeded(sim),
         {"past_only_prevents_overlap": shop.succeeded(story(file.replace("True", "False")))},
-        "Each waits for a success in the run before it, until somebody clears or marks the "
-        "failed task.",
+        f"Only the {good} runs before the failure. With depends_on_past, load waits until it has "
+        "succeeded in the run before. So all the later runs wait, until somebody clears the "
+        "failed task or marks it as a success.",
         sim.grid(),
         typed=True,
     )

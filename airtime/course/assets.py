@@ -16,7 +16,7 @@ from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("13_assets")
-STOCK, RETURNS = "s3://shop/stock", "s3://shop/returns"
+STOCK, REFUNDS = "s3://shop/stock", "s3://shop/refunds"
 IMPORTS = """\
 from datetime import datetime
 from airflow.providers.standard.operators.bash import BashOperator
@@ -27,7 +27,7 @@ with DAG("reorder", schedule={schedule}):
     BashOperator(task_id="buy", bash_command="buy")
 """
 DATED = """
-with DAG("stock", start_date={start}, schedule="0 {hour} * * *"):
+with DAG("shelves", start_date={start}, schedule="0 {hour} * * *"):
     BashOperator(task_id="count", bash_command="count", outlets=[stock])
 
 with DAG("reorder", schedule=[stock]):
@@ -38,7 +38,7 @@ with DAG("reorder", schedule=[stock]):
 
 def _file(dags: str) -> DagFile:
     """The DAGs, below the assets that they name."""
-    named = {"stock": STOCK, "returns": RETURNS}
+    named = {"stock": STOCK, "refunds": REFUNDS}
     assets = "".join(f'{name} = Asset("{uri}")\n' for name, uri in named.items() if name in dags)
     return DagFile(f"{IMPORTS}\n{assets}{dags}")
 
@@ -59,32 +59,32 @@ def _update_hourly(sim: Simulation, assets: Iterable[str]) -> int:
     LESSON,
     [
         "A list waits for all its assets.",
-        "Airflow notes that an asset has been updated, but not how many times. Each run erases "
-        "those notes.",
+        "The DAG remembers which assets have been updated, but not how many times. After each "
+        "run, it needs a new update of both.",
     ],
 )
 def two_assets(dice: Dice) -> Variant:
     day, first, second = dice.day(), dice.between(2, 4), dice.between(3, 5)
-    updates = [*[STOCK] * first, *[RETURNS] * second, STOCK]
+    updates = [*[STOCK] * first, *[REFUNDS] * second, STOCK]
     sim, either, in_pairs = (
         _switched_on(schedule, day)
-        for schedule in ("[stock, returns]", "stock | returns", "[stock, returns]")
+        for schedule in ("[stock, refunds]", "stock | refunds", "[stock, refunds]")
     )
     return Variant(
-        f"On Airflow 3.3, this DAG is unpaused. stock is updated {first} times, then returns "
-        f"{second} times, and then stock once more. The updates are an hour apart. How many runs "
-        "does the DAG get?",
-        _file(REORDER.format(schedule="[stock, returns]")),
+        f"On Airflow 3.3, this DAG is unpaused. First, stock is updated {first} times. Then "
+        f"refunds is updated {second} times. Last, stock is updated once more. The updates are an "
+        "hour apart. How many runs does the DAG get?",
+        _file(REORDER.format(schedule="[stock, refunds]")),
         _update_hourly(sim, updates),
         {
             "list_of_assets_means_any": _update_hourly(either, updates),
             "one_run_for_each_update": _update_hourly(
-                in_pairs, [STOCK, RETURNS] * min(first + 1, second)
+                in_pairs, [STOCK, REFUNDS] * min(first + 1, second)
             ),
         },
         "A list waits until each of its assets has been updated since the last run. How often "
-        "does not matter. So the first update of returns starts a run. The other updates of "
-        "returns wait together, and the last update of stock starts the second run.",
+        "does not matter. So the first update of refunds starts a run. The other updates of "
+        "refunds wait together, and the last update of stock starts the second run.",
         sim.across(),
     )
 
@@ -132,16 +132,16 @@ def date_of_an_asset_run(dice: Dice) -> Variant:
     day, hour, hours = dice.day(), dice.between(22, 23), dice.between(3, 5)
     file = _file(DATED.format(start=shop.spelt(day), hour=hour))
     sim = deployed("3.3", day + hour * HOUR, file)
-    sim.behave("stock", "count", takes=hours * HOUR)
+    sim.behave("shelves", "count", takes=hours * HOUR)
     shop.switch_on(sim, day + DAY + 6 * HOUR)
-    (producer,), (consumer,) = runs_of(sim, "stock"), runs_of(sim, "reorder")
+    (producer,), (consumer,) = runs_of(sim, "shelves"), runs_of(sim, "reorder")
 
     def both_dated(moment: datetime) -> str:
         return words.listing(f"“{name} {moment.date()}” runs" for name in consumer.tasks)
 
     return Variant(
-        f"On Airflow 3.3, a run of stock starts at {stamp(shop.start(producer))}, and count takes "
-        f"{hours} hours. That starts a run of reorder. What do its two tasks do?",
+        f"On Airflow 3.3, a run of shelves starts at {stamp(shop.start(producer))}, and its task "
+        f"count takes {hours} hours. Then reorder gets a run. What do the tasks buy and log do?",
         file,
         words.listing(
             f"“{task.rendered}” runs" if task.state is State.SUCCESS else f"{name} fails"

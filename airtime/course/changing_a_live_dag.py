@@ -89,7 +89,7 @@ def days_after_weekly(dice: Dice) -> Variant:
     return Variant(
         f'On Airflow 3.3, stock has run every {tick:%A}, with "{weekly}" in its timetable. At '
         f"{stamp(at)} you deploy this file, in which only the cron expression is new. Which of "
-        "these days will ever be the logical date of a run?",
+        "these days get a run with that logical date, now or later?",
         new,
         dates(runs(sim)),
         {
@@ -107,7 +107,7 @@ def days_after_weekly(dice: Dice) -> Variant:
 @question(
     LESSON,
     [
-        "On Airflow 2.11, a run is dated by the start of its interval. Which tick comes next?",
+        "The upgrade does not move the ticks. On which day does the next run start?",
         "On Airflow 3.3, a cron string dates a run by the tick at which it is due.",
     ],
 )

@@ -135,7 +135,7 @@ def _gives_up(sim: Simulation) -> datetime:
     LESSON,
     [
         "Does the file tell the sensor what to do if fetch fails?",
-        "retries are for errors. Airflow treats a sensor's timeout as final.",
+        "A sensor is tried again after an error, but not after its timeout.",
     ],
 )
 def load_has_failed(dice: Dice) -> Variant:
@@ -156,7 +156,7 @@ def load_has_failed(dice: Dice) -> Variant:
     )
     return Variant(
         "On Airflow 3.3, fetch has failed this morning, and nobody fixes it. The sensor starts at "
-        f"{stamp(day + hour * HOUR)}. When does it fail for the last time?",
+        f"{stamp(day + hour * HOUR)}. When does it end in the state failed?",
         file,
         _gives_up(sim),
         {

@@ -20,22 +20,22 @@ from airflow.operators.latest_only import LatestOnlyOperator
 from airflow.operators.python import BranchPythonOperator, ShortCircuitOperator
 """
 DELIVERY = """
-    how = BranchPythonOperator(task_id="how", python_callable=pick_a_way)
+    choose = BranchPythonOperator(task_id="choose", python_callable=pick_a_way)
     stamp = BashOperator(task_id="stamp", bash_command="stamp")
     post = BashOperator(task_id="post", bash_command="post")
     fuel = BashOperator(task_id="fuel", bash_command="fuel")
     drive = BashOperator(task_id="drive", bash_command="drive")
     invoice = BashOperator(task_id="invoice", bash_command="invoice")
-    how >> stamp >> post >> invoice
-    how >> fuel >> drive >> invoice
+    choose >> stamp >> post >> invoice
+    choose >> fuel >> drive >> invoice
 """
 CLOSING = """
-    any_returns = ShortCircuitOperator(task_id="any_returns", python_callable=lambda: False)
+    any_refunds = ShortCircuitOperator(task_id="any_refunds", python_callable=lambda: False)
     refund = BashOperator(task_id="refund", bash_command="refund")
     count = BashOperator(task_id="count", bash_command="count")
     bank = BashOperator(task_id="bank", bash_command="bank")
     close = BashOperator(task_id="close", bash_command="close", trigger_rule="all_done")
-    any_returns >> refund >> close
+    any_refunds >> refund >> close
     count >> bank >> close
 """
 REMINDERS = """
@@ -70,7 +70,7 @@ def after_the_branch(dice: Dice) -> Variant:
 
     def play(dag_file: DagFile, fails: int = 0) -> Simulation:
         sim = deployed("3.3", day, dag_file)
-        sim.behave("delivery", "how", follows=chosen[0], fails=fails)
+        sim.behave("delivery", "choose", follows=chosen[0], fails=fails)
         return shop.switch_on(sim)
 
     def ending(tasks: Simulation, state: Simulation) -> str:
@@ -80,8 +80,8 @@ def after_the_branch(dice: Dice) -> Variant:
     sim, failed = play(file), play(file, fails=1)
     joined = play(file.replace('"invoice")', '"invoice", trigger_rule="one_success")'))
     return Variant(
-        f"On Airflow 3.3, the branch chooses {chosen[0]}, and no command fails. Which tasks run, "
-        "and how does the run end?",
+        f"On Airflow 3.3, the branch chooses the task {chosen[0]}, and no command fails. Which "
+        "tasks run, and how does the run end?",
         file,
         ending(sim, sim),
         {
@@ -89,8 +89,8 @@ def after_the_branch(dice: Dice) -> Variant:
             "skip_is_a_failure": ending(sim, failed),
         },
         f"The branch skips {other[0]}, which it did not choose. By default, a task is skipped if "
-        f"a task just before it was skipped. So the skip passes on to {other[1]}, and then to "
-        "invoice. A skip is not a failure, so the run succeeds.",
+        f"a task just before it was skipped. So {other[1]} is skipped, and then invoice "
+        "is too. A skip is not a failure, so the run succeeds.",
         sim.graph(),
     )
 
@@ -98,7 +98,7 @@ def after_the_branch(dice: Dice) -> Variant:
 @question(
     LESSON,
     [
-        "Which tasks can you reach by following the arrows from any_returns?",
+        "Which tasks can you reach by following the arrows from any_refunds?",
         "A short circuit skips tasks itself. It does not look at their trigger rules.",
     ],
 )
@@ -108,18 +108,18 @@ def no_orders_today(dice: Dice) -> Variant:
 
     def play(dag_file: DagFile) -> Simulation:
         sim = deployed("3.3", day, dag_file)
-        sim.behave("closing", "any_returns", returns=False)
+        sim.behave("closing", "any_refunds", returns=False)
         return shop.switch_on(sim)
 
     def work(done: Simulation) -> str:
-        names = [name for name in _succeeded(runs(done)[0]) if name != "any_returns"]
+        names = [name for name in _succeeded(runs(done)[0]) if name != "any_refunds"]
         return f"{words.listing(names)} run" if names else "no other task runs"
 
     sim = play(file)
     children_only = file.replace(": False", ": False, ignore_downstream_trigger_rules=False")
-    all_downstream = file.replace("count >>", "any_returns >> count >>")
+    all_downstream = file.replace("count >>", "any_refunds >> count >>")
     return Variant(
-        "On Airflow 3.3, any_returns runs first and returns False. No command fails. Which of the "
+        "On Airflow 3.3, any_refunds runs first and returns False. No command fails. Which of the "
         "other tasks run?",
         file,
         work(sim),

@@ -65,9 +65,9 @@ def a_bigger_pool(dice: Dice) -> Variant:
         for dag_file, limit in ((file, workers), (unlimited, 99))
     )
     return Variant(
-        f"This Airflow 3.3 has parallelism = {workers}. The DAG was slow, so the pool {POOL} has "
-        f"been raised from 3 slots to {slots}. One run starts, and nothing else is running. How "
-        "many of its 20 tasks run at once?",
+        f"On Airflow 3.3, parallelism is set to {workers}. This DAG was slow, so someone has "
+        f"raised the pool {POOL} from 3 slots to {slots}. One run starts, and nothing else is "
+        "running. How many of its 20 tasks run at once?",
         file,
         _running(sim),
         {"more_slots_always_help": _running(only_the_pool)},
@@ -124,29 +124,30 @@ def sensors_in_the_pool(dice: Dice) -> Variant:
 @question(
     LESSON,
     [
-        "Airflow does not check the pools when it reads a file.",
-        "Which state does a task have while it waits for a slot?",
+        "Nothing fails. Does save ever get a slot, and does its run ever end?",
+        "A run that has not ended counts against max_active_runs.",
     ],
 )
 def misspelt_pool(dice: Dice) -> Variant:
-    day, hours = dice.day(), dice.between(2, 9)
-    file = dag("prices", day, "@daily", PRICES)
+    day, limit, hours = dice.day(), dice.pick([2, 3, 5]), dice.between(6, 9)
+    file = dag("prices", day, "@hourly", PRICES, max_active_runs=limit)
     sim, failing = deployed("3.3", day, file), _with_pool(day, file, 2)
     failing.behave("prices", "save", fails=1)
-    right, mistaken = (
-        str(shop.runs(shop.switch_on(played, day + hours * HOUR))[0].tasks["save"].state)
-        for played in (sim, failing)
-    )
+
+    def fetches(played: Simulation) -> int:
+        shop.switch_on(played, day + hours * HOUR + HOUR / 2)
+        return sum(run.tasks["fetch"].state is State.SUCCESS for run in shop.runs(played))
+
     return Variant(
         "This file works on your test server. You copy it to a new Airflow 3.3, whose only pool "
-        f"is default_pool, and unpause it. Which state is save in, {hours} hours after the first "
-        "run starts?",
+        f"is default_pool, and unpause it at {stamp(day)}. How many times has fetch run by "
+        f"{hours:02}:30?",
         file,
-        right,
-        {"missing_pool_is_an_error": mistaken},
-        f"Pools are kept in Airflow's database, so copying the file does not create {POOL}. That "
-        "is not an import error, and nothing fails. The task is ready but never gets a slot, so "
-        "it stays scheduled until someone creates the pool.",
-        sim.gantt(),
+        fetches(sim),
+        {"missing_pool_is_an_error": fetches(failing)},
+        f"Copying the file does not create the pool {POOL}. Nothing fails, and fetch runs, because "
+        "it uses default_pool. But save never gets a slot, so it stays scheduled and its run never "
+        f"ends. After {limit} such runs, the DAG has reached max_active_runs, and no more start.",
+        sim.grid(),
         typed=True,
     )

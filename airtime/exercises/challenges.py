@@ -94,7 +94,9 @@ class Challenge:
 
     @cached_property
     def _judges(self) -> list[Judge]:
-        return [Judge(wanted.play, self.free) for wanted in self._wanted[: len(self.airflow)]]
+        """From plays of their own, so that an interrupt leaves none half played."""
+        outcomes = list(self._play(self.solution))[: len(self.airflow)]
+        return [Judge(wanted.play, self.free) for wanted in outcomes]
 
     def _play(self, file: DagFile) -> Iterator[Outcome]:
         """Yields outcomes one by one, so that a file that is wrong at once is not played on."""

@@ -53,7 +53,7 @@ def differences(
     """In the order in which to tell them. Both plays have gone on from `began` until `now`."""
     free, should, did = standard.free, standard.judged(wanted), standard.judged(got)
     since = to_utc(free.before) if free.before else DAWN
-    found = [*_newly_failing(wanted, got), *_unlike(standard, should, did, now)]
+    found = [*_newly_failing(standard, wanted, got), *_unlike(standard, should, did, now)]
     found = [it for it in found if max(it.work.due, (it.wanted or it.work).due) >= since]
     if free.before and not free.flood and not any(_flood(wanted, began)):
         found += _flood(got, began)
@@ -144,10 +144,13 @@ def _unlike(
             yield Difference(Kind.ADDED, work)
 
 
-def _newly_failing(wanted: list[Work], got: list[Work]) -> Iterator[Difference]:
-    troubled = {work.due for work in wanted if work.has_failed}
+def _newly_failing(standard: Standard, wanted: list[Work], got: list[Work]) -> Iterator[Difference]:
+    def run(work: Work) -> Hashable:
+        return standard.run_of(work) or work.due
+
+    troubled = {run(work) for work in wanted if work.has_failed}
     for work in got:
-        if work.has_failed and not work.told_to_fail and work.due not in troubled:
+        if work.has_failed and not work.told_to_fail and run(work) not in troubled:
             yield Difference(Kind.NEWLY_FAILING, work)
 
 

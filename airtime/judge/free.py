@@ -18,11 +18,11 @@ class Free:
     text: str | None = None  # a regular expression for the parts of a command that do not matter
     logical_date: bool = False  # a command may name its run's logical date, whichever that is
     python: bool = False  # Python code may replace a command that is the same in every run
-    other_commands: bool = False  # programs that the wanted file never runs
+    new_tasks: bool = False  # if they run programs that the wanted file never runs
 
     # When it is run
     late: timedelta | None = timedelta(minutes=5)  # how much later it may start; None for any time
-    hour: bool = False  # a run may be due at any time of the same day
+    hour: bool = False  # a run may be due at any hour of its day; with late=None, so may its work
     when: bool = False  # any run may do the work, if it is done within two days
     at_once: int | None = None  # but no more than this many pieces of work at a time
     before: When | None = None  # runs that are due before this may do anything
@@ -36,4 +36,4 @@ class Free:
 
     @property
     def keeps_the_time(self) -> bool:
-        return not (self.hour or self.when)
+        return not (self.when or (self.hour and self.late is None))

@@ -22,6 +22,7 @@ class Standard:
             raise AirtimeError("The file to compare with runs no task, so it sets no standard.")
         tries = [work for work in tries if work.deed.sort is not Sort.STEERING] or tries
         self._jobs = {(work.deed.sort, work.deed.job) for work in tries}
+        self._task_ids = {work.task_id for work in tries}
         deeds: dict[str, dict[str, Deed]] = defaultdict(dict)
         for work in tries:
             deeds[work.task_id][self._freed(work).spelling] = self._freed(work)
@@ -42,7 +43,9 @@ class Standard:
             deed = self._freed(work)
             if free.python and deed.sort is Sort.CODE and not deed.is_harmless:
                 deed = self._replaced_by(work) or deed
-            if not self._counts(deed) or (work.told_to_fail and not free.keeps_the_time):
+            if not self._counts(deed, work.task_id) or (
+                work.told_to_fail and not free.keeps_the_time
+            ):
                 continue
             if free.retries and work.has_failed:
                 if work.is_retry:
@@ -50,13 +53,11 @@ class Standard:
                 work = work._replace(outcome=State.FAILED)
             yield work if deed is work.deed else work._replace(deed=deed)
 
-    def _counts(self, deed: Deed) -> bool:
+    def _counts(self, deed: Deed, task_id: str) -> bool:
         if deed.sort is Sort.RUN_FAILURE:
             return not self.free.failures
-        is_new = (deed.sort, deed.job) not in self._jobs
-        if is_new and deed.sort is Sort.CODE and (Sort.COMMAND, deed.job) in self._jobs:
-            return not deed.is_harmless
-        return not (is_new and (deed.is_harmless or self.free.other_commands))
+        is_free = deed.is_harmless or (self.free.new_tasks and task_id not in self._task_ids)
+        return not is_free or (deed.sort, deed.job) in self._jobs
 
     def _freed(self, work: Work) -> Deed:
         deed, free = work.deed, self.free

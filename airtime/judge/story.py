@@ -95,11 +95,12 @@ def _planned(sim: Simulation, row: DagRow) -> Iterator[datetime]:
 
 
 def _ticks(sim: Simulation) -> list[datetime]:
-    """When the next runs of the slowest DAG are due. Without a schedule, a day apart."""
+    """When the next runs of the slowest DAG are due; of equals, the one that comes first.
+    Without a schedule, they are a day apart."""
     plans = (list(islice(_planned(sim, row), TICKS)) for row in _listed(sim))
     return max(
         (plan for plan in plans if len(plan) == TICKS),
-        key=lambda plan: plan[-1] - plan[0],
+        key=lambda plan: (plan[-1] - plan[0], sim.now - plan[0]),
         default=[sim.now + DAY * number for number in range(1, TICKS + 1)],
     )
 

@@ -94,6 +94,7 @@ def test_a_date_from_the_wall_clock_is_wrong_when_a_run_is_late_or_cleared(clock
             "UTC, the task load runs “load 2024-01-09” again, so it is done twice.",
         ),
         ("through_both_changes", {"catchup=True,": ""}, "on Airflow 3.3. After the upgrade"),
+        ("always_a_fresh_report", {'"fetch")': '"fetch; purge")'}, "“purge”, which should not"),
         ("gentle_catchup", {"runs=2": "runs=3"}, "3 tasks run at the same time. The limit is 2."),
         ("every_day_once", {'1,4"': '1,4", catchup=False'}, "When the scheduler is down for"),
         ("rename_without_a_flood", {"@hourly": "0 * * 1-11 *"}, "none is due for 31 days"),
@@ -122,6 +123,22 @@ def test_wrong_work_is_named(name, edits, said):
         ("safe_to_rerun", {"macros.ds_add(ds, -1)": yesterday("logical_date")}),
         ("safe_to_rerun", {'"load",': '"load", depends_on_past=True, env={"A": "b"},'}),
         ("silence_means_no", {"@daily": "0 22 * * *"}),
+        (
+            "report_after_the_load",
+            {
+                "0 6 *": "0 2 *",
+                "execution_delta=timedelta(hours=4),": "",
+                "hours=6": "hours=10",
+                "wait >> ": "[wait, DateTimeSensor(task_id='six', target_time=SIX)] >> ",
+                "with DAG": "from airflow.sensors.date_time import DateTimeSensor\n"
+                "SIX = '{{ data_interval_end.replace(hour=6) }}'\nwith DAG",
+            },
+        ),
+        (
+            "room_for_the_load",
+            {"@daily": "5 0 * * *", RESTS: f"{RESTS}, execution_delta=timedelta(minutes=5)"},
+        ),
+        ("every_report_one_mail", {">> mail": '>> mail >> EmptyOperator(task_id="end")'}),
         ("first_monday", {LOAD: f"{LOAD} >> task(lambda: print(1), task_id='say')()"}),
         (
             "green_and_empty",

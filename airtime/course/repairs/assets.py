@@ -52,7 +52,7 @@ with DAG("report", start_date=datetime(2024, 1, 1), schedule=[orders, prices]):
     ],
     now="2024-01-10 12:00",
     picture=lambda sim: sim.grid("report"),
-    free=Free(retries=True, python=True, other_commands=True, catchup=True, before="2024-01-11"),
+    free=Free(retries=True, python=True, new_tasks=True, catchup=True, before="2024-01-11"),
 )
 def always_a_fresh_report(sim: Simulation, file: DagFile) -> Iterator[Scene]:
     sim.deploy(file)

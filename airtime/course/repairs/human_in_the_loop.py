@@ -51,6 +51,7 @@ TRUSTING = dag3("prices", datetime(2024, 1, 1), "@daily", REVIEW)
         retries=True,
         python=True,
         hour=True,
+        late=None,
         catchup=True,
         before="2024-01-03",
         flood=True,

@@ -72,6 +72,7 @@ SIX_HOURS = "timeout=timedelta(hours=6)"
         retries=True,
         manual_runs=True,
         catchup=True,
+        hour=True,
         before="2024-01-10",
         late=5 * MINUTE,
     ),

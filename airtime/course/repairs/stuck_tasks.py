@@ -72,6 +72,8 @@ def _misspelt(file: DagFile) -> DagFile:
         task_ids=True,
         retries=True,
         catchup=True,
+        hour=True,
+        manual_runs=True,
         failures=True,
         before="2024-01-10",
         late=10 * MINUTE,

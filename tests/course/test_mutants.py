@@ -38,9 +38,9 @@ REASONS = {
     "fridays_report": [*ANY, FIRST_DAY],
     "first_monday": [*ANY, FIRST_DAY, CATCHUP],
     "green_and_empty": [*ANY, HOUR, ORDER],
-    "every_report_one_mail": [RETRIES],
+    "every_report_one_mail": [RETRIES, r"rule: 'choose' has depends_on_past"],  # it only queues
     "report_after_the_load": [*ANY, FIRST_DAY],
-    "room_for_the_load": [*ANY, FIRST_DAY],
+    "room_for_the_load": [*ANY, FIRST_DAY, r"setting: poke_interval=360"],  # within ten minutes
     "always_a_fresh_report": [RETRIES],
     "through_both_changes": [TASK_ID, RETRIES, ORDER],
 }

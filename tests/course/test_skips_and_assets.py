@@ -50,6 +50,7 @@ def test_a_right_join_and_mail_pass(edits):
         ({"[full, quick] >>": "full\n    choose >> quick >>"}, "When full is chosen"),
         ({'"mail")': '"mail", trigger_rule="none_failed")'}, "neither count"),
         ({'"latest")': '"latest", trigger_rule="all_done")'}, "When full fails"),
+        ({'command="quick"': 'command="quick", depends_on_past=True'}, "When quick is slow"),
         ({'"mail")': '"mail", depends_on_past=True)'}, "When full is slow"),
     ],
 )

@@ -71,6 +71,7 @@ def every_report_one_mail(sim: Simulation, file: DagFile) -> Iterator[Scene]:
         ("When full fails", "full", MINUTE, 1000),
         ("When full is slow", "full", 3 * HOUR, 0),
         ("When neither count is chosen", None, None, 0),
+        ("When quick fails", "quick", MINUTE, 1000),
         ("When quick is slow", "quick", 3 * HOUR, 0),
         ("When quick is chosen", "quick", MINUTE, 0),
     ):

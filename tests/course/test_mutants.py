@@ -22,18 +22,19 @@ RETRIES = r"rule: .* retries=2"
 FIRST_DAY = r"setting: start_date=(pendulum\.)?datetime\((2023|2024, 2|2024, 1, 2)$"
 CATCHUP = r"setting: catchup=True"
 HOUR = r'setting: schedule="1 0 \* \* \*'
-ORDER = r"rule: 'load' has depends_on_past"  # later loads wait until a failed one is cleared
+ORDER = r"rule: '(load|review|notify)' has depends_on_past"  # it waits for a failure's clear
 NOTIFY = r"arrow: .*(<<|;) notify|rule: 'notify' has trigger_rule"  # it need not wait
+QUEUEING = r"setting: max_active_runs=1|extra: an echo after"  # the next load starts later
 ANY = [DAG_ID, TASK_ID, RETRIES]
 REASONS = {
     "half_past_six": [*ANY, FIRST_DAY, CATCHUP],
     "every_day_once": [*ANY, r"clock: .*--from \{\{ logical_date \| ts"],  # that day's midnight
-    "gentle_catchup": [*ANY, HOUR, ORDER, r"setting: max_active_runs=1"],
+    "gentle_catchup": [*ANY, HOUR, ORDER, QUEUEING],
     "same_on_both": [TASK_ID, RETRIES, ORDER],
     "berlin_report": [*ANY, FIRST_DAY],
     "rename_without_a_flood": [*ANY, ORDER],
     "safe_to_rerun": [*ANY, FIRST_DAY, ORDER],
-    "silence_means_no": [DAG_ID, RETRIES, FIRST_DAY, HOUR, NOTIFY],
+    "silence_means_no": [DAG_ID, RETRIES, FIRST_DAY, HOUR, NOTIFY, ORDER],
     "after_the_upload": [],
     "fridays_report": [*ANY, FIRST_DAY],
     "first_monday": [*ANY, FIRST_DAY, CATCHUP],
@@ -41,7 +42,7 @@ REASONS = {
     "every_report_one_mail": [RETRIES, r"rule: 'choose' has depends_on_past"],  # it only queues
     "report_after_the_load": [*ANY, FIRST_DAY],
     "room_for_the_load": [*ANY, FIRST_DAY, r"setting: poke_interval=360"],  # within ten minutes
-    "always_a_fresh_report": [RETRIES],
+    "always_a_fresh_report": [RETRIES, r"extra: a purge"],  # the brief allows new tasks
     "through_both_changes": [TASK_ID, RETRIES, ORDER],
 }
 

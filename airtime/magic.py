@@ -18,13 +18,14 @@ Names = dict[str, Any]  # what the notebook has bound
 def dag(names: Names, line: str, cell: str) -> None:
     """%%dag NAME [FILE] binds NAME to the cell's text, as NAME.py or as FILE."""
     name, _, file = line.partition(" ")
-    names[_free_name(name, "%%dag sales")] = as_file(cell, file.strip() or f"{name}.py")
+    _check_name(name, "%%dag sales")
+    names[name] = as_file(cell, file.strip() or f"{name}.py")
 
 
 def edit(names: Names, line: str, cell: str) -> "Diff":
     """%%edit NEW OLD binds NEW to the file OLD, with each "- old text" replaced by "+ new text"."""
     new, _, old = (part.strip() for part in line.partition(" "))
-    _free_name(new, "%%edit faster sales")
+    _check_name(new, "%%edit faster sales")
     if new == old:
         raise AirtimeError(f"Give the edited file a new name, so that {old} stays as it is.")
     before = after = names.get(old)
@@ -56,12 +57,11 @@ class Diff:
         return markup.STYLE + markup.plain(markup.diff(self.text))
 
 
-def _free_name(name: str, example: str) -> str:
+def _check_name(name: str, example: str) -> None:
     if not name.isidentifier() or keyword.iskeyword(name) or name == "airtime":
         raise AirtimeError(
             f"Give the cell a Python name of its own, as in {example}, not {name!r}."
         )
-    return name
 
 
 def _changed(file: DagFile, change: str) -> DagFile:

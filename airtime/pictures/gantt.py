@@ -220,7 +220,7 @@ def _merged_bars(spells: list[Spell], axis: Axis, ink: Ink) -> list[Shape]:
 
 
 def _key(run: Run, has_requests: bool, ways: set[str | None], bands: list[Box]) -> Picture:
-    keys = {"working": lambda x, y: _bar(x, x + 22, y, GREEN)}
+    keys = {"running": lambda x, y: _bar(x, x + 22, y, GREEN)}
     if any(_has_failed(spell) for ti in run.tasks.values() for spell in ti.spells):
         keys["a failed try"] = lambda x, y: _bar(x, x + 22, y, RED)
     human = {

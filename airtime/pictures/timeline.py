@@ -275,7 +275,7 @@ def _highlight(x: float, top: float, width: float, height: float) -> Box:
 
 KEYS = {
     "logical date": lambda x, y: [_date(x + 16, y, True)],
-    "date with no run": lambda x, y: [_date(x + 16, y, False)],
+    "date with no run (yet)": lambda x, y: [_date(x + 16, y, False)],
     "data interval": lambda x, y: _bar(Fate.RAN, GREEN, x, x + 22, y),
     "run_after": lambda x, y: [upright(x + 18, y - 9, y + 9, TEXT, 2)],
     "actual start": lambda x, y: [_start(x + 9, y, GREEN)],
@@ -296,7 +296,7 @@ def marks(airflow: Installation, row: DagRow, folds: Folds, axis: Axis) -> set[s
         if line.interval and line.interval.start < line.interval.end:
             used.add(BAR_KEYS.get(line.fate, "not run yet"))
         elif line.interval and not line.run and folded[-1].date in axis:
-            used.add("date with no run")
+            used.add("date with no run (yet)")
         if line.interval and line.run:
             used.add("logical date")
         if line.run and line.run.first_start:
@@ -308,7 +308,7 @@ def marks(airflow: Installation, row: DagRow, folds: Folds, axis: Axis) -> set[s
 
 def key(used: Collection[str]) -> Picture:
     """A bar of a date with no run has its hollow dot, which then needs no entry of its own."""
-    said = {"date with no run"} if {"never run", "not run yet"} & {*used} else ()
+    said = {"date with no run (yet)"} if {"never run", "not run yet"} & {*used} else ()
     return legend(entry for entry in KEYS.items() if entry[0] in used and entry[0] not in said)
 
 

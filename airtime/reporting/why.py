@@ -250,7 +250,7 @@ def now(airflow: Installation, row: DagRow) -> Iterator[Part]:
         yield f"When {row.dag_id} runs is unknown: {row.dag.unsimulated}."
         made += " in the simulation"
     schedule = schedule_of(row.dag)
-    yield f"{row.dag_id} runs {schedule}, and has {made} at {stamp(airflow.now)}."
+    yield f"{row.dag_id} is set to run {schedule}, and has {made} at {stamp(airflow.now)}."
     if not row.listed:
         yield "No file defines it any more, so the scheduler ignores it."
     elif held := held_at(airflow, row, airflow.now):

@@ -16,6 +16,7 @@ LISTED = {
     "backfill-races-the-scheduler.2.11": "two of Airflow's processes race",
     "clear-inside-a-backfill.2.11": "Airflow's own result differs between recordings",
 }
+SAMPLE = set(list(RECORDINGS)[::5])  # the others are among the slow tests
 DAG_FILES = sorted((CONFORMANCE / "loading" / "dags").glob("*.py"))
 
 
@@ -23,6 +24,8 @@ def case(name):
     marks = (
         [pytest.mark.xfail(reason=LISTED[name], raises=AssertionError)] if name in LISTED else []
     )
+    if name not in SAMPLE:
+        marks.append(pytest.mark.slow)
     return pytest.param(*RECORDINGS[name], id=name, marks=marks)
 
 

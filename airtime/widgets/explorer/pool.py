@@ -16,13 +16,13 @@ from airflow import DAG
 from airflow.operators.bash import BashOperator
 from airflow.sensors.external_task import ExternalTaskSensor
 
-once = dict(schedule="@once", start_date=datetime(2024, 1, 1))
+monday = datetime(2024, 1, 1)
 """
-DAGS = """with DAG("load", **once):  # fetch takes 20 minutes, copy 15
-    fetch = BashOperator(task_id="fetch", bash_command="a")
-    fetch >> BashOperator(task_id="copy", bash_command="b",
+DAGS = """with DAG("load", schedule="@once", start_date=monday):
+    fetch = BashOperator(task_id="fetch", bash_command="a")  # 20 minutes
+    fetch >> BashOperator(task_id="copy", bash_command="b",  # 15 minutes
         pool="db")  # db has {slots}
-with DAG("report", **once):
+with DAG("report", schedule="@once", start_date=monday):
     for n in (1, 2, 3):
         ExternalTaskSensor(task_id=f"wait_{{n}}", pool="db",
             external_dag_id="load", {mode})

@@ -24,7 +24,7 @@ CATCHUP = r"setting: catchup=True"
 HOUR = r'setting: schedule="1 0 \* \* \*'
 ORDER = r"rule: '(load|review|notify)' has depends_on_past"  # it waits for a failure's clear
 NOTIFY = r"arrow: .*(<<|;) notify|rule: 'notify' has trigger_rule"  # it need not wait
-QUEUEING = r"setting: max_active_runs=1|extra: an echo after"  # the next load starts later
+QUEUEING = r"setting: max_active_runs=1|extra: an echo"  # the next load starts later
 ANY = [DAG_ID, TASK_ID, RETRIES]
 REASONS = {
     "half_past_six": [*ANY, FIRST_DAY, CATCHUP],
@@ -32,7 +32,7 @@ REASONS = {
     "gentle_catchup": [*ANY, HOUR, ORDER, QUEUEING],
     "same_on_both": [TASK_ID, RETRIES, ORDER],
     "berlin_report": [*ANY, FIRST_DAY],
-    "rename_without_a_flood": [*ANY, ORDER],
+    "rename_without_a_flood": [*ANY, ORDER, QUEUEING],
     "safe_to_rerun": [*ANY, FIRST_DAY, ORDER],
     "silence_means_no": [DAG_ID, RETRIES, FIRST_DAY, HOUR, NOTIFY, ORDER],
     "after_the_upload": [],

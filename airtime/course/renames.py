@@ -69,8 +69,8 @@ def clear_after_a_rename(dice: Dice) -> Variant:
     sim.run_until(since + 10 * MINUTE)
     tasks = runs(sim)[0].tasks
     return Variant(
-        f"On Airflow 3.3, the first run of this DAG has succeeded. Later you edit the file, which "
-        f'is in a plain folder: you change "{old}" to "{new}", and add "refunds" to the list. '
+        f"On Airflow 3.3, the first run of this DAG has succeeded. Later you edit the file in "
+        f'the dags folder: you change "{old}" to "{new}", and add "refunds" to the list. '
         f"Then you clear only {cleared} in the first run. Which tasks now run in that run?",
         file,
         {name for name, ti in tasks.items() if ti.start_date and ti.start_date >= since},

@@ -60,7 +60,7 @@ def manual_takes_a_turn(dice: Dice) -> Variant:
     return Variant(
         f"On Airflow 3.3, at {stamp(day + 10 * HOUR)}, you trigger two manual runs of this DAG. "
         f"You give them the logical dates {stamp(first)} and {stamp(at_noon)}. Which of these "
-        "days have a scheduled run in the end?",
+        "days get a scheduled run?",
         file,
         {shop.dated(run).date() for run in runs(sim) if run.run_type is RunType.SCHEDULED},
         {
@@ -156,9 +156,10 @@ def after_a_failure(dice: Dice) -> Variant:
 
     sim = story(file)
     return Variant(
-        f"On Airflow 3.3, this DAG has had {len(runs(sim))} runs so far. In run number {good + 1}, "
-        "load failed because the database was down for a few minutes. There was no other "
-        "problem, and nobody has cleared anything. How many runs have succeeded?",
+        f"On Airflow 3.3, this DAG has had {len(runs(sim))} runs so far. In the run of "
+        f"{stamp(day + good * DAY)}, load failed because the database was down for a few minutes. "
+        "There was no other problem, and nobody has cleared anything. How many runs have "
+        "succeeded?",
         file,
         shop.succeeded(sim),
         {"past_only_prevents_overlap": shop.succeeded(story(file.replace("True", "False")))},

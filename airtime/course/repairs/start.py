@@ -16,7 +16,7 @@ MIDNIGHT = dag3("sales", datetime(2024, 1, 1), "0 0 * * *", catchup=False)
 
 @repair(
     LESSON,
-    brief="The shops upload their sales during the night, so midnight is too early to load them. "
+    brief="The shop uploads its sales during the night, so midnight is too early to load them. "
     "Make the runs start at 06:30 UTC every day, on Airflow 3.3.",
     starter=MIDNIGHT,
     solution=MIDNIGHT.replace("0 0 * * *", "30 6 * * *"),

@@ -3,12 +3,15 @@
 import gzip
 import mimetypes
 import threading
-from contextlib import contextmanager
+import zlib
+from contextlib import contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 import lab
+
+from airtime.exercises.handin import HandIn
 
 SUB_PATH = "/a teacher/course/"
 # Every request that is not for loopback goes to a proxy that is not there. Workers' too.
@@ -21,11 +24,17 @@ def _compressed(content):
 
 
 class Host(ThreadingHTTPServer):
-    """It compresses, lets a browser cache for ten minutes, and notes what it is asked."""
+    """It compresses and lets a browser cache as GitHub Pages does, and notes what it is asked.
+
+    A file whose name fits a pattern in `withheld` is not found. One that fits `cut_short` breaks
+    off half way. One that fits `delayed` waits until `go_on` is set.
+    """
 
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.folder, self.asked, self.sent, self.withheld = folder, [], 0, ()
+        self.folder, self.asked, self.sent = folder, [], 0
+        self.withheld = self.cut_short = self.delayed = ()
+        self.go_on = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}{SUB_PATH}"
 
 
@@ -38,21 +47,39 @@ class _Handler(BaseHTTPRequestHandler):
         return is_understood
 
     def do_GET(self):
-        path = unquote(urlsplit(self.path).path)
-        file = self.server.folder / path.removeprefix(SUB_PATH).lstrip("/")
+        host, path = self.server, unquote(urlsplit(self.path).path)
+        file = host.folder / path.removeprefix(SUB_PATH).lstrip("/")
         file = file / "index.html" if file.is_dir() else file
-        if not path.startswith(SUB_PATH) or not file.is_file() or file.name in self.server.withheld:
+        if any(map(file.match, host.delayed)):
+            host.go_on.wait()
+        if path.startswith(SUB_PATH) and file.is_file() and not any(map(file.match, host.withheld)):
+            self._send(200, file)
+        elif path.startswith(SUB_PATH) and (host.folder / "404.html").is_file():
+            self._send(404, host.folder / "404.html")
+        else:
             self.send_error(404)
-            return
+
+    def _send(self, status, file):
         content = _compressed(file.read_bytes())
-        self.send_response(200)
+        tag = f'"{zlib.crc32(content):x}"'
+        is_known = status == 200 and self.headers["If-None-Match"] == tag
+        self.send_response(304 if is_known else status)
+        self.send_header("Access-Control-Allow-Origin", "*")
+        self.send_header("ETag", tag)
+        if status == 200:
+            self.send_header("Cache-Control", "max-age=600")
+        if is_known:
+            self.end_headers()
+            return
         self.send_header("Content-Type", mimetypes.guess_type(file)[0] or "text/plain")
         self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Length", str(len(content)))
-        self.send_header("Cache-Control", "max-age=600")
         self.end_headers()
-        self.wfile.write(content)
-        self.server.sent += len(content)
+        if any(map(file.match, self.server.cut_short)):
+            content, self.close_connection = content[: len(content) // 2], True
+        with suppress(ConnectionError):  # the browser may have left the page
+            self.wfile.write(content)
+            self.server.sent += len(content)
 
     def log_message(self, *_):
         pass
@@ -63,6 +90,7 @@ def hosting(folder):
     with Host(folder) as host:
         threading.Thread(target=host.serve_forever, daemon=True).start()
         yield host
+        host.go_on.set()
         host.shutdown()
 
 
@@ -84,40 +112,70 @@ def returning_visitor(chromium, profile):
 
 
 def open_page(context, host, name):
+    """In a new tab, with every cell live."""
     page = context.new_page()
-    page.goto(f"{host.url}notebooks/index.html?path={name}.ipynb")
+    page.goto(f"{host.url}{quote(name)}.html")
     wait_until_ready(page)
     return page
 
 
 def wait_until_ready(page):
-    page.locator("#airtime-bar:not([data-state=loading])").wait_for()
-    assert page.locator("#airtime-status").inner_text() == "Python is ready."
+    """Until Python has loaded, and no cell is waiting to run."""
+    page.locator("main[data-live=true], #status[data-state=failed]").first.wait_for()
+    assert page.locator("#status").get_attribute("data-state") != "failed"
+
+
+def go_to(page, name):
+    """By the page's own link, so with the same Python. The link may be in a closed menu."""
+    page.locator(f'a[href="{quote(name)}.html"]').first.dispatch_event("click")
+    page.locator(f'main[data-page="{name}"]').wait_for()
+    wait_until_ready(page)
+
+
+def cell(page, key):
+    """The key of a file or a repair is its name. There is also "scratch"."""
+    return page.locator(f'.cell[data-cell="{key}"]')
 
 
 def cell_with(page, text):
-    editor = page.locator(".jp-InputArea-editor", has_text=text)
-    return page.locator(".jp-CodeCell", has=editor).first
+    """The first cell whose code has this text."""
+    return page.locator(".cell", has=page.locator(".source, .cm-content", has_text=text)).first
 
 
-def run(cell):
-    """With its button. Returns what it shows."""
-    cell.locator(".airtime-run").click()
-    cell.locator(".airtime-run[aria-busy=false]").wait_for()
-    return cell.locator(".jp-OutputArea").first
+def text_of(cell):
+    """What its editor holds."""
+    cell.scroll_into_view_if_needed()
+    cell.locator(".cm-line").first.wait_for()
+    return "\n".join(cell.locator(".cm-line").all_text_contents())
 
 
 def retype(cell, text):
-    cell.locator(".cm-content").click()
+    cell.locator(".cm-content").focus()
     cell.page.keyboard.press("ControlOrMeta+a")
     cell.page.keyboard.insert_text(text)
 
 
+def run(cell):
+    """With its Run or Check button. Returns what it shows."""
+    cell.locator("button.run").click()
+    wait_until_ready(cell.page)
+    return cell.locator(".output")
+
+
 def run_code(page, code):
-    """In a new cell. Returns what it shows."""
-    count = page.locator(".jp-CodeCell").count()
-    page.get_by_text("Add a cell", exact=True).click()
-    page.locator(".jp-mod-active .cm-content:focus").wait_for()
-    assert page.locator(".jp-CodeCell").count() == count + 1
-    page.keyboard.insert_text(code)
-    return run(page.locator(".jp-Cell").nth(page.evaluate(f"{lab.NOTEBOOK}.activeCellIndex")))
+    """In the scratch cell. Returns what it shows."""
+    retype(cell(page, "scratch"), code)
+    return run(cell(page, "scratch"))
+
+
+def errors(page):
+    """The text of each cell that ended in an error."""
+    return page.locator(".cell[data-state=failed] .output").all_text_contents()
+
+
+def download(page, path):
+    """The learner's progress, from the page's own button."""
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Download my progress").first.click()
+    saving.value.save_as(path)
+    return HandIn.loads(path.read_bytes())

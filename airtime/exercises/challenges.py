@@ -54,7 +54,7 @@ class Challenge:
         file = as_file(dag_file, self.starter.name)
         if file.text.split() == self.starter.text.split():
             return Verdict(
-                None, "Not attempted yet: change the file, run its cell, and check again."
+                None, "Not attempted yet: change the file, run it, and check again."
             )
         try:
             has_facts = any(outcome.facts for outcome in self._wanted)

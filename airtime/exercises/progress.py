@@ -37,9 +37,17 @@ class ProgressStore:
         return self.records.read(self.records.current())
 
     def others(self) -> dict[str, HandIn]:
-        """The other records that have attempts, by key."""
+        """The other records that have attempts or edits, by key."""
         mine = self.records.current()
-        return {key: it for key, it in self.records.all().items() if key != mine and it.attempts}
+        return {
+            key: it
+            for key, it in self.records.all().items()
+            if key != mine and (it.attempts or self.records.has_edits(key))
+        }
+
+    def has_work(self) -> bool:
+        """Whether the record in use has attempts or edits."""
+        return bool(self.read().attempts) or self.records.has_edits(self.records.current())
 
     def hints_taken(self, learner: HandIn, kind: str, name: str, seed: str = "") -> int:
         """By the learner whose record is in use. The attempts of a loaded file count too."""
@@ -94,13 +102,17 @@ class ProgressStore:
     def claim(self, key: str) -> str | None:
         """Take over a record that has a mistyped name. If two are joined, both are also kept."""
         name, attempts = self.read()
-        if not attempts:
-            return self.rename(key, name)
-        mine, joined = self.records.current(), attempts + self.records.read(key).attempts
+        mine = self.records.current()
+        joined = attempts + self.records.read(key).attempts if attempts else []
         with self._writing:
-            self.records.switch(uuid.uuid4().hex)
-            self.records.copy_notes(mine)
-            self.records.copy_notes(key)
+            if attempts:
+                self.records.switch(uuid.uuid4().hex)
+                self.records.copy_notes(mine)
+                self.records.copy_notes(key)
+                self.records.take_edits(mine, key)
+            else:
+                self.records.switch(key)
+                self.records.take_edits(mine)
         return self._change(part=HandIn(name, joined))
 
     def switch(self, key: str) -> str | None:

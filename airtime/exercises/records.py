@@ -6,6 +6,7 @@ progress folder itself, and the later ones are folders in it. Beside its hand-in
 has notes, such as the hints taken so far. A note can be replaced, and is not handed in.
 """
 
+import json
 import re
 import sys
 import uuid
@@ -21,6 +22,9 @@ from airtime.exercises.handin import Attempt, HandIn
 
 FIRST = ""  # the key of the first record
 TURN = "current"  # this file has the id of its folder, and the key of the record in use
+# The website keeps a learner's edits apart from the folder. Two notes tie them to a record.
+EDITED = "edited"  # the website writes it at the first edit
+JOINED = "joined"  # the keys, as JSON, of records whose edits this one takes over
 Writer = Callable[[Path, bytes], None]
 
 
@@ -79,6 +83,9 @@ class Records:
         """A note of the record in use. It is empty if there is none."""
         return self._read_note(self._note_path(name)).decode(errors="replace")
 
+    def has_edits(self, key: str) -> bool:
+        return bool(self._read_note(self.folder / key / f"{EDITED}.note"))
+
     def add_note(self, name: str, text: str) -> None:
         self._unsaved_notes[self._note_path(name)] = text.encode(errors="replace")
         self._save()
@@ -91,6 +98,12 @@ class Records:
                 copy = self.folder / self.current() / path.name
                 self._unsaved_notes[copy] = self._read_note(path)
         self._save()
+
+    def take_edits(self, *keys: str) -> None:
+        """From those records to the one in use."""
+        if edited := [key for key in keys if self.has_edits(key)]:
+            self.add_note(EDITED, "yes")
+            self.add_note(JOINED, json.dumps(edited))
 
     def _note_path(self, name: str) -> Path:
         return self.folder / self.current() / f"{quote(name, safe='', errors='replace')}.note"

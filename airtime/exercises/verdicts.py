@@ -6,8 +6,8 @@ from airtime.common import markup
 from airtime.pictures.picture import Picture
 
 JUDGED = (
-    "These are the changes that were checked. If they are not what you see in the file's cell, "
-    "run that cell first, and then check again."
+    "These are the changes that were checked. If they are not what you see in your file, "
+    "run the file first, and then check again."
 )
 
 

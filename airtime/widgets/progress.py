@@ -70,7 +70,7 @@ class Progress(Widget):
         if mine != self._shown:
             self._shown, self._previous_record = mine, None
         show(self.others, bool(others))
-        show(self.afresh, bool(mine.attempts))
+        show(self.afresh, self._store.has_work())
         self._is_asking = self._is_asking and self._previous_record is not None
         show(self.correct, self._previous_record is not None and not self._is_asking)
         show(self.confirm, self._is_asking)
@@ -92,13 +92,14 @@ class Progress(Widget):
             self._store.read(),
             self._previous_record,
         )
+        had_work = self._store.has_work()
         self._store.set_name(self.name.value)
         now = self._shown = self._store.read()
-        if before.attempts and key != self._store.records.current():
+        if had_work and key != self._store.records.current():
             self._previous_record = key
             self.tell(
                 f"{now.name} has a separate record, with {_attempts(now)}. "
-                f"The record of {before.name} is kept."
+                f"The record of {before.name or 'the learner with no name'} is kept."
             )
         else:
             self._previous_record = earlier  # it may be a second try at one correction
@@ -144,7 +145,7 @@ class Progress(Widget):
             self.tell(f"You are now using this record: {_label(self._store.read())}.")
 
     def _start_afresh(self) -> None:
-        if self._store.read().attempts:
+        if self._store.has_work():
             self._store.start_afresh()
             self.tell("You now have an empty record. The old one is kept, under “Switch to”.")
             self._result.focus()

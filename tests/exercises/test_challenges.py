@@ -269,7 +269,7 @@ def test_a_verdict_shows_the_text_that_it_judged():
         verdict = task.check(task.starter.replace("0 0 * * *", cron).text + f"# {MARKUP}\n")
         for shown in verdict._repr_mimebundle_().values():
             assert cron in shown
-            assert "run that cell first" in shown
+            assert "run the file first" in shown
         assert MARKUP not in verdict._repr_mimebundle_()["text/html"]
 
 

@@ -1,104 +1,138 @@
-"""The notebooks of the site: the lessons, the page to paste a DAG into, and a teacher's own."""
+"""Which pages the site has: the lessons, the tools, and a teacher's own."""
 
-import hashlib
-import json
 import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+from urllib.parse import quote
 
 import nbformat
 
 from airtime.common.errors import AirtimeError
+from airtime.course.lessons import LESSONS
 from airtime.exercises.catalogue import Lesson
+from airtime.exercises.including import include
+from airtime.launcher import NOTEBOOKS
+from airtime.site import prose
 
-Notebook = dict[str, Any]
-Cell = dict[str, Any]
-FORM = re.compile(r"%%repair|(import airtime\s+(\w+ = )?)?airtime\.(ask|challenge|progress)\(")
-SHOWS_NOTHING = re.compile(r"%%dag|import airtime.*$")
-PASTE = "your_dag"
-PASTE_TEXT = """\
-# What will my DAG do?
+Cell = dict[str, Any]  # as in a notebook
+FRONT = "index"
+TOOLS = {  # the title, the text and the one cell of each
+    "practice": (
+        "Practice",
+        "New questions from the lessons that you have begun, most often on what you got wrong.",
+        "airtime.practice()",
+    ),
+    "incidents": (
+        "Incidents",
+        "A pipeline is stuck, and somebody has complained. Find the cause, and then fix it. "
+        "The causes come from lessons 10 to 13.",
+        "airtime.incident()",
+    ),
+    "explorer": (
+        "The explorer",
+        "The controls write a DAG file, and the picture shows its runs on both versions of "
+        "Airflow. [Lesson 00](00_start.ipynb) explains the controls one at a time.",
+        "airtime.explore()",
+    ),
+    "your_dag": (
+        "What will my DAG do?",
+        "Paste a DAG file, and see when it runs, what may go wrong, and what Airflow 3 changes."
+        "\n\n**The file is read in this browser, and is sent nowhere.** What it imports need not "
+        "be installed, and no task really runs.",
+        "airtime.paste()",
+    ),
+}
 
-Paste a DAG file, and see when it runs, what may go wrong, and what Airflow 3 changes.
 
-**The file never leaves this browser**, and is forgotten when you close the page. What it imports \
-need not be installed, and no task really runs."""
+@dataclass(frozen=True)
+class Page:
+    name: str
+    title: str  # no two pages have the same
+    kind: Literal["lesson", "tool", "teacher"]
+    cells: Sequence[Cell]
+    file: Path | None = None  # that it was made from
+
+    @property
+    def address(self) -> str:
+        return quote(f"{self.name}.html")
+
+    @property
+    def number(self) -> str:
+        return self.name[:2] if self.kind == "lesson" else ""
 
 
-def read(path: Path) -> Notebook:
+def site(included: Sequence[Path] = ()) -> list[Page]:
+    """A file of exercises gets a page, unless a notebook has its name."""
+    pages = [_read(NOTEBOOKS / f"{name}.ipynb", "lesson") for name in LESSONS]
+    for name, (title, text, code) in TOOLS.items():
+        cells = [_text(f"# {title}\n\n{text}"), _code("setup", "import airtime"), _code(name, code)]
+        pages.append(Page(name, title, "tool", cells))
+    written = {file.stem for file in included if file.suffix == ".ipynb"}
+    for file in included:
+        if file.suffix == ".ipynb":
+            pages.append(_with_free_name(_read(file, "teacher"), pages))
+        elif file.suffix == ".py":
+            added = include(file)
+            if (added.questions or added.challenges) and file.stem not in written:
+                pages.append(_with_free_name(_exercises(file, added), pages))
+        else:
+            raise AirtimeError(f"--include takes a .py file or a notebook, and {file} is neither.")
+    titles = Counter(page.title for page in pages)
+    return [
+        replace(page, title=f"{page.title} ({page.name})")
+        if page.kind == "teacher" and titles[page.title] > 1
+        else page
+        for page in pages
+    ]
+
+
+def _with_free_name(page: Page, others: Sequence[Page]) -> Page:
+    """Some file systems take "Index" and "index" for one name."""
+    taken = {FRONT, "404", *(other.name.casefold() for other in others)}
+    names = chain([page.name], (f"{page.name}-{number}" for number in count(2)))
+    return replace(page, name=next(name for name in names if name.casefold() not in taken))
+
+
+def _read(file: Path, kind: Literal["lesson", "teacher"]) -> Page:
+    """Its notes on how to work Jupyter are left out."""
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        notebook = nbformat.reads(file.read_text(encoding="utf-8-sig"), as_version=4)
         nbformat.validate(notebook)
     except (ValueError, AttributeError, nbformat.ValidationError):
-        raise AirtimeError(f"{path} is not a notebook, or is damaged.") from None
-    return dict(notebook)
+        raise AirtimeError(f"{file} is not a notebook, or is damaged.") from None
+    cells = [
+        cell
+        for cell in notebook["cells"]
+        if cell["source"].strip() and "jupyter" not in cell["metadata"].get("tags", ())
+    ]
+    titles = (prose.title(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+    title = next(filter(None, titles), "")
+    if not title:
+        cells.insert(0, _text("# " + re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", file.stem)))
+    return Page(file.stem, title or file.stem, kind, cells, file)
 
 
-def title(notebook: Notebook) -> str | None:
-    texts = (cell["source"] for cell in notebook["cells"] if cell["cell_type"] == "markdown")
-    lines = (line for text in texts for line in text.splitlines())
-    return next((line[2:] for line in lines if line.startswith("# ")), None)
-
-
-def paste_page() -> Notebook:
-    box = _code("import airtime\n\nairtime.paste()")
-    box["metadata"]["jupyter"] = {"source_hidden": True}
-    return _notebook(_text(PASTE_TEXT), box)
-
-
-def exercises_page(lesson: Lesson) -> Notebook:
+def _exercises(file: Path, lesson: Lesson) -> Page:
     """Every exercise of a teacher's file, laid out as the lessons have theirs."""
-    cells = [_text("# Exercises from your teacher"), _code("import airtime")]
+    title = "Exercises from your teacher"
+    cells = [_text(f"# {title}"), _code("setup", "import airtime")]
     for number, question in enumerate(lesson.questions, 1):
-        cells += [_text(f"## Question {number}"), _code(f'airtime.ask("{question.name}")')]
+        ask = _code(f"ask-{question.name}", f"airtime.ask({question.name!r})")
+        cells += [_text(f"## Question {number}"), ask]
     for number, repair in enumerate(lesson.challenges, 1):
-        file = f"%%repair {repair.name}\n{repair.starter.text.strip()}"
-        cells += [_text(f"## Repair {number}"), _code(file)]
-    return _notebook(*cells, _text("## Your answers"), _code("airtime.progress()"))
-
-
-def for_the_site(notebook: Notebook) -> Notebook:
-    """Its notes on how to work Jupyter are left out, since the site has buttons."""
-    cells, is_opening, has_shown = [], True, False
-    for cell in notebook["cells"]:
-        is_opening = is_opening and not (has_shown and cell["source"].startswith("## "))
-        if cell["cell_type"] == "code":
-            cells.append(_fitted_code(cell, is_opening))
-            has_shown = has_shown or not SHOWS_NOTHING.match(cell["source"])
-        elif "jupyter" not in cell["metadata"].get("tags", ()):
-            cells.append(_fitted_text(cell))
-    sources = json.dumps([cell["source"] for cell in cells])
-    metadata = {
-        "kernelspec": {"name": "python", "display_name": "Python", "language": "python"},
-        "language_info": {"name": "python"},
-        "airtime_edition": hashlib.sha256(sources.encode()).hexdigest(),
-    }
-    return notebook | {"cells": cells, "metadata": metadata}
-
-
-def _fitted_code(cell: Cell, is_opening: bool) -> Cell:
-    """Each question, repair and progress form runs unasked. So does the opening, which is all
-    up to the end of the first section that shows something."""
-    is_form = bool(FORM.match(cell["source"]))
-    unasked = is_form or (is_opening and ".check(" not in cell["source"])
-    added = {"deletable": False, "trusted": True, "airtime_runs_unasked": unasked}
-    return cell | {"metadata": cell["metadata"] | added}
-
-
-def _fitted_text(cell: Cell) -> Cell:
-    """A double click cannot turn it into Markdown. static/taming.js follows its links."""
-    text = re.sub(r"\]\(([\w%.-]+\.ipynb)\)", r"](#page=\1)", cell["source"])
-    added = {"deletable": False, "editable": False}
-    return cell | {"metadata": cell["metadata"] | added, "source": text}
+        text = f"%%repair {repair.name}\n{repair.starter.text.strip()}"
+        cells += [_text(f"## Repair {number}"), _code(repair.name, text)]
+    cells += [_text("## Your answers"), _code("progress", "airtime.progress()")]
+    return Page(file.stem, title, "teacher", cells, file)
 
 
 def _text(source: str) -> Cell:
-    return {"cell_type": "markdown", "source": source, "metadata": {}}
+    return {"cell_type": "markdown", "source": source}
 
 
-def _code(source: str) -> Cell:
-    return _text(source) | {"cell_type": "code", "outputs": [], "execution_count": None}
-
-
-def _notebook(*cells: Cell) -> Notebook:
-    return {"cells": list(cells), "nbformat": 4, "nbformat_minor": 4}
+def _code(key: str, source: str) -> Cell:
+    return {"cell_type": "code", "id": key, "source": source}

@@ -37,8 +37,8 @@ class Frame(Widget):
     def diagram(self) -> Picture:
         raise NotImplementedError
 
-    def show_diagram(self) -> None:
-        self._widths = [width_for(self.room.value)] if self._widths else WIDTHS
+    def show_diagram(self, widths: Sequence[int] = ()) -> None:
+        self._widths = widths or ([width_for(self.room.value)] if self._widths else WIDTHS)
         self._picture.show(self.diagram().html(self._widths) + NAME_HANDLES)
 
     def _resized(self) -> None:

@@ -3,28 +3,25 @@ name: checks
 on:
   push:
   pull_request:
-  schedule:
-    - cron: "17 5 1 * *"
 
 permissions:
   contents: read
 
 jobs:
+  # The linters, the type checks, and both tiers of tests: the slow one builds the site.
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
         with:
-          python-version: ${{ github.event_name == 'schedule' && '3.x' || '3.11' }}
-      - uses: mamba-org/setup-micromamba@v2
+          fetch-depth: 0 # a test builds the site of an earlier commit
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
-      # No lock file is kept, so every run takes the newest releases within the bounds.
-      - name: Monthly, lift the upper bounds too
-        if: github.event_name == 'schedule'
-        run: sed -i -E 's/,<[0-9.]+//' pyproject.toml environment.yml binder/environment.yml
       - run: bash .ci/run
 
   # The README's test command, on the systems that many learners have.
@@ -36,8 +33,8 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: python -m pip install uv

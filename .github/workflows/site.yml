@@ -16,8 +16,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: python -m pip install uv
@@ -26,7 +26,7 @@ jobs:
           shopt -s nullglob
           own=(teacher/*.py teacher/*.ipynb)
           uv run --extra site airtime site "$RUNNER_TEMP/site" "${own[@]/#/--include=}"
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: ${{ runner.temp }}/site
 
@@ -42,18 +42,18 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
 
   # No lesson needs pandas or matplotlib, so publishing does not wait for this.
   full-distribution:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: python -m pip install uv
-      - run: uv run pytest tests/site -k full_distribution
+      - run: uv run pytest -m slow tests/site -k full_distribution
         env:
           AIRTIME_ONLINE: "1"

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import ipywidgets as w
-
 from airtime.common import markup
 from airtime.exercises.challenges import Challenge
 from airtime.exercises.credit import Checked, fingerprint

@@ -6,6 +6,7 @@ import ipywidgets as w
 
 from airtime import options
 from airtime.analysis.folder.explaining import explain
+from airtime.analysis.subject import Subject
 from airtime.common.errors import AirtimeError
 from airtime.loading.source import as_file
 from airtime.pictures.picture import Picture, heading, paragraph
@@ -33,6 +34,8 @@ class Paste(Widget):
             w.Textarea, "Variables", placeholder="NAME=value, one on each line (optional)", rows=1
         )
         self.report, self.sliders = Html(), w.VBox()
+        self.dag_id = labelled(w.Dropdown, "Sliders for the DAG")
+        self.watch(self.dag_id, self._choose)
         self._slide = self.button("Try changes with sliders", self._explore)
         buttons = row(
             self.button("Explain", self._explain, button_style="primary"),
@@ -41,13 +44,14 @@ class Paste(Widget):
         for control in (self.text, self.airflow, self.at, self.variables):
             self.watch(control, self._outdate)
         asked = (self.text, row(self.airflow, self.at), self.variables, buttons)
-        self.lay_out(*asked, self.message, self.report, row(self._slide), self.sliders)
+        self.lay_out(*asked, self.message, self.report, row(self.dag_id, self._slide), self.sliders)
         self._clear()
 
     def _clear(self) -> None:
         self.tell("")
         self.report.value, self.sliders.children = "", ()
         show(self._slide, False)
+        show(self.dag_id, False)
 
     def _outdate(self) -> None:
         """A report stands only beside the text that it is about."""
@@ -83,12 +87,30 @@ class Paste(Widget):
         )
         self.tell("")
         self.report.value = report._repr_html_()
-        show(self._slide, not report.problem)
+        if not report.problem:
+            subject = Subject(as_file(self.text.value), variables=self._variables())
+            names = list(subject.loaded(report.version, report.now).defined)
+            chosen = self.dag_id.value
+            self.dag_id.options = names
+            self.dag_id.value = chosen if chosen in names else next(iter(names), None)
+            show(self.dag_id, len(names) > 1)
+            show(self._slide, True)
+
+    def _choose(self) -> None:
+        if self.sliders.children:
+            self._explore()
 
     def _explore(self) -> None:
         airflow = self.airflow.value or "both"
+        self.sliders.children = ()  # so that an error never leaves those of another DAG
+        show(self._slide, True)
         self.sliders.children = (
-            explore(self.text.value, airflow=airflow, variables=self._variables()),
+            explore(
+                self.text.value,
+                airflow=airflow,
+                dag_id=self.dag_id.value,
+                variables=self._variables(),
+            ),
         )
         show(self._slide, False)
 

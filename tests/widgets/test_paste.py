@@ -65,3 +65,12 @@ def test_the_example_does_not_replace_pasted_text():
 def test_a_variable_is_read_as_people_type_it(typed):
     box = explained(dag('schedule=Variable.get("cron")'), variables=typed)
     assert "at 09:00 every day" in page(box)
+
+
+def test_of_several_dags_the_sliders_name_theirs_and_another_can_be_chosen():
+    box = explained(dag() + dag('schedule="0 7 * * *"').replace('"sales"', '"audit"'))
+    control(box, "Try changes with sliders").click()
+    assert "The DAG sales runs" in page(box)
+    control(box, "Sliders for the DAG").value = "audit"
+    assert "The DAG audit runs at 07:00" in page(box)
+    assert "The DAG sales runs" not in page(box)

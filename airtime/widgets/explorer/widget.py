@@ -47,11 +47,13 @@ class Explorer(Frame):
         times: Mapping[str, When | None],
     ) -> None:
         super().__init__()
-        self._original = self.subject = subject
         version = subject.newest_version(NEW_YEAR)
         sim = subject.deployed(version, NEW_YEAR)
         row = subject.row_in(sim)
         dag = row.dag
+        self._original = self.subject = replace(subject, dag_id=row.dag_id)
+        has_others = len(subject.loaded(version, NEW_YEAR).defined) > 1
+        self._called = f"The DAG {row.dag_id}" if has_others else "It"
         self._call_number, self._zone = edits.call_number(subject.file, dag), dag.zone
         fixed = None if sim.db.start_date_moves(row) else dag.restriction.earliest
         self._first_start = fixed or NEW_YEAR
@@ -197,7 +199,7 @@ class Explorer(Frame):
         if problem:
             self.tell(problem)
         else:
-            told = self._schedule_in_words and f"It runs {self._schedule_in_words}."
+            told = self._schedule_in_words and f"{self._called} runs {self._schedule_in_words}."
             self.message.show(markup.tag("div", told, "muted"))
         self.show_diagram()
 

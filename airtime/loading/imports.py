@@ -14,7 +14,7 @@ from typing import Any
 
 from airtime.loading.catalogue import spellings
 from airtime.loading.parse import FILE_KEY, current
-from airtime.loading.sandbox import operations, real_modules
+from airtime.loading.sandbox import operations, pythons, real_modules
 from airtime.loading.sandbox.rewriting import compiled
 from airtime.loading.source import DagFile
 from airtime.loading.standins.modules import AirflowModule
@@ -94,6 +94,7 @@ class Importer:
             spellings.check_module(name)
             return AirflowModule(name)
         if real_modules.is_library(name):
+            _doubt_if_removed(name.partition(".")[0])
             return self._modules.setdefault(name, real_modules.library_module(name, self.module))
         parent, _, last = name.rpartition(".")
         holder = self.module(parent) if parent else None
@@ -127,6 +128,13 @@ def _folder(name: str) -> ModuleType:
     module = ModuleType(name)
     vars(module)["__getattr__"] = partial(_inside, name)
     return module
+
+
+def _doubt_if_removed(package: str) -> None:
+    for python, removed in pythons.REMOVED.items():
+        if package in removed:
+            said = f"Python {python} removed {package}. From there on, this may be an import error."
+            current().doubts.append(Note(current().place(), said))
 
 
 def _missing(name: str) -> Unknown:

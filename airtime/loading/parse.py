@@ -69,6 +69,7 @@ class Parse:
     not_carried_out: dict[Note, None] = field(default_factory=dict)
     printed: list[str] = field(default_factory=list)
 
+    depth: int = 0  # of the file's calls that have not yet returned
     unwritten: set[str] = field(default_factory=set)  # files that would have new contents by now
     afterwards: ExitStack = field(default_factory=ExitStack)  # puts back what the file changed
 

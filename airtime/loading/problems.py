@@ -1,7 +1,6 @@
 """From an error in a reading to a problem: one that Airflow would have too, or an unknown."""
 
 import re
-import sys
 
 from airtime.common.errors import AirtimeError
 from airtime.common.times import zone_named
@@ -9,6 +8,7 @@ from airtime.loading.catalogue.spellings import NoSuchAttribute
 from airtime.loading.freezing.arguments import Invalid
 from airtime.loading.parse import Parse
 from airtime.loading.sandbox.guard import USERS_MODULE
+from airtime.loading.sandbox.pythons import NEWER_SYNTAX, wording
 from airtime.loading.unknown import Undecidable, mark_in
 from airtime.model.loaded import Problem
 
@@ -18,11 +18,6 @@ SUPPLY = (
 )
 REFUSALS = (AirtimeError, ImportError, NoSuchAttribute)  # their messages stand alone
 NO_SUCH_ZONE = ("InvalidTimezone", "ZoneInfoNotFoundError", "UnknownTimeZoneError")
-NEWER_SYNTAX = {  # by the Python that brought it
-    (3, 12): r"(?i)\b(r?f|fr)['\"]|^\s*type \w+.*=|\b(def|class) \w+\[",
-    (3, 13): r"\b(def|class|type) \w+\[.*=.*\]",
-    (3, 14): r"(?i)\b(r?t|tr)['\"]|^\s*except [\w.]+,",
-}
 
 
 def unknown(why: Undecidable) -> Problem:
@@ -53,7 +48,7 @@ def problem_from(error: BaseException, parse: Parse) -> Problem:
             zone_named(str(error.args[0]).rpartition(" key ")[2])
         except AirtimeError as misspelt:
             return Problem(place, str(misspelt))
-    return Problem(place, f"{type(error).__name__}: {error}")
+    return Problem(place, f"{type(error).__name__}: {wording(str(error))}")
 
 
 def _stand_in_behind(error: BaseException, parse: Parse, place: str) -> str | None:
@@ -73,13 +68,13 @@ def _stand_in_behind(error: BaseException, parse: Parse, place: str) -> str | No
 
 def _syntax_problem(error: SyntaxError, parse: Parse) -> Problem:
     place = parse.name_line(error.filename or parse.file, error.lineno or 1)
+    file = parse.files.get(error.filename or "")
+    line = "".join(file.text.split("\n")[(error.lineno or 1) - 1 :][:1]) if file else ""
     for python, pattern in NEWER_SYNTAX.items():
-        text = "f'" if error.msg.startswith("f-string") else error.text or ""
-        if sys.version_info < python and re.search(pattern, text):
-            here = ".".join(map(str, sys.version_info[:2]))
+        if re.search(pattern, "f'{" if error.msg.startswith("f-string") else line):
             cause = (
-                f"Python {here} cannot read it ({error.msg}). The file may need a newer Python, "
-                f"{python[0]}.{python[1]} or later. If Airflow has one, run airtime on it too."
+                "airtime reads a file as Python 3.11 does, and that cannot read this line. It has "
+                f"a mistake, or it may need a newer Python, {python} or later."
             )
             return unknown(Undecidable("What the file does", place, cause))
-    return Problem(place, f"{type(error).__name__}: {error.msg}.")
+    return Problem(place, f"{type(error).__name__}: {wording(error.msg)}.")

@@ -206,7 +206,7 @@ def test_an_endless_loop_is_refused_with_its_line(top, line, monkeypatch):
 
 def test_a_loop_with_slow_turns_is_refused_too(monkeypatch):
     monkeypatch.setattr(loops, "MAX_SECONDS", 0.01)
-    assert "after 0.01 seconds" in problem(dag(top="while True: sorted(range(10**4))"))
+    assert "is still running" in problem(dag(top="while True: sorted(range(10**4))"))
 
 
 @pytest.fixture

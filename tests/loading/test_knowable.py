@@ -1,7 +1,6 @@
 """Dates are given wherever they can be known, and a real error is never hidden."""
 
 import json
-import sys
 
 import pytest
 from helpers import IMPORTS, LOAD, dag, problem, running
@@ -186,7 +185,6 @@ def test_a_misspelt_import_is_questioned():
     assert "Was pendulum meant?" in str(airtime.explain(dag(top="import pendulm"), now=NOW))
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 12), reason="this Python has that syntax")
 @pytest.mark.parametrize("top", ['name = f"{os.sep.join(["a"])}"', "type Row = dict"])
 def test_syntax_that_this_python_lacks_is_not_airflows_error(top):
     said = airtime.explain(dag(top=top), now=NOW).problem

@@ -13,9 +13,10 @@ MAX_SECONDS = 3.5
 
 
 class Endless(Undecidable):
-    def __init__(self, turns: int) -> None:
-        how_long = f"{MAX_TURNS:,} iterations" if turns > MAX_TURNS else f"{MAX_SECONDS} seconds"
-        cause = f"the loop there is still running after {how_long}. Check that this code ends."
+    """Which limit comes first depends on the computer, so the message names neither."""
+
+    def __init__(self) -> None:
+        cause = "the loop there is still running, so airtime stopped it. Check that this code ends."
         super().__init__("The result", current().place(), cause)
 
 
@@ -23,5 +24,5 @@ def limited(items: Iterable[T]) -> Iterator[T]:
     deadline = time.monotonic() + MAX_SECONDS
     for turn, item in enumerate(items, 1):
         if turn > MAX_TURNS or time.monotonic() > deadline:
-            raise Endless(turn)
+            raise Endless
         yield item

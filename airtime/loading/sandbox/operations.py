@@ -31,18 +31,25 @@ SWAPPED_METHODS = (*clock.METHODS, *disk.METHODS)
 SWAPPED_NAMES = {name for _, methods in SWAPPED_METHODS for name in methods}
 CONVERSIONS = {"bytes", "chr", "divmod", "float", "getattr", "hasattr", "int", "len", "max", "min"}
 CONVERSIONS |= {"ord", "range", "sum"}
+MAX_DEPTH = 120  # of calls within calls: a browser's stack has room for these too
 COLLECTORS = {"dict", "frozenset", "list", "reversed", "set", "sorted", "tuple"}
 
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
-    if current().has_stand_ins and (mark := _reads_a_stand_in(function, args, kwargs)):
+    parse = current()
+    if parse.has_stand_ins and (mark := _reads_a_stand_in(function, args, kwargs)):
         return stand_in_for(mark)
+    if parse.depth >= MAX_DEPTH:
+        raise RecursionError
+    parse.depth += 1
     try:
         return function(*args, **kwargs)
     except Stopped:
         name = getattr(function, "__name__", "a call")
-        current().leave_out(name)
+        parse.leave_out(name)
         return looked_up(f"{name}(…)")
+    finally:
+        parse.depth -= 1
 
 
 def _reads_a_stand_in(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
@@ -162,6 +169,7 @@ BUILTINS = vars(builtins) | {
     "__call__": call,
     "__compare__": compare,
     "__formatted__": clock.formatted,
+    "__hints__": lambda *_: lambda function: function,
     "__item__": item,
     "__limited__": loops.limited,
     "__may_be_missing__": may_be_missing,

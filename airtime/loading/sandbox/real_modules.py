@@ -21,6 +21,7 @@ from airtime.loading.sandbox import clock, disk
 from airtime.loading.sandbox.guard import put_back_later
 from airtime.loading.sandbox.lookups import Environ
 from airtime.loading.sandbox.loops import limited
+from airtime.loading.sandbox.pythons import NEWER_NAMES, STANDARD
 from airtime.loading.standins.packages import Imported
 from airtime.loading.unknown import Unknown, looked_up, mark_in, stand_in_for
 
@@ -107,6 +108,8 @@ def library_module(name: str, importer: Callable[[str], Any]) -> Any:
     def attribute(part: str) -> Any:
         if part in swapped:
             return swapped[part]
+        if f"{name}.{part}" in NEWER_NAMES:
+            return Imported(f"{name}.{part}")
         if part == "__all__":
             return getattr(real, part, [each for each in vars(real) if not each.startswith("_")])
         if not hasattr(real, part) and not part.startswith("_") and _is_module(f"{name}.{part}"):
@@ -127,7 +130,7 @@ def library_module(name: str, importer: Callable[[str], Any]) -> Any:
 
 def is_library(name: str) -> bool:
     package = name.partition(".")[0]
-    return package in sys.stdlib_module_names or package in (*REAL, "typing_extensions")
+    return package in STANDARD or package in (*REAL, "typing_extensions")
 
 
 def _is_module(name: str) -> bool:

@@ -17,6 +17,7 @@ from functools import lru_cache
 from types import CodeType
 
 from airtime.loading.sandbox.operations import COMPARISONS, SWAPPED_NAMES
+from airtime.loading.sandbox.pythons import parsed
 
 READ_THEIR_CALLER = ("super", "globals", "locals", "vars", "dir")
 NO_CONVERSION = -1  # in an f-string: no !r, !s or !a
@@ -24,7 +25,7 @@ NO_CONVERSION = -1  # in an f-string: no !r, !s or !a
 
 @lru_cache(maxsize=4096)
 def compiled(text: str, name: str) -> CodeType:
-    tree = Rewriter().visit(ast.parse(text, name))
+    tree = Rewriter().visit(parsed(text, name))
     return compile(ast.fix_missing_locations(tree), name, "exec", dont_inherit=True)
 
 

@@ -1,9 +1,9 @@
 """A stand-in for a package, or for something that came out of one. A call to it is left out."""
 
-import sys
 from typing import Any
 
 from airtime.loading.parse import current
+from airtime.loading.sandbox.pythons import STANDARD
 from airtime.loading.standins import operators
 from airtime.loading.standins.dag import DAG
 from airtime.loading.standins.links import Node
@@ -31,7 +31,7 @@ class Imported(Unknown):
             return _task(name, kwargs)
         package, last = name.partition(".")[0], name.rpartition(".")[2]
         is_class = last[:1].isupper()
-        is_standard = package in sys.stdlib_module_names or not name.count(".")
+        is_standard = package in STANDARD or not name.count(".")
         if package not in HARMLESS and (is_standard or not is_class):
             parse.leave_out(name)
         result = Imported(f"{name}(…)")

@@ -1,106 +1,116 @@
-"""What the kit does differently in a browser. static/kernel.js calls `start` before any cell."""
+"""What a page can ask of Python. web/worker.js calls `start` once, and then `call`."""
 
-import hashlib
-import io
+import gc
 import json
 import sys
-import sysconfig
-import zipfile
-from collections.abc import Callable, Mapping
-from importlib import import_module, invalidate_caches
-from importlib.machinery import ModuleSpec, PathFinder
+import traceback
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
-import comm
-from IPython.core.getipython import get_ipython
-from js import XMLHttpRequest
-from pyodide.ffi import JsException, jsnull
-from pyodide_kernel.comm import Comm
-from tqdm import tqdm
-
-import airtime
 from airtime.common.errors import AirtimeError
 from airtime.common.files import write_whole
-from airtime.exercises.progress import ProgressStore
-from airtime.exercises.workspace import workspace
+from airtime.exercises.progress import ProgressStore, first_answers
+from airtime.exercises.workspace import PROGRESS_FOLDER, workspace
+from airtime.site import comms
+from airtime.site.fetching import Fetcher
+from airtime.site.ipython import Output
+from airtime.site.shell import IPYTHON, Shell
 
 IN_THE_BROWSER = "Answers are saved in this browser only: download them to keep them safe."
+SHARING = ("share_state", "open_state", "explain_shared")  # functions of sharing.py
+
+shells: dict[str, Shell] = defaultdict(Shell)  # by page
+_watchers: dict[Shell, list[Callable[[], None]]] = defaultdict(list)  # of the progress
 
 
-def start(settings_json: str, progress: str, keep: Callable[[str, str], None]) -> None:
-    """Files last only as long as the page, so each one of progress is also given to `keep`."""
+def start(settings_json: str, worker: Any) -> None:
+    """Files last only as long as the worker, so each one of progress also goes to the page."""
+    settings, folder = json.loads(settings_json), Path(PROGRESS_FOLDER).absolute()
 
     def write(path: Path, data: bytes) -> None:
         write_whole(path, data)
-        keep(str(path.relative_to(progress)), data.decode())
+        worker.keep(str(path.relative_to(folder)), data.decode())
 
-    settings = json.loads(settings_json)
-    workspace().progress = ProgressStore(Path(progress), write, IN_THE_BROWSER)
-    sys.meta_path.append(OnDemand(settings["onDemand"]))
-    comm.create_comm = NullKeepingComm
-    sys.setrecursionlimit(400)  # so that Python usually stops before the browser's stack does
-    tqdm.monitor_interval = 0  # which needs a thread
-    get_ipython().Completer.use_jedi = False  # type: ignore[union-attr]
-    get_ipython().push({"airtime": airtime})  # type: ignore[union-attr]  # so a form can run first
+    workspace().progress = ProgressStore(folder, write, IN_THE_BROWSER)
+    sys.modules.update(IPYTHON)
+    sys.meta_path.append(Fetcher(settings, worker))
+    comms.connect()
+    warnings.filterwarnings("ignore", "tqdm:disabling monitor")  # which needs a thread
     for module in settings["exercises"]:
         import_module(module)
+    sys.setrecursionlimit(400)  # so that Python usually stops before the browser's stack does
+    gc.freeze()  # what was imported stays, so no collection needs to look at it
+    gc.enable()
 
 
-def before_cell(asked: bool) -> None:
-    """static/running.js says whether the learner asked for the cell that runs next."""
-    workspace().unasked = not asked
-
-
-class NullKeepingComm(Comm):  # type: ignore[misc]
-    """Pyodide turns None into undefined, which JSON leaves out. So a widget's value would never
-    go back to None, and a hidden button would never come back."""
-
-    def publish_msg(self, msg_type: str, data: object = None, **rest: object) -> None:
-        super().publish_msg(msg_type, _with_nulls(data or {}), **rest)
-
-
-def _with_nulls(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _with_nulls(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_with_nulls(each) for each in value]
-    return jsnull if value is None else value
-
-
-class OnDemand:
-    """Downloads a heavy package at the moment when it is first imported."""
-
-    def __init__(self, wheels: Mapping[str, Mapping[str, str]]) -> None:
-        self._wheels = wheels  # for each package, the address and the hash of all that it needs
-        self._installed: set[str] = set()
-
-    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        if name not in self._wheels:
-            return None
-        wanted = self._wheels[name].items()
-        # Nothing is unpacked until all has come, so a broken connection leaves no half package.
-        wheels = [_download(name, *wheel) for wheel in wanted if wheel[0] not in self._installed]
-        for wheel in wheels:
-            zipfile.ZipFile(io.BytesIO(wheel)).extractall(sysconfig.get_path("purelib"))
-        self._installed.update(self._wheels[name])
-        invalidate_caches()
-        return PathFinder.find_spec(name)
-
-
-def _download(package: str, address: str, sha256: str) -> bytes:
-    """An import cannot await, so this request blocks."""
-    problem = AirtimeError(
-        f"This needs {package}, which could not be downloaded from {address}. Check your "
-        "connection, and try again. sim.rows() and sim.sql_rows() give tables without a download."
-    )
-    request = XMLHttpRequest.new()
-    request.open("GET", address, False)
-    request.responseType = "arraybuffer"
+def call(name: str, arguments_json: str) -> str:
+    """The reply has a value or an error, and what the widgets have said meanwhile."""
     try:
-        request.send()
-    except JsException:
-        raise problem from None
-    content: bytes = request.response.to_bytes()
-    if hashlib.sha256(content).hexdigest() != sha256:
-        raise problem
-    return content
+        home = import_module("airtime.site.sharing") if name in SHARING else sys.modules[__name__]
+        reply = {"value": getattr(home, name)(*json.loads(arguments_json))}
+    except AirtimeError as error:
+        reply = {"error": str(error)}
+    except BaseException as error:
+        traceback.print_exc()
+        reply = {"error": f"This is a bug in airtime, not your mistake: {error!r}"}
+    messages, comms.outbox[:] = comms.outbox[:], []
+    return json.dumps(reply | {"messages": messages}, default=str)
+
+
+@contextmanager
+def _working_for(shell: Shell) -> Iterator[None]:
+    watchers = workspace().progress.watchers
+    before = len(watchers)
+    with shell.in_use():
+        yield
+    _watchers[shell] += watchers[before:]
+
+
+def run(page: str, source: str, unasked: bool = False) -> list[Output]:
+    with _working_for(shells[page]):
+        return shells[page].run(source, unasked)
+
+
+def receive(widget: str, data: object, buffers: Sequence[str], ticket: str) -> None:
+    """A message from a widget on the page. It may have been closed since."""
+    if line := comms.opened().get(widget):
+        with _working_for(line.shell or shells[""]):
+            comms.deliver(line, data, buffers, ticket)
+
+
+def forget(page: str) -> None:
+    if shell := shells.pop(page, None):
+        gone, watchers = _watchers.pop(shell, []), workspace().progress.watchers
+        watchers[:] = [each for each in watchers if each not in gone]
+        for model_id in [key for key, line in comms.opened().items() if line.shell is shell]:
+            shell.widget(model_id).close()
+
+
+def place(files: Sequence[Mapping[str, str]]) -> None:
+    """Files of progress, from the browser's database or from another tab."""
+    progress = workspace().progress
+    for file in files:
+        path = progress.folder / file["path"]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(file["text"].encode(errors="replace"))
+    for watcher in progress.watchers:
+        watcher()
+
+
+def learner() -> dict[str, object]:
+    """Done is a question that has an answer, or a repair that has passed."""
+    progress, catalogue = workspace().progress, workspace().catalogue
+    name, attempts = progress.read()
+    answered = first_answers(attempts)
+    repaired = {each.name for each in attempts if each.kind == "challenge" and each.right}
+    lessons = {}
+    for lesson in catalogue.lessons:
+        done = [each.name in answered for each in catalogue.questions_of(lesson)]
+        done += [each.name in repaired for each in catalogue.challenges_of(lesson)]
+        lessons[lesson] = {"done": sum(done), "total": len(done)}
+    return {"key": progress.records.current(), "name": name, "lessons": lessons}

@@ -1,25 +1,28 @@
-"""`airtime site`: put JupyterLite, Python, the notebooks and a front page into one folder."""
+"""`airtime site`: put the pages, their scripts and Python into one folder."""
 
-import hashlib
 import json
+import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from airtime.common.errors import AirtimeError
-from airtime.course.lessons import LESSONS
-from airtime.exercises.including import include
-from airtime.launcher import NOTEBOOKS
-from airtime.site import archives, lite, packages, pages
-from airtime.site.front import front_page
-from airtime.site.pages import Notebook
+from airtime.site import html, node, packages, pages, returning
 
-STATIC = Path(__file__).with_name("static")
 RECORD = ".airtime-site"  # lists the files of a build, so that the next one removes no others
+HEAD = "<!-- scripts and styles -->"  # their names are known only once they are made
+# Pyodide's code for Node.js is never reached in a browser.
+WORKER = (
+    "--format=iife",
+    "--external:node:*",
+    "--external:ws",
+    "--define:import.meta.url=location.href",
+)
 
 
 def build(folder: Path, included: Sequence[Path] = ()) -> None:
@@ -28,36 +31,17 @@ def build(folder: Path, included: Sequence[Path] = ()) -> None:
         raise AirtimeError(
             f"{folder} has files, and is not a site that airtime built. Name a new folder."
         )
-    notebooks = gather(included)
+    node.program("npm")
+    os.environ["MPLBACKEND"] = "agg"  # or a notebook's plt.show() would open a window
     modules = _modules(included)
-    with tempfile.TemporaryDirectory() as temporary:
+    planned = pages.site(included)
+    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(1) as beside:
         scratch = Path(temporary)
-        core = packages.fetch_core(scratch)
-        site = lite.build(notebooks, scratch)
-        shutil.copytree(STATIC, site / "airtime")
-        lite.configure(site, _add_python(site, core, modules, scratch))
-        (site / "index.html").write_text(front_page(notebooks), encoding="utf-8")
-        (site / ".nojekyll").touch()  # or GitHub Pages leaves out names that begin with "_"
+        site = scratch / "site"
+        (site / "assets").mkdir(parents=True)
+        head = beside.submit(_add_assets, scratch, site / "assets", modules)
+        write_pages(site, html.render(planned, HEAD), head.result())
         publish(site, folder)
-
-
-def gather(included: Sequence[Path]) -> dict[str, Notebook]:
-    """Every page, by name. A file of exercises gets one, unless a notebook has its name."""
-    notebooks = {name: pages.read(NOTEBOOKS / f"{name}.ipynb") for name in LESSONS}
-    notebooks[pages.PASTE] = pages.paste_page()
-    written = {file.stem for file in included if file.suffix == ".ipynb"}
-    for file in included:
-        if file.suffix not in (".py", ".ipynb"):
-            raise AirtimeError(f"--include takes a .py file or a notebook, and {file} is neither.")
-        if file.stem in notebooks and (file.suffix == ".ipynb" or file.stem not in written):
-            raise AirtimeError(f"The site already has a page called {file.stem}. Rename {file}.")
-        if file.suffix == ".ipynb":
-            notebooks[file.stem] = pages.read(file)
-            continue
-        added = include(file)
-        if (added.questions or added.challenges) and file.stem not in written:
-            notebooks[file.stem] = pages.exercises_page(added)
-    return notebooks
 
 
 def _modules(included: Sequence[Path]) -> dict[str, bytes]:
@@ -71,28 +55,38 @@ def _modules(included: Sequence[Path]) -> dict[str, bytes]:
     return modules
 
 
-def _add_python(
-    site: Path, core: Path, modules: Mapping[str, bytes], scratch: Path
-) -> dict[str, Any]:
-    """Returns the settings that static/kernel.js starts it with."""
-    folder = site / "airtime"
-    for name, published in packages.CORE.items():
-        shutil.copyfile(core / name, folder / published)
-    lock = json.loads((core / "pyodide-lock.json").read_bytes())
-    names = packages.carried(lock["info"]["python"])
-    files = packages.installed_files(names)
-    for wheel in (*lite.kernel_wheels(site), *packages.fetch_wheels(lock, scratch)):
-        files |= archives.read(wheel)
-    files |= {f"{name}.py": source for name, source in modules.items()}
-    archive = folder / "packages.zip"
-    archives.write(archive, files)
-    packages.add_bytecode(core, folder, modules)
-    return {
-        "archive": f"{archive.name}?{hashlib.sha256(archive.read_bytes()).hexdigest()[:12]}",
-        "lock": {"info": lock["info"], "packages": {}},
-        "onDemand": packages.on_demand(lock, names),
-        "exercises": list(modules),
-    }
+def _add_assets(scratch: Path, assets: Path, modules: Mapping[str, bytes]) -> str:
+    web = node.install(scratch)
+    return add_scripts(web, assets, packages.add_python(web, assets, modules))
+
+
+def add_scripts(web: Path, assets: Path, settings: Mapping[str, Any]) -> str:
+    """Returns the tags that a page's head needs."""
+    node.esbuild(web, "worker.js", *WORKER, "--outfile=bundled/worker.js")
+    worker = packages.add_asset(assets, "worker", (web / "bundled" / "worker.js").read_bytes())
+    names = ("--entry-names=[name]-[hash]", "--chunk-names=part-[hash]")
+    node.esbuild(
+        web, "main.js", "site.css", "--format=esm", "--splitting", *names, f"--outdir={assets}"
+    )
+    (script,) = assets.glob("main-*.js")
+    styles = [*assets.glob("main-*.css"), *assets.glob("site-*.css")]
+    data = json.dumps({**settings, "core": settings["core"] | {"worker": worker}})
+    data = data.replace("<", "\\u003c")
+    return "\n".join(
+        [
+            *(f'<link rel="stylesheet" href="assets/{style.name}">' for style in styles),
+            f'<script type="application/json" id="settings">{data}</script>',
+            f'<script type="module" src="assets/{script.name}"></script>',
+        ]
+    )
+
+
+def write_pages(site: Path, texts: Mapping[str, str], head: str) -> None:
+    for name, text in texts.items():
+        (site / name).parent.mkdir(exist_ok=True)
+        (site / name).write_text(text.replace(HEAD, head, 1), encoding="utf-8")
+    returning.provide_for(site)
+    (site / ".nojekyll").touch()  # or GitHub Pages leaves out names that begin with "_"
 
 
 def publish(site: Path, folder: Path) -> None:

@@ -12,7 +12,7 @@ import shutil, sysconfig
 shutil.unpack_archive("/site/packages.zip", sysconfig.get_path("purelib"))
 
 from airtime.site import bytecode
-bytecode.add_to("/site/python_stdlib.zip", "/site/packages.zip", ${JSON.stringify(exercises)})`);
+bytecode.add_to("/site/stdlib.zip", "/site/packages.zip", ${JSON.stringify(exercises)})`);
 } catch (error) {
   console.error(
     error.type == "AirtimeError" ? error.message.split("AirtimeError: ").at(-1) : error.message,

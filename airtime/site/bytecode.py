@@ -15,15 +15,16 @@ from pathlib import Path
 import airtime
 from airtime.common.errors import AirtimeError
 from airtime.exercises.workspace import COURSE
-from airtime.site import archives
+from airtime.site import archives, ipython
 
 # Python takes a file with this header on trust, and does not compare it with its source.
 HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
-IMPORTED_LATER = ("pyodide_kernel", "piplite", "jsonschema", "yaml", "pytz")
+IMPORTED_LATER = ("airtime.site.browser", "gzip", "jsonschema", "pprint", "pytz", "yaml")
 
 
 def add_to(stdlib: str, packages: str, exercises: Iterable[str]) -> None:
     """The first two are the paths of zip files. `exercises` names a teacher's modules."""
+    sys.modules.update(ipython.modules())
     for name in {*airtime.__all__} - {"class_report"}:  # which needs pandas
         getattr(airtime, name)
     import_module(COURSE).new_catalogue()
@@ -31,7 +32,6 @@ def add_to(stdlib: str, packages: str, exercises: Iterable[str]) -> None:
         _try_out(name)
     for name in IMPORTED_LATER:
         import_module(name)
-    sys.stderr = sys.__stderr__  # the kernel has taken it, and would swallow an error
     _compile(Path(stdlib), Path(json.__file__).parents[1])
     _compile(Path(packages), Path(airtime.__file__).parents[1])
 

@@ -16,6 +16,9 @@ export { download };
  * @property {(status: Status) => void} [onStatus]
  */
 
+// stale.js then reloads the page, if the site has been published again.
+const sayMissing = () => dispatchEvent(new Event("airtime:missing"));
+
 export class Python {
   /** @type {State} */
   state = "stopped";
@@ -72,6 +75,7 @@ export class Python {
     worker.onerror = ({ message }) => this.#fail("Python has crashed.", new Error(message));
     worker.onmessage = ({ data }) => {
       if (data.file) return this.#options.onFile?.(data.file.path, data.file.text);
+      if (data.missing) return sayMissing();
       turn = turn.then(async () => {
         const { value, error, messages = [] } = JSON.parse(data.reply ?? "{}");
         await widgets.take(messages);
@@ -81,7 +85,6 @@ export class Python {
       });
     };
     await this.#ask("start", [this.settings, this.#bytes, document.baseURI]);
-    // From here on, `place` reaches Python. So a file that another tab writes now is not missed.
     const files = (await this.#options.files?.()) ?? [];
     signal.throwIfAborted();
     await this.#ask("place", [files]);
@@ -171,6 +174,7 @@ export class Python {
   #fail(what, error) {
     this.#hasFailed = true;
     this.#end(error);
+    if (error instanceof DownloadError) sayMissing();
     const gone = error instanceof DownloadError && error.gone;
     this.#say({ state: "failed", message: `${what} ${error.message}`, gone });
   }

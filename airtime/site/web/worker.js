@@ -2,7 +2,7 @@
 // so it also runs where there is no network and no origin.
 //
 // In: {id, name, args}, where the name is "start" or a function of browser.py.
-// Out: {id, reply}, the JSON of {value or error, messages}; {file: {path, text}}; or {crash}.
+// Out: {id, reply}, the JSON of {value or error, messages}; {file: {path, text}}; {missing}; or {crash}.
 
 import "./unclassic.js";
 import { loadPyodide } from "pyodide";
@@ -29,7 +29,7 @@ function crash(error) {
  */
 async function start(settings, bytes, site) {
   const pyodide = await load(settings.lock, bytes);
-  const home = pyodide.runPython("import sys; sys.path[-1]");
+  const home = pyodide.runPython("import site; site.getsitepackages()[0]");
 
   /**
    * See archives.pack. Python is not involved, so this also works while a DAG file is read.
@@ -54,6 +54,7 @@ async function start(settings, bytes, site) {
     handed: (name) => bytes[name],
     /** @type {(address: string, fresh: boolean) => ArrayBuffer | undefined} */
     fetch: (address, fresh) => fetchNow(address, site, fresh),
+    missing: () => postMessage({ missing: true }),
     /** @type {(archive: any) => void} */
     unpack: (archive) => unpack(archive.toJs()),
   };

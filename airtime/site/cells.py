@@ -48,7 +48,7 @@ def blocks(page: Page, pages: Sequence[Page]) -> list[Block]:
                 output = ""
                 for shown in shell.run(source, unasked=True):
                     if "widget" not in shown:
-                        output += f"<div>{shown['html']}</div>"
+                        output += shown["html"]
                         continue
                     widget = shell.widget(shown["widget"])
                     if wants_frames and isinstance(widget, Explorer):

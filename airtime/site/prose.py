@@ -22,11 +22,11 @@ TAGS = re.compile(
     "|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul"
 )
 ATTRIBUTES = ("alt", "colspan", "href", "id", "rowspan", "src", "start", "title", "width")
-COLOURS = {
-    "keyword": Token.Keyword,
-    "string": Token.String,
-    "number": Token.Number,
-    "comment": Token.Comment,
+COLOURS = {  # web/editor.js gives the same classes
+    "k": Token.Keyword,
+    "s": Token.String,
+    "mi": Token.Number,
+    "c": Token.Comment,
 }
 Images = Mapping[str, str]  # a notebook's forms of one image, by media type
 

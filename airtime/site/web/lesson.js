@@ -11,6 +11,12 @@ import { boundBy, Needs } from "./needs.js";
 
 const UNASKED = { unasked: true };
 let visits = 0;
+/**
+ * For each run that Python has been sent, oldest first, what keeps it from running again.
+ * The oldest is the one that Python is working on, and its page may have been left.
+ * @type {Set<() => void>}
+ */
+const unfinished = new Set();
 
 export class Lesson {
   /** @type {Set<Cell>} Those that wait for their turn. */
@@ -23,8 +29,6 @@ export class Lesson {
   #bound = new Map();
   /** @type {Map<Cell, import("./cell.js").Box[]>} What was typed in an earlier Python's widgets. */
   #typed = new Map();
-  /** @type {{cell: Cell, needs: Cell[]} | undefined} */
-  #running;
   /** @type {object | undefined} Stands for the loop that may use Python now. */
   #turn;
   #hasPython = false;
@@ -90,22 +94,16 @@ export class Lesson {
 
   /** The code that was running may never end, so the edits in it wait until they are asked for. */
   pythonEnded() {
-    if (this.#running) {
-      const { cell, needs } = this.#running;
-      const edited = needs.filter((each) => each.text !== each.original);
-      for (const each of cell.kind !== "scratch" && edited.length ? edited : [cell]) {
-        this.#hold(each, true);
-      }
-      this.#asked.delete(cell);
-      cell.showStop(false);
-    }
+    [...unfinished][0]?.();
+    unfinished.clear();
     for (const cell of this.cells) {
+      cell.showStop(false);
       this.#typed.set(cell, [...(this.#typed.get(cell) ?? []), ...cell.typedIn]);
       cell.typedIn.clear();
       if (cell.kind === "scratch" && cell.output.querySelector("button, input")) this.#empty(cell);
     }
     this.#hasPython = false;
-    this.#turn = this.#running = undefined;
+    this.#turn = undefined;
     this.#bound.clear();
     this.#want(this.cells);
   }
@@ -215,8 +213,14 @@ export class Lesson {
     const first = this.needs.inOrder ? [] : needs.slice(0, -1);
     const steps = [...first, cell].map((each) => ({ each, text: each.text }));
     const slow = setTimeout(() => this.#turn === turn && cell.showStop(true), 1000);
+    const edited = needs.filter((each) => each.text !== each.original);
+    const hold = () => {
+      const suspects = cell.kind !== "scratch" && edited.length ? edited : [cell];
+      for (const each of suspects) this.#hold(each, each.kind !== "setup");
+      this.#asked.delete(cell);
+    };
+    unfinished.add(hold);
     try {
-      this.#running = { cell, needs };
       /** @type {Awaited<ReturnType<Python["run"]>>} */
       let outputs = [];
       for (const step of steps) {
@@ -226,7 +230,7 @@ export class Lesson {
         outputs = await this.python.run(this.namespace, step.text, { unasked: !isAsked });
         if (this.#turn !== turn) return;
       }
-      this.#running = undefined;
+      unfinished.delete(hold);
       await this.python.show(outputs, cell.output);
       if (this.#turn !== turn) return;
       cell.shown = basis;
@@ -237,8 +241,8 @@ export class Lesson {
       if (cell.output.childElementCount) this.page.onShown();
     } finally {
       clearTimeout(slow);
+      unfinished.delete(hold);
       if (this.#turn === turn) {
-        this.#running = undefined;
         cell.showStop(false);
         if (this.#asked.get(cell) === asked) this.#asked.delete(cell);
       }

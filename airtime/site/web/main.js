@@ -38,6 +38,7 @@ const python = new Python(JSON.parse(one(document, "#settings").textContent ?? "
     if (now.state === "failed") {
       ended();
       addEditors();
+      dispatchEvent(new Event("airtime:missing"));
     }
   },
 });
@@ -83,6 +84,7 @@ async function addEditors() {
     const { Editor } = await import("./editor.js");
     for (const cell of lesson.cells) cell.addEditor(Editor, clicked);
   } catch {
+    dispatchEvent(new Event("airtime:missing"));
     const reload = button("Load the page again", () => location.reload());
     status.trouble("The editor could not be downloaded. Check your connection.", reload);
   }

@@ -5,18 +5,11 @@ import { all, focusOn, one } from "./dom.js";
 /** @param {{pathname: string}} address */
 const folderOf = ({ pathname }) => pathname.replace(/[^/]*$/, "");
 
-/**
- * The names of assets change with their content, so these tell one build from another.
- * @param {Document} page
- */
-const assetsOf = (page) =>
-  all(page.head, "script[src], link[rel=stylesheet], #settings")
-    .map((tag) => tag.outerHTML)
-    .join();
+/** @param {Document} page */
+const buildOf = (page) => page.querySelector("meta[name=airtime-build]")?.getAttribute("content");
 
 /** @param {(main: HTMLElement) => void} onPage */
 export function followLinks(onPage) {
-  const assets = assetsOf(document);
   let shown = location.pathname;
   let latest = 0;
   let pause = 0;
@@ -34,7 +27,7 @@ export function followLinks(onPage) {
     const page = await fetched(address);
     if (mine !== latest) return;
     // The browser shows an error in its own way, and another build needs its own Python.
-    if (!page?.querySelector("main[data-page]") || assetsOf(page) !== assets) {
+    if (!page?.querySelector("main[data-page]") || buildOf(page) !== buildOf(document)) {
       if (isNew) location.assign(address);
       else location.reload();
       return;
@@ -88,7 +81,7 @@ export function followLinks(onPage) {
 /** @param {URL} address */
 async function fetched(address) {
   try {
-    const response = await fetch(address);
+    const response = await fetch(address, { cache: "no-cache" });
     return response.ok ? new DOMParser().parseFromString(await response.text(), "text/html") : null;
   } catch {
     return null;

@@ -49,8 +49,11 @@ def test_it_shows_what_its_prose_says_and_its_exercises_can_be_done(path, tab):
     repairs = {repair.name: repair for repair in workspace().catalogue.challenges_of(path.stem)}
     cells = tab.locator(".cell:not([data-kind=scratch])").all()
     for written, cell in zip(stored, cells, strict=True):
-        expect(cell).to_have_attribute("data-state", "live")
         first_line = written.source.partition("\n")[0]
+        if first_line.startswith("%%dag"):  # so that the browser's Python draws its figures
+            website.retype(cell, f"{written.source}\n# read")
+            website.run(cell)
+        expect(cell).to_have_attribute("data-state", "live")
         if first_line.startswith("%%repair"):
             expect(cell).to_contain_text("Not attempted yet")
             website.retype(cell, f"{first_line}\n{repairs[first_line.split()[1]].solution.text}")

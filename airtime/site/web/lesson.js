@@ -52,7 +52,7 @@ export class Lesson {
     this.cells = all(main, ".cell").map((section) => new Cell(section, actions));
     this.needs = new Needs(this.cells, "inOrder" in main.dataset);
     for (const cell of this.cells) cell.shown = this.needs.basis(cell);
-    this.#want(this.cells);
+    this.#wantLive();
   }
 
   /** Shows the present learner's edits, and updates what depends on them. */
@@ -100,12 +100,12 @@ export class Lesson {
       cell.showStop(false);
       this.#typed.set(cell, [...(this.#typed.get(cell) ?? []), ...cell.typedIn]);
       cell.typedIn.clear();
-      if (cell.kind === "scratch" && cell.output.querySelector("button, input")) this.#empty(cell);
+      if (cell.kind === "scratch" && cell.hasWidget) this.#empty(cell);
     }
     this.#hasPython = false;
     this.#turn = undefined;
     this.#bound.clear();
-    this.#want(this.cells);
+    this.#wantLive();
   }
 
   close() {
@@ -154,6 +154,13 @@ export class Lesson {
       cell.showDoubt(this.#isHeld(cell) ? "stopped" : isStale ? "stale" : "");
       cell.showWaiting(this.#asked.has(cell));
     }
+  }
+
+  /** For a Python that has not seen the page. A picture or a table is true as it stands. */
+  #wantLive() {
+    /** @param {Cell} cell */
+    const isNeeded = (cell) => cell.kind === "setup" || cell.hasWidget || this.#isStale(cell);
+    this.#want(this.needs.inOrder ? this.cells : this.cells.filter(isNeeded));
   }
 
   /** @param {Cell[]} cells */
@@ -234,11 +241,12 @@ export class Lesson {
       await this.python.show(outputs, cell.output);
       if (this.#turn !== turn) return;
       cell.shown = basis;
-      cell.section.dataset.state = outputs.some((each) => "error" in each) ? "failed" : "live";
+      cell.hasWidget = outputs.some((each) => each.widget);
+      cell.section.dataset.state = outputs.some((each) => each.error) ? "failed" : "live";
       cell.typedIn.clear();
       cell.typeAgain(this.#typed.get(cell) ?? []);
       this.#typed.delete(cell);
-      if (cell.output.childElementCount) this.page.onShown();
+      if (cell.hasWidget) this.page.onShown();
     } finally {
       clearTimeout(slow);
       unfinished.delete(hold);

@@ -117,9 +117,6 @@ function open(main) {
 }
 
 store.onLearnerChange(() => lesson?.openEdits());
-followLinks((main) => {
-  open(main);
-  document.dispatchEvent(new Event("airtime:page"));
-});
+followLinks(open);
 start();
 open(one(document, "main"));

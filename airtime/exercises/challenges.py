@@ -53,9 +53,7 @@ class Challenge:
         """What is wanted is whatever the solution leads to, so any file that does so passes."""
         file = as_file(dag_file, self.starter.name)
         if file.text.split() == self.starter.text.split():
-            return Verdict(
-                None, "Not attempted yet: change the file, run it, and check again."
-            )
+            return Verdict(None, "Not attempted yet: change the file, run it, and check again.")
         try:
             has_facts = any(outcome.facts for outcome in self._wanted)
             verdict = self._by_facts(file) if has_facts else self._by_work(file)

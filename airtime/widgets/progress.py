@@ -22,9 +22,14 @@ ABOUT = (
     "feedback, not for exams."
 )
 OTHERS = "There are earlier answers here too. If they are yours, choose them under “Switch to”."
-CLICK_ONCE = """if (localStorage["airtime-download"] != "{key}") {{
-  localStorage["airtime-download"] = "{key}";
-  Object.assign(document.createElement("a"), {{href: "{address}", download: "{file}"}}).click();
+CLICK_ONCE = """{{
+  let isNew = true;
+  try {{
+    isNew = localStorage["airtime-download"] != "{key}";
+    localStorage["airtime-download"] = "{key}";
+  }} catch {{}} // a browser that cannot store anything needs the file most
+  const link = {{href: "{address}", download: "{file}"}};
+  if (isNew) Object.assign(document.createElement("a"), link).click();
 }}"""
 
 

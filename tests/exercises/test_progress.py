@@ -212,3 +212,19 @@ def test_watchers_hear_of_every_change():
     workspace().progress.start_afresh()
     workspace().progress.load(file)
     assert heard == [("", ["one"]), ("a", ["one"]), ("a", []), ("a", ["one"])]
+
+
+def test_a_record_with_only_edits_from_the_website_is_not_lost_by_a_new_name():
+    records = workspace().progress.records
+    widget = airtime.progress("lerner")
+    records.add_note("edited", "yes")
+    widget.name.value = "learner"
+    second = records.current()
+    records.add_note("edited", "yes")
+    assert [kept.name for kept in workspace().progress.others().values()] == ["lerner"]
+    widget.correct.click()
+    widget.confirm.click()
+    assert (records.current(), here()) == ("", ("learner", []))
+    assert json.loads(records.note("joined")) == [second]
+    widget.afresh.click()
+    assert not workspace().progress.has_work()

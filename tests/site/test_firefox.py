@@ -17,7 +17,7 @@ if sys.platform != "linux" or not (PROGRAM or os.environ.get("CI")):
 from firefox import Firefox, Keys  # noqa: E402  (its driver is installed only on Linux)
 
 pytestmark = pytest.mark.slow
-REPAIR = "%%repair half_past_six"
+REPAIR = "//*[@data-cell='half_past_six']"
 PROGRESS = "airtime.progress()"
 
 
@@ -29,10 +29,14 @@ def firefox(tmp_path):
     browser.cleanup()
 
 
-def cell_with(text):
+def in_jupyter(text):
     return (
         f"(//*[contains(@class, 'jp-CodeCell')][.//*[@role='textbox'][contains(., '{text}')]])[1]"
     )
+
+
+def cell_with(text):
+    return f"(//section[@data-cell][contains(., '{text}')])[1]"
 
 
 def button(name):
@@ -40,16 +44,8 @@ def button(name):
 
 
 def open_page(firefox, host, name):
-    firefox.navigate(f"{host.url}notebooks/index.html?path={name}.ipynb")
-    firefox.wait_for_text("//*[@id='airtime-status']", "Python is ready.")
-
-
-def run(firefox, text):
-    """The cell that has this text, with its button. Returns the cell."""
-    cell = cell_with(text)
-    firefox.click(f"{cell}/button[contains(., 'Run')]")
-    firefox.find(f"{cell}/button[@aria-busy='false']")
-    return cell
+    firefox.navigate(f"{host.url}{name}.html")
+    firefox.find("//main[@data-live='true']")
 
 
 def answer(firefox, question):
@@ -77,11 +73,11 @@ def test_a_lesson_can_be_taken_and_its_progress_outlives_the_browser(host, firef
     firefox.find("//*[@role='slider'][@aria-label='now']").send_keys(Keys.END)
     firefox.until(lambda: firefox.find(picture).get_attribute("aria-label") != before, "a change")
 
-    answer(firefox, run(firefox, '"late_switch"'))
+    answer(firefox, cell_with('"late_switch"'))
     solved = dag('schedule="30 6 * * *", catchup=False')
-    firefox.retype(f"{cell_with(REPAIR)}//*[@role='textbox']", f"{REPAIR}\n{solved}")
-    firefox.wait_for_text(run(firefox, REPAIR), "Solved")
-    run(firefox, PROGRESS)
+    firefox.retype(f"{REPAIR}//*[@role='textbox']", f"%%repair half_past_six\n{solved}")
+    firefox.click(f"{REPAIR}//button[contains(@class, 'run')]")
+    firefox.wait_for_text(REPAIR, "Solved")
     hand_in = download(firefox)
     assert [(each.name, each.right) for each in hand_in.attempts] == [
         ("late_switch", False),
@@ -92,8 +88,7 @@ def test_a_lesson_can_be_taken_and_its_progress_outlives_the_browser(host, firef
     firefox.quit()
     firefox.start_session()
     open_page(firefox, host, "00_start")
-    firefox.wait_for_text(cell_with(REPAIR), "30 6 * * *")
-    run(firefox, PROGRESS)
+    firefox.wait_for_text(REPAIR, "30 6 * * *")
     assert download(firefox) == hand_in
 
 
@@ -116,10 +111,10 @@ def test_an_installed_kit_saves_one_file_for_each_click(firefox, tmp_path):
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         firefox.until(lambda: firefox.evaluate(f"{kernel}?.status == 'idle'"), "the kernel")
         for text in ("import airtime", PROGRESS, '"late_switch"'):
-            firefox.click(f"{cell_with(text)}//*[@role='textbox']")
+            firefox.click(f"{in_jupyter(text)}//*[@role='textbox']")
             firefox.evaluate("jupyterapp.commands.execute('notebook:run-cell').then(() => {})")
         assert download(firefox).attempts == []
-        answer(firefox, cell_with('"late_switch"'))
+        answer(firefox, in_jupyter('"late_switch"'))
         assert [each.answer for each in download(firefox).attempts] == ["0"]
         firefox.quit()
     assert len(list(firefox.downloads.iterdir())) == 2

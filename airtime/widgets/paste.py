@@ -1,6 +1,7 @@
 """A box to paste a DAG file into, with `explain`'s report and the sliders below it."""
 
 import re
+from typing import Any
 
 import ipywidgets as w
 
@@ -113,6 +114,27 @@ class Paste(Widget):
             ),
         )
         show(self._slide, False)
+
+    def state(self) -> dict[str, Any]:
+        """It has no Variable's value, nor a name or a date that may have been made from one."""
+        if not self.text.value.strip():
+            raise AirtimeError("The box is empty. Paste a DAG file, and then share it.")
+        shown = () if self._variables() else self.sliders.children
+        return {
+            "text": self.text.value,
+            "airflow": self.airflow.value,
+            "at": self.at.value,
+            "dag": self.dag_id.index or 0,
+            "sliders": shown[0].state().as_json() if shown else None,
+        }
+
+    def restore(self, text: str, airflow: str, at: str, dag: int) -> None:
+        """Explains the file, and shows its sliders if it has a DAG."""
+        self.text.value, self.airflow.value, self.at.value = text, airflow, at
+        self._explain()
+        if self.dag_id.options:
+            self.dag_id.index = min(dag, len(self.dag_id.options) - 1)
+            self.guarded(self._explore)()
 
     def still(self) -> Picture:
         return heading("Your own DAG", "") + paragraph(ABOUT)

@@ -18,12 +18,12 @@ from airtime.loading.source import AnySource, DagFile, as_file
 from airtime.pictures.picture import Picture, listing
 from airtime.pictures.shapes import BLUE, GREY, ORANGE
 from airtime.pictures.timeline import PAUSE_MARKS
-from airtime.timetables.ticks import Cron
 from airtime.versions import VERSIONS, version_named
 from airtime.widgets.base import Html, labelled
 from airtime.widgets.explorer import model
 from airtime.widgets.explorer.frame import Frame, choice, control_names
 from airtime.widgets.explorer.model import NEW_YEAR, POSITIONS
+from airtime.widgets.explorer.state import NOT_CRONS, State, check_cron, tidy_cron
 
 CONTROLS = ("schedule", "cron", "catchup", "airflow", "start_date", "unpaused", "now")
 ARGUMENTS = ("schedule", "cron", "catchup", "start_date")
@@ -33,7 +33,6 @@ SCHEDULES = (
 )
 CATCHUPS = ("False", "not set", "True")
 HANDLES = {"start_date": BLUE, "unpaused": GREY, "now": ORANGE}
-NOT_CRONS = {"@once": '"@once"', "@continuous": '"@continuous"', "None": "None"}  # and their code
 SMALL = 2  # controls, at most, in the form for a newcomer
 BOTH, LABEL = "both", "70px"
 
@@ -58,6 +57,7 @@ class Explorer(Frame):
         fixed = None if sim.db.start_date_moves(row) else dag.restriction.earliest
         self._first_start = fixed or NEW_YEAR
         self._scale = model.scale_for(dag.timetable, self._first_start, self._first_start)
+        self._timetable, self._written_start = dag.timetable, fixed
         self._changed: dict[str, str | None] = {}  # by the controls that have been touched
         self._start, self._schedule_in_words = fixed, dag.timetable.describe()
         at = {"start_date": self._scale.position(self._first_start), "unpaused": 27, "now": 45}
@@ -150,13 +150,35 @@ class Explorer(Frame):
             self._rewrite(rescale=name == "schedule")
         self._paint(name)
 
+    def state(self) -> State:
+        if problem := self._cron_problem():
+            raise problem
+        values = {name: control.value for name, control in self.controls.items()}
+        start = self._start if self._start != self._written_start else None
+        return State(values, self._scale.origin, start)
+
+    def restore(self, state: State) -> None:
+        """Nothing moves unless every control can take its value."""
+        state.check(self.controls)
+        for name in CONTROLS[:4]:
+            self.controls[name].value = state.values[name]
+        self._scale = model.Scale(state.origin).suited_to(self._timetable)
+        self._start = state.start or self._written_start
+        if self._start and self._start not in self._scale:
+            self._scale = model.scale_for(self._timetable, self._start, self._start)
+        self._changed.pop("start_date", None)
+        self._changed |= {"start_date": None} if state.start else {}
+        self._rewrite(rescale=False)
+        for name in ("unpaused", "now"):
+            self.controls[name].value = state.values[name]
+        self._paint()
+
     def _cron(self) -> str:
-        return " ".join(self.controls["cron"].value.strip(" '\"").split())
+        return tidy_cron(self.controls["cron"].value)
 
     def _cron_problem(self) -> AirtimeError | None:
         try:
-            if (cron := self._cron()) and cron not in NOT_CRONS:
-                Cron.parse(cron, UTC).after(NEW_YEAR)
+            check_cron(self._cron())
         except AirtimeError as error:
             return error
         return None
@@ -172,7 +194,7 @@ class Explorer(Frame):
                 self._scale = model.scale_for(
                     dag.timetable, self._first_start, self._start or self._first_start
                 )
-                self._schedule_in_words = dag.timetable.describe()
+                self._timetable, self._schedule_in_words = dag.timetable, dag.timetable.describe()
         if self._start:
             self.controls["start_date"].value = self._scale.position(self._start)
             if "start_date" in self._changed:

@@ -14,9 +14,9 @@ Answer = dict[str, Any]
 
 
 def _widget_of(page: str) -> Any:
-    """The first that is open. Those of the page before have been closed."""
+    """The one that was made last, since a cell that runs again makes a new one."""
     kind = Explorer if page == "explorer" else Paste
-    for widget in _instances.values():
+    for widget in reversed(_instances.values()):
         if isinstance(widget, kind):
             return widget
     raise AirtimeError("The page is not ready. Reload it, and try again.")

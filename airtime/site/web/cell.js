@@ -38,7 +38,7 @@ export class Cell {
     this.isEditable = ["file", "repair", "scratch"].includes(this.kind);
     this.source = one(section, ".source");
     this.output = one(section, ".output");
-    this.hasWidget = this.output.querySelector(".still") !== null;
+    this.hasWidget = this.output.querySelector(":scope > .still:not(.frames)") !== null;
     this.original = this.source.textContent ?? "";
     this.text = this.original;
     /** The published text that the learner's edit began from. */

@@ -29,7 +29,8 @@ export function button(label, action, className = "") {
  * @param {ParentNode} parent
  * @param {string} selector
  */
-export const one = (parent, selector) => /** @type {HTMLElement} */ (parent.querySelector(selector));
+export const one = (parent, selector) =>
+  /** @type {HTMLElement} */ (parent.querySelector(selector));
 
 /**
  * @param {ParentNode} parent

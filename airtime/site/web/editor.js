@@ -40,7 +40,10 @@ export class Editor {
       return true;
     };
     this.extensions = [
-      keymap.of([{ key: "Shift-Enter", run }, { key: "Mod-Enter", run }]),
+      keymap.of([
+        { key: "Shift-Enter", run },
+        { key: "Mod-Enter", run },
+      ]),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       history(),
       pythonLanguage,

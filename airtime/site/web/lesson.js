@@ -61,7 +61,8 @@ export class Lesson {
     const [edits, held] = await Promise.all(pages.map((page) => this.store.edits(page)));
     this.#held = new Set(Object.keys(held));
     for (const cell of this.cells.filter((each) => each.isEditable)) {
-      if (this.#isOpen || edits[cell.key] || cell.text === cell.original) cell.open(edits[cell.key]);
+      if (this.#isOpen || edits[cell.key] || cell.text === cell.original)
+        cell.open(edits[cell.key]);
       if (this.#isOpen && cell.kind === "scratch") this.#empty(cell);
     }
     if (this.#isOpen) this.#asked.clear();

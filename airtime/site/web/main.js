@@ -8,6 +8,7 @@ import { Python } from "./python.js";
 import { addSharing } from "./share.js";
 import { Status, showProgress } from "./status.js";
 import { openStore } from "./store.js";
+import "./live.css";
 
 const SHARED = ["explorer", "your_dag"];
 

@@ -40,11 +40,10 @@ export function followLinks(onPage) {
     document.title = page.title;
     const main = document.importNode(one(page, "main"), true);
     one(document, "main").replaceWith(main);
-    for (const link of all(document, "header a[href]")) {
+    for (const link of all(document, "header a[data-lesson]")) {
       const isHere = /** @type {HTMLAnchorElement} */ (link).href === location.origin + shown;
       link.ariaCurrent = isHere ? "page" : null;
     }
-    for (const menu of all(document, "header details[open]")) menu.removeAttribute("open");
     onPage(main);
     arrive(main);
   }
@@ -60,10 +59,10 @@ export function followLinks(onPage) {
     if (link.pathname === shown && link.hash) return;
     click.preventDefault();
     if (click.detail > 1) return;
+    for (const menu of all(document, ":popover-open")) menu.hidePopover();
     if (link.pathname !== shown) go(new URL(link.href), true);
     else {
       latest++;
-      link.closest("header details")?.removeAttribute("open");
       scrollTo({ top: 0, behavior: "instant" });
       focusOn(one(document, "main"));
     }

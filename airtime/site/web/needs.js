@@ -16,7 +16,8 @@ export function boundBy(text) {
 
 /** @param {string} text */
 function namesIn(text) {
-  if (/^\s*%%/.test(text)) return text.match(/^\s*%%edit +\S+ +(\p{ID_Continue}+)/u)?.slice(1) ?? [];
+  if (/^\s*%%/.test(text))
+    return text.match(/^\s*%%edit +\S+ +(\p{ID_Continue}+)/u)?.slice(1) ?? [];
   const names = text.replace(QUOTED, " ").match(NAME) ?? [];
   return names.filter((name) => !ALWAYS_THERE.includes(name));
 }

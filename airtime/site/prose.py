@@ -4,6 +4,7 @@ import base64
 import mimetypes
 import re
 from collections.abc import Callable, Mapping
+from html import escape
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -13,7 +14,6 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Token
 
 from airtime.common.errors import AirtimeError
-from airtime.common.markup import escape
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # The tags that a notebook's text may have. Any other is shown as it was typed.

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 WEB = Path(__file__).with_name("web")
 FORWARDING_PAGE = """<!DOCTYPE html>
@@ -18,6 +19,8 @@ FORWARDING_PAGE = """<!DOCTYPE html>
 """
 # A JupyterLite page that is still in a cache asks for these.
 OLD_SCRIPTS = ("config-utils.js", "airtime/lesson.js")
+# A teacher's pages whose names were free in JupyterLite, and are now taken by the site's own.
+RENAMED = ("index-2", "404-2", "practice-2", "incidents-2", "explorer-2")
 
 
 def provide_for(site: Path) -> None:
@@ -29,8 +32,12 @@ def provide_for(site: Path) -> None:
         start, charset, rest = re.split(r"(?i)(<meta charset[^>]*>)", html, maxsplit=1)
         file.write_text(start + charset + tags + rest, encoding="utf-8")
 
-    names = json.dumps([file.stem for file in pages]).replace("<", r"\u003c")
-    forward = _script("forward.js").replace("pages = []", f"pages = {names}")
+    addresses = {file.stem: quote(file.name) for file in pages}
+    for file in pages:
+        if file.stem.casefold() in RENAMED:
+            addresses[file.stem.removesuffix("-2")] = quote(file.name)
+    names = json.dumps([*addresses.items()]).replace("<", r"\u003c")
+    forward = _script("forward.js").replace("new Map()", f"new Map({names})")
     files = dict.fromkeys(OLD_SCRIPTS, forward)
     files["notebooks/index.html"] = FORWARDING_PAGE.format(script=forward)
     for name, text in files.items():

@@ -29,7 +29,7 @@ def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bare")
     for site in (folder, folder / "second"):
         shutil.copytree(returning.WEB, site / "web", ignore=shutil.ignore_patterns("node_modules"))
-        for name in ("index", "one", "homework (1)", "50% & more#"):
+        for name in ("index", "one", "homework (1)", "50% & more#", "practice", "practice-2"):
             (site / f"{name}.html").write_text(PAGE, encoding="utf-8")
         returning.provide_for(site)
     return folder
@@ -148,15 +148,16 @@ def test_a_full_storage_is_said_and_tried_again(learner, host):
     large = page.evaluate("Array.from({length: 100_000}, Math.random).join()")
     assert not edit(page, large)
     assert "QuotaExceededError" in page.evaluate("troubles[0]")
-    browser.send("Storage.overrideQuotaForOrigin", origin | {"quotaSize": 10**9})
-    assert edit(page, "small", cell="scratch"), page.evaluate("troubles")
-    assert edits(visit(learner, host)) == {"sales": large, "scratch": "small"}
+    assert not edit(page, "waits", cell="scratch")
+    assert edit(page, "small again")
+    assert edits(visit(learner, host)) == {"sales": "small again", "scratch": "waits"}
 
 
 def test_each_old_address_leads_to_its_page_or_says_that_there_is_none(learner, host):
     page = learner.new_page()
     for old, new in {
         "index.html?path=one.ipynb": "one.html",
+        "index.html?path=practice.ipynb": "practice-2.html",
         "?path=one.ipynb#A-heading": "one.html#A-heading",
         "index.html?path=homework%20%281%29.ipynb": "homework%20(1).html",
         "index.html?path=50%25%20%26%20more%23.ipynb": "50%25%20%26%20more%23.html",

@@ -27,7 +27,7 @@ export async function offerEarlier(place) {
   const cells = [...document.querySelectorAll("[data-cell]")];
   const keys = cells.map((cell) => cell.getAttribute("data-cell") ?? "");
   const box = element("details", element("summary", "Earlier work in this browser"));
-  Object.assign(box, { id: "earlier", open: location.hash == "#earlier" });
+  Object.assign(box, { id: "earlier", open: location.hash === "#earlier" });
   const own = element("div");
   box.append(own);
   if (notebooks.length) {
@@ -57,11 +57,11 @@ export async function offerEarlier(place) {
  * @returns {Promise<Stored[]>}
  */
 async function storedNotebooks() {
-  if (!(await indexedDB.databases()).some(({ name }) => name == JUPYTERLITE)) return [];
+  if (!(await indexedDB.databases()).some(({ name }) => name === JUPYTERLITE)) return [];
   const database = await resultOf(indexedDB.open(JUPYTERLITE));
   try {
     const files = await resultOf(database.transaction("files").objectStore("files").getAll());
-    return files.filter((file) => file?.type == "notebook" && file.content?.cells);
+    return files.filter((file) => file?.type === "notebook" && file.content?.cells);
   } finally {
     database.close();
   }

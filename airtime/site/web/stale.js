@@ -7,7 +7,11 @@
     page.querySelector("meta[name=airtime-build]")?.getAttribute("content");
   const fields = () => /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(FIELDS)]);
   const nameOf = (/** @type {HTMLInputElement} */ field) =>
-    [field.closest("[data-cell]")?.getAttribute("data-cell"), field.placeholder, field.ariaLabel].join();
+    [
+      field.closest("[data-cell]")?.getAttribute("data-cell"),
+      field.placeholder,
+      field.ariaLabel,
+    ].join();
 
   /** @type {Set<string>} the fields that were typed in, such as the box for a DAG */
   const typedIn = new Set();
@@ -20,9 +24,9 @@
     isChecking = true;
     try {
       const response = await fetch(location.href, { cache: "no-cache" });
-      if (!response.ok && response.status != 404) return;
+      if (!response.ok && response.status !== 404) return;
       const published = new DOMParser().parseFromString(await response.text(), "text/html");
-      if (buildOf(published) == buildOf(document)) return;
+      if (buildOf(published) === buildOf(document)) return;
       const attempt = [location.pathname, buildOf(document), buildOf(published)].join();
       if (sessionStorage.getItem(`${KEY} ${attempt}`)) return; // a host may give both builds in turn
 
@@ -45,13 +49,14 @@
   const giveBack = () => {
     for (const field of fields()) {
       const text = waiting.get(nameOf(field));
-      if (text === undefined || field.disabled || field.readOnly || field.closest("[inert]")) continue;
+      if (text === undefined || field.disabled || field.readOnly || field.closest("[inert]"))
+        continue;
       waiting.delete(nameOf(field));
       if (field.value) continue;
       field.value = text;
       field.dispatchEvent(new Event("input", { bubbles: true }));
       // A text area sends its text to Python at "change". In a line of text that would submit it.
-      if (field.type == "textarea") field.dispatchEvent(new Event("change", { bubbles: true }));
+      if (field.type === "textarea") field.dispatchEvent(new Event("change", { bubbles: true }));
     }
   };
 
@@ -76,6 +81,10 @@
   waiting = new Map(JSON.parse(sessionStorage.getItem(KEY) ?? "[]"));
   sessionStorage.removeItem(KEY);
   if (waiting.size) {
-    new MutationObserver(giveBack).observe(document, { childList: true, subtree: true, attributes: true });
+    new MutationObserver(giveBack).observe(document, {
+      childList: true,
+      subtree: true,
+      attributes: true,
+    });
   }
 }

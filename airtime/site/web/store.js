@@ -97,9 +97,9 @@ export class Store {
   async #place(path, text) {
     const before = this.#learner();
     this.#folder.set(path, text);
-    const isJoined = path.split("/").at(-1) == JOINED;
+    const isJoined = path.split("/").at(-1) === JOINED;
     if (isJoined) await this.#join(path.split("/").slice(0, -1).join(), JSON.parse(text));
-    if (isJoined || this.#learner() != before) {
+    if (isJoined || this.#learner() !== before) {
       for (const watcher of this.#watchers) watcher(this.#learner());
     }
   }
@@ -142,7 +142,7 @@ export class Store {
   async #rows(page) {
     const all = await this.#edits.all();
     return all
-      .filter((edit) => edit.learner == this.#learner() && edit.page == page)
+      .filter((edit) => edit.learner === this.#learner() && edit.page === page)
       .sort((one, other) => one.time - other.time);
   }
 
@@ -156,7 +156,7 @@ export class Store {
     this.#shown.set(page, { learner: this.#learner(), edits });
     return Object.fromEntries(
       [...edits.values()]
-        .filter(({ text, original }) => text != original)
+        .filter(({ text, original }) => text !== original)
         .map(({ cell, text, original }) => [cell, { text, original }]),
     );
   }
@@ -173,7 +173,7 @@ export class Store {
     const shown = this.#shown.get(page) ?? { learner: this.#learner(), edits: new Map() };
     const { learner, edits } = shown;
     const before = edits.get(cell);
-    if (text == (before?.text ?? original)) return;
+    if (before ? text === before.text && original === before.original : text === original) return;
     const id = crypto.getRandomValues(new Uint32Array(3)).join("-");
     const time = Math.max(Date.now(), (before?.time ?? 0) + 1);
     const edit = { id, learner, page, cell, text, original, time };
@@ -199,13 +199,13 @@ export class Store {
     const latest = new Map(rows.map(({ cell, text }) => [cell, text]));
     return rows.filter(
       ({ cell, text, original }) =>
-        text != original && (text != latest.get(cell) || !cells.includes(cell)),
+        text !== original && (text !== latest.get(cell) || !cells.includes(cell)),
     );
   }
 
   /** @returns {Promise<Summary | undefined>} */
   async summary() {
-    return (await this.#summaries.all()).find(({ key }) => key == this.#learner());
+    return (await this.#summaries.all()).find(({ key }) => key === this.#learner());
   }
 
   /** @param {Summary} summary */

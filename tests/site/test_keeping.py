@@ -1,6 +1,5 @@
 """Answers and edits outlive a reload, the browser, the next learner and the next build."""
 
-import re
 import shutil
 
 import lab
@@ -137,13 +136,12 @@ def test_the_next_lesson_of_another_build_is_loaded_whole(learner, host, publish
     assert page.evaluate("window.isEarlier") is None
 
 
-@pytest.mark.parametrize("ending", ["js", "css", "wasm"])
-def test_a_page_whose_asset_has_gone_loads_the_new_build(learner, host, publish, ending):
+@pytest.mark.parametrize("asset", ["main", "site", "wasm"])
+def test_a_page_whose_asset_has_gone_loads_the_new_build(learner, host, publish, asset):
     file = host.folder / "your_dag.html"
-    html, renamed = re.subn(rf'\.{ending}"', f'.gone.{ending}"', file.read_text(encoding="utf-8"))
-    assert renamed
-    file.write_text(html, encoding="utf-8")
-    host.delayed = ("*.gone.*",)
+    html = file.read_text(encoding="utf-8")
+    file.write_text(html.replace(f"assets/{asset}-", "assets/gone-"), encoding="utf-8")
+    host.delayed = ("gone-*",)
     page = learner.new_page()
     page.goto(f"{host.url}your_dag.html", wait_until="commit")
     publish()

@@ -49,7 +49,7 @@ export async function offerEarlier(place) {
   place.querySelector("#earlier")?.remove();
   place.append(box);
   const stop = store.onLearnerChange(() => (box.isConnected ? paint() : stop()));
-  if (box.open) box.scrollIntoView();
+  if (box.hasAttribute("open")) box.scrollIntoView();
 }
 
 /**

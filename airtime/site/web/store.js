@@ -24,7 +24,8 @@ let opened;
  * @param {Listeners} [listeners]
  */
 export function openStore(listeners = {}) {
-  return (opened ??= new Store(listeners).open());
+  opened ??= new Store(listeners).open();
+  return opened;
 }
 
 export class Store {

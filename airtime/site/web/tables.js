@@ -56,7 +56,10 @@ export class Table {
   async all() {
     const stored = await this.database
       .then((open) => resultOf(open.transaction(this.name).objectStore(this.name).getAll()))
-      .catch((error) => (this.onFailure(error), []));
+      .catch((error) => {
+        this.onFailure(error);
+        return [];
+      });
     const rows = new Map([...stored.map((row) => this.#entry(row)), ...this.unsaved]);
     return [...rows.values()].filter((row) => row !== null);
   }

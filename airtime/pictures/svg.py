@@ -1,9 +1,31 @@
 """Paint shapes as SVG: quick enough for a slider, and it follows JupyterLab's theme."""
 
 from airtime.common.markup import escape
-from airtime.pictures.shapes import Box, Dot, Drawing, Ink, Path, Shape
+from airtime.pictures.shapes import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    Box,
+    Dot,
+    Drawing,
+    Ink,
+    Path,
+    Shape,
+)
 
 FONTS = "var(--jp-ui-font-family,system-ui,sans-serif)"
+# Words need more contrast than marks do, so a page may give them a shade that suits its theme.
+SHADED = {
+    BLUE: "blue",
+    ORANGE: "orange",
+    PURPLE: "purple",
+    GREY: "grey",
+    GREEN: "green",
+    RED: "red",
+}
 
 
 def paint(drawing: Drawing) -> str:
@@ -42,9 +64,11 @@ def _shape(shape: Shape) -> str:
         style = f"{_style(shape.fill, shape.edge)};stroke-width:1.3"
         return f'<circle cx="{shape.x:.1f}" cy="{shape.y:.1f}" r="{shape.radius}" style="{style}"/>'
     baseline = shape.y + shape.size * 0.35
+    ink = shape.ink
+    fill = f"var(--airtime-{SHADED[ink]}-text,{ink.paper})" if ink in SHADED else ink.css
     return (
         f'<text x="{shape.x:.1f}" y="{baseline:.1f}" text-anchor="{shape.anchor}" '
-        f'style="fill:{shape.ink.css};font-size:{shape.size}px;white-space:pre;pointer-events:none'
+        f'style="fill:{fill};font-size:{shape.size}px;white-space:pre;pointer-events:none'
         f'{";font-weight:600" * shape.bold}{";font-family:monospace" * shape.mono}">'
         f"{escape(shape.text)}</text>"
     )

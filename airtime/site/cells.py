@@ -11,8 +11,10 @@ from urllib.parse import unquote, urlsplit
 
 from airtime.common.markup import escape
 from airtime.course.lessons import LESSONS
+from airtime.exercises.progress import ProgressStore
 from airtime.exercises.workspace import workspace
 from airtime.site import prose, stills
+from airtime.site.browser import IN_THE_BROWSER
 from airtime.site.pages import Cell, Page
 from airtime.site.shell import Shell
 from airtime.widgets.explorer.widget import Explorer
@@ -67,7 +69,7 @@ def _as_a_new_learner() -> Iterator[None]:
     """The page shows no answers of whoever builds it, and a cell leaves no file behind."""
     before = workspace().progress
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        workspace().keep_progress_in(Path(folder) / "progress")
+        workspace().progress = ProgressStore(Path(folder) / "progress", where=IN_THE_BROWSER)
         try:
             yield
         finally:

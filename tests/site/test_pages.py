@@ -79,7 +79,9 @@ def test_a_teachers_images_are_in_the_page(tmp_path):
         notebook(
             tmp_path / "images.ipynb",
             new_markdown_cell(text, attachments={"a.png": {"image/png": PNG}}),
-            new_code_cell("open('a.csv')", outputs=[new_output("display_data", {"image/png": PNG})]),
+            new_code_cell(
+                "open('a.csv')", outputs=[new_output("display_data", {"image/png": PNG})]
+            ),
         )
     )
     assert shown.html.count(f"data:image/png;base64,{PNG}") == 3
@@ -93,7 +95,9 @@ def test_a_missing_image_is_named(tmp_path):
 
 def test_cells_run_in_order_and_past_a_failure(tmp_path):
     sources = ["n = 6", "1 / 0", "import pandas\npandas.DataFrame({'x': [n * 7]})"]
-    title, _, failed, table = blocks(notebook(tmp_path / "a_b_.ipynb", *map(new_code_cell, sources)))
+    title, _, failed, table = blocks(
+        notebook(tmp_path / "a_b_.ipynb", *map(new_code_cell, sources))
+    )
     assert words(title.html).strip() == "a_b_"
     assert "ZeroDivisionError" in failed.output
     assert "<td>42</td>" in table.output
@@ -130,9 +134,10 @@ def test_the_lessons_have_no_errors_no_jupyter_and_no_broken_links():
 def test_a_page_and_its_css_weigh_at_most_300_kb(built):
     for name in NAMES:
         text = (built / f"{name}.html").read_bytes()
-        (sheet,) = re.findall(r'href="([^"]+\.css)"', text.decode())
-        sizes = (len(gzip.compress(part)) for part in (text, (built / sheet).read_bytes()))
-        assert sum(sizes) <= 300_000, name
+        sheets = re.findall(r'href="([^"]+\.css)"', text.decode())
+        parts = [text, *((built / sheet).read_bytes() for sheet in sheets)]
+        assert sheets
+        assert sum(len(gzip.compress(part)) for part in parts) <= 300_000, name
 
 
 @pytest.mark.slow

@@ -33,7 +33,10 @@ class OutputView extends base.DOMWidgetView {
       if (data["application/javascript"]) new Function(data["application/javascript"])();
       else if (data.output) outputs.push(data.output);
       else if (data["text/html"]) outputs.push({ html: data["text/html"] });
-      else outputs.push({ html: Object.assign(document.createElement("pre"), { textContent }).outerHTML });
+      else
+        outputs.push({
+          html: Object.assign(document.createElement("pre"), { textContent }).outerHTML,
+        });
     }
     /** @type {Widgets} */ (this.model.widget_manager).show(outputs, this.el);
   }
@@ -118,7 +121,8 @@ export class Widgets extends ManagerBase {
     element.replaceChildren();
     outputs.forEach(({ html }, place) => {
       if (html) element.append(fragment(html));
-      else if (views[place] && element.isConnected) Widget.attach(views[place].luminoWidget, element);
+      else if (views[place] && element.isConnected)
+        Widget.attach(views[place].luminoWidget, element);
       else if (views[place]) element.append(views[place].el);
     });
   }

@@ -15,7 +15,7 @@ FIRST_PUZZLE = "The job is meant to run at midnight. Why did it start at 09:00?"
 
 def render(pages: Sequence[Page], head: str) -> dict[str, str]:
     """By file name. `head` has the tags for the stylesheet, the script and its settings."""
-    lessons, tools, teachers = groups = [
+    lessons, tools, teachers = [
         [page for page in pages if page.kind == kind] for kind in ("lesson", "tool", "teacher")
     ]
     environment = jinja2.Environment(
@@ -29,7 +29,7 @@ def render(pages: Sequence[Page], head: str) -> dict[str, str]:
         f"{page.name}.html": environment.get_template("templates/page.html").render(
             name=page.name, page=page, blocks=blocks[page.name], previous=previous, next=following
         )
-        for group in groups
+        for group in (lessons + tools, teachers)
         for previous, page, following in zip(
             [None, *group], group, [*group[1:], None], strict=False
         )

@@ -46,6 +46,7 @@ TOOLS = {  # the title, the text and the one cell of each
         "airtime.paste()",
     ),
 }
+RECORDED = ("practice", "incidents")  # the tools that keep answers
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def site(included: Sequence[Path] = ()) -> list[Page]:
     pages = [_read(NOTEBOOKS / f"{name}.ipynb", "lesson") for name in LESSONS]
     for name, (title, text, code) in TOOLS.items():
         cells = [_text(f"# {title}\n\n{text}"), _code("setup", "import airtime"), _code(name, code)]
-        pages.append(Page(name, title, "tool", cells))
+        pages.append(Page(name, title, "tool", cells + _answers() * (name in RECORDED)))
     written = {file.stem for file in included if file.suffix == ".ipynb"}
     for file in included:
         if file.suffix == ".ipynb":
@@ -126,8 +127,11 @@ def _exercises(file: Path, lesson: Lesson) -> Page:
     for number, repair in enumerate(lesson.challenges, 1):
         text = f"%%repair {repair.name}\n{repair.starter.text.strip()}"
         cells += [_text(f"## Repair {number}"), _code(repair.name, text)]
-    cells += [_text("## Your answers"), _code("progress", "airtime.progress()")]
-    return Page(file.stem, title, "teacher", cells, file)
+    return Page(file.stem, title, "teacher", cells + _answers(), file)
+
+
+def _answers() -> list[Cell]:
+    return [_text("## Your answers"), _code("progress", "airtime.progress()")]
 
 
 def _text(source: str) -> Cell:

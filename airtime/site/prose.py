@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 from html import escape
 from html.parser import HTMLParser
+from itertools import cycle
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -43,7 +44,18 @@ def text(markdown: str, link: Callable[[str], str], image: Callable[[str], str])
     cleaner = _Cleaner(link, image)
     cleaner.feed(MARKDOWN.render(markdown))
     cleaner.close()
-    return re.sub(r"<h([1-6])>(.*?)</h\1>", _anchored, "".join(cleaner.parts))
+    html = re.sub(r"<h([1-6])>(.*?)</h\1>", _anchored, "".join(cleaner.parts))
+    return re.sub(r"(?s)<table>(.*?)</table>", _stacking, html)
+
+
+def _stacking(table: re.Match[str]) -> str:
+    """On a phone, a row of several columns becomes a short list. So each cell needs its heading."""
+    heads = [re.sub("<.*?>", "", head) for head in re.findall("<th>(.*?)</th>", table[1])]
+    if len(heads) < 3 or "<thead>" not in table[1]:
+        return table[0]
+    names = cycle(heads)
+    rows = re.sub("<td>", lambda _: f'<td data-head="{next(names)}">', table[1])
+    return f'<table class="stacks">{rows}</table>'
 
 
 def _anchored(heading: re.Match[str]) -> str:

@@ -1,6 +1,6 @@
 """Measure what docs/speed.md reports.
 
-python tests/benchmark.py [SECTION ...] [--cpu] [--airflow PYTHON_OF_A_REAL_AIRFLOW]
+python tests/benchmark.py [SECTION ...] [--cpu] [--airflow ITS_PYTHON] [--old-site FOLDER]
 """
 
 import argparse
@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from contextlib import ExitStack
 from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
@@ -26,6 +27,7 @@ import website
 from helpers import CONFORMANCE, dag, running
 
 import airtime
+from airtime.course.lessons import LESSONS
 from airtime.site.build import build
 from airtime.timetables.ticks import Cron, _tick
 from airtime.widgets.explorer.widget import SCHEDULES
@@ -349,39 +351,61 @@ def key_to_paint(where, page):
     return median(times)
 
 
-def first_slider(context, host):
-    """From asking for the first lesson to a live slider: the page, the seconds and the bytes."""
-    start, sent = time.perf_counter(), host.sent
-    page = website.open_page(context, host, "00_start")
-    page.get_by_role("slider", name="now").wait_for()
-    return page, time.perf_counter() - start, host.sent - sent
+def open_old(context, host, name):
+    """A build with JupyterLite, where each lesson starts a Python of its own."""
+    page = context.new_page()
+    page.goto(f"{host.url}notebooks/index.html?path={name}.ipynb")
+    page.locator("#airtime-bar[data-state=ready]").wait_for()
+    return page
 
 
-def site():
-    with tempfile.TemporaryDirectory() as folder, lab.browser() as chromium:
+def visit(chromium, profile, host, is_old):
+    """With a new profile: the seconds and the bytes to a live lesson 00, and to the next ones."""
+    open_page = open_old if is_old else website.open_page
+    with website.returning_visitor(chromium, profile) as context:
+        start, sent = time.perf_counter(), host.sent
+        page = open_page(context, host, "00_start")
+        cold, sent = time.perf_counter() - start, host.sent - sent
+        later = []
+        for name in list(LESSONS)[1 : 2 if is_old else None]:
+            start = time.perf_counter()
+            if is_old:
+                page.close()
+                page = open_old(context, host, name)
+            else:
+                website.go_to(page, name)
+            later.append(time.perf_counter() - start)
+    return sent / 1e6, cold, later[0], median(later), max(later)
+
+
+def site(old=None):
+    with tempfile.TemporaryDirectory() as folder, lab.browser() as chromium, ExitStack() as stack:
         home = Path(folder)
-        build(home / "site")
+        print(f"building the site: {seconds(partial(build, home / 'site')):.0f} s")
+        folders = {"this site": home / "site"} | ({"the old site": old} if old else {})
+        hosts = {name: stack.enter_context(website.hosting(it)) for name, it in folders.items()}
+        visits = {name: [] for name in hosts}
+        for number, name in itertools.product(range(4), hosts):  # in turns, under the same load
+            profile = home / f"{name} {number}"
+            visits[name].append(visit(chromium, profile, hosts[name], name != "this site"))
+        colds = []
+        for name, (_, *costs) in visits.items():  # the first waits for the host to compress
+            sent, cold, second, usual, worst = map(median, zip(*costs, strict=True))
+            colds.append(cold)
+            print(f"{name}: {sent:.1f} MB and {cold:.1f} s to a live lesson, {second:.2f} s more")
+            if name == "this site":
+                print(f"any later lesson: median {usual:.2f} s, worst {worst:.2f} s")
+        print("the limits are 12 MB, and 1 s for the next lesson")
+        if old:
+            print(f"the cold start is {colds[0] / colds[1]:.0%} of the old one; the limit is 60%")
+        context = website.visitor(chromium, height=1000)
+        page = website.open_page(context, hosts["this site"], "explorer")
+        key_to_paint("the site", page)
+        context.close()
         with lab.server(home) as info:
             page = lab.open_lesson(chromium, info)
-            installed = key_to_paint("JupyterLab", page)
+            key_to_paint("JupyterLab", page)
             lab.close(page)
-        with website.hosting(home / "site") as host:
-            visits = []
-            for number in range(4):
-                with website.returning_visitor(chromium, home / f"profile {number}") as context:
-                    for _ in ("cold", "warm"):
-                        page, *cost = first_slider(context, host)
-                        visits.append(cost)
-                        page.close()
-            # The first visit also waits for the host to compress each file.
-            for cache_is, costs in (("cold", visits[2::2]), ("warm", visits[3::2])):
-                took, sent = map(median, zip(*costs, strict=True))
-                print(
-                    f"first slider, {cache_is}: {took:.1f} s, {sent / 1e6:.1f} MB; the limit is 20"
-                )
-            page = first_slider(website.visitor(chromium, height=1000), host)[0]
-            ratio = key_to_paint("the site", page) / installed
-            print(f"that is {ratio:.1f} times JupyterLab's; the limit is 3")
 
 
 def browser():
@@ -410,7 +434,9 @@ if __name__ == "__main__":
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; by default, all")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     parser.add_argument("--airflow", help="the Python of an environment made for the recorder")
+    parser.add_argument("--old-site", type=Path, help="a build with JupyterLite, to compare with")
     options = parser.parse_args()
+    sections["site"] = partial(site, options.old_site)
     if unknown := [name for name in options.sections if name not in sections]:
         parser.error(f"there is no section {unknown[0]!r}: choose from {', '.join(sections)}")
     for name in options.sections or sections:

@@ -19,7 +19,8 @@ from airtime.site import archives, ipython
 
 # Python takes a file with this header on trust, and does not compare it with its source.
 HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
-IMPORTED_LATER = ("airtime.site.browser", "gzip", "jsonschema", "pprint", "pytz", "yaml")
+IMPORTED_LATER = ("airtime.site.browser", "airtime.site.sharing", "jinja2.ext", "pprint")
+IMPORTED_LATER += ("_ast_unparse", "_strptime", "jsonschema", "pytz", "yaml")
 
 
 def add_to(stdlib: str, packages: str, exercises: Iterable[str]) -> None:

@@ -50,7 +50,8 @@ def _draw(widget: Any, working: Any = None) -> str:
     if layout.display == "none":
         return "".join(STYLES.findall(widget.value)) if isinstance(widget, w.HTML) else ""
     classes, inside = _parts(widget, working)
-    names = escape(" ".join(["jupyter-widgets", classes, *widget._dom_classes]))
+    common = "" if isinstance(widget, w.RadioButtons) else "jupyter-widgets"  # as when it is live
+    names = escape(" ".join([common, classes, *widget._dom_classes]))
     rules = {key: getattr(layout, key) for key in layout.keys if not key.startswith("_")}
     css = ";".join(f"{key.replace('_', '-')}:{value}" for key, value in rules.items() if value)
     tag, off = ("button", " disabled") if "jupyter-button" in classes else ("div", "")
@@ -85,7 +86,7 @@ def _parts(widget: Any, working: Any) -> tuple[str, str]:
                 f'<label>{escape(option)}<input type="radio" disabled></label>'
                 for option in widget._options_labels
             )
-            return f"{ROW} widget-radio", f'{label}<div class="widget-radio-box">{options}</div>'
+            return "widget-radio", f'{label}<div class="widget-radio-box">{options}</div>'
         case w.ToggleButtons():
             buttons = "".join(
                 '<button disabled class="jupyter-widgets jupyter-button widget-toggle-button'

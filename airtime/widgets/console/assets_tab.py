@@ -18,7 +18,7 @@ MOST_EVENTS = 8
 class Assets(Panel):
     def __init__(self, console: BaseConsole) -> None:
         super().__init__(console)
-        self.asset = labelled(w.Dropdown, "")
+        self.asset = labelled(w.Dropdown, "", tooltip="The asset to update")
         self.html = Html()
         update = console.button(
             "Update", self._update, repeatable=True, tooltip="Record an update by hand"

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 
 # It gets past the guard that reads it, and then has all of its worker's JavaScript.
 PAST_THE_GUARD = """
-import json
+import json  # in an airflow DAG file
 real = json.dumps.__globals__["__builtins__"]
 evaluate = real["__import__"]("js").eval
 raise ValueError("It found " + evaluate({script!r}))
@@ -50,6 +50,7 @@ WAYS_OUT = """<img src="URL" onerror="fetch('URL')"><a href="URL">on</a>
 <style onload="top.location='URL'">@import "URL"; p { background: url("URL") }</style>
 <svg><a href="URL"><text>on</text></a>
 <image href="URL"/><set attributeName="href" to="URL"/></svg>"""
+TAGS = "all => all.map((it) => it.cloneNode(false).outerHTML)"
 STORED = """async () => {
   const done = (request) => new Promise((give) => request.onsuccess = () => give(request.result));
   const all = [{...localStorage}, {...sessionStorage}];
@@ -133,7 +134,7 @@ def test_a_pasted_dag_is_explained_and_leaves_the_browser_only_in_a_link(learner
     top = "import requests, urllib.request, js\n"
     top += f"js.fetch('{host.url}confidential'); requests.get('{host.url}confidential')"
     source = dag(
-        f'schedule=Variable.get("cron", "0 9 * * *"), description={MARKUP!r}',
+        f'schedule="0 9 * * *", tags=[Variable.get("key")], description={MARKUP!r}',
         start='pendulum.datetime(2024, 1, 1, tz="Asia/Kolkata")',
         top=top,
     ).replace('"sales"', '"confidential"')
@@ -141,9 +142,9 @@ def test_a_pasted_dag_is_explained_and_leaves_the_browser_only_in_a_link(learner
     form, asked, elsewhere = page.locator(".airtime-widget").first, len(host.asked), []
     learner.on("request", lambda it: "//127.0.0.1" in it.url or elsewhere.append(it.url))
     form.get_by_placeholder("Paste a whole DAG file").fill(source)
-    form.get_by_label("Variables").fill("cron = 17 9 * * *")
+    form.get_by_label("Variables").fill("key = hunter2")
     press(page, "Explain")
-    expect(form).to_contain_text("03:47")
+    expect(form).to_contain_text("03:30")
     press(page, "Try changes with sliders")
     expect(form.get_by_role("slider", name="now")).to_be_visible()
     link = shared(page)
@@ -180,8 +181,7 @@ def test_a_file_that_gets_past_the_guard_reaches_nothing_and_can_be_stopped(
         expect(report(page)).to_contain_text(
             "origin:null database:shut request:shut script:shut rtc:shut document:shut"
         )
-        left = report(page).locator("*").evaluate_all("all => all.map(it => it.cloneNode(false))\
-            .map(it => it.outerHTML)")  # fmt: skip
+        left = report(page).locator("*").evaluate_all(TAGS)
         assert left == ["<p></p>", "<style></style>", "<svg></svg>"]
 
         open_code(page, PAST_THE_GUARD.format(script="for (;;);"))

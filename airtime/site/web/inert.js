@@ -25,7 +25,6 @@ const TALLEST = 20_000;
 export async function addInertFrame(parent, title) {
   const frame = Object.assign(document.createElement("iframe"), { title, srcdoc: PAGE });
   frame.setAttribute("sandbox", "allow-same-origin"); // so that this page can fill and measure it
-  frame.style.cssText = "display: block; width: 100%; border: 0; margin: 8px 0; border-radius: 6px";
   await new Promise((loaded) => {
     frame.onload = loaded;
     parent.append(frame);

@@ -10,7 +10,9 @@ const TOO_LARGE = "It holds more than a link may. Send the DAG as a file instead
 /** @param {unknown} state */
 export async function pack(state) {
   const json = new Blob([JSON.stringify(state)]);
-  const packed = await new Response(json.stream().pipeThrough(new CompressionStream("gzip"))).blob();
+  const packed = await new Response(
+    json.stream().pipeThrough(new CompressionStream("gzip")),
+  ).blob();
   const bytes = new Uint8Array(await packed.arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   const text = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");

@@ -13,8 +13,8 @@ const ABOUT = {
     "The Variables box is left out.",
 };
 const WARNING =
-  "Someone else wrote this code, and it has not been run. Here it runs apart from this page, " +
-  "with no network and no way to your saved work. The box further down has no such wall: " +
+  "Someone else wrote this code. It runs only if you ask, and then apart from this page, " +
+  "with no network and no way to your saved work. The box further down has no such protection: " +
   "paste only code that you trust there.";
 const POSITIONS = 64; // of a slider of time, as in the explorer
 
@@ -55,7 +55,6 @@ export function addSharing(main, python) {
 function shareButton(page, python) {
   const said = make("p", { role: "status" });
   const link = make("input", { readOnly: true, hidden: true, ariaLabel: "Link to share" });
-  link.style.cssText = "width: 100%; box-sizing: border-box; margin-top: 8px; font: inherit";
   async function share() {
     link.hidden = true;
     try {
@@ -69,7 +68,13 @@ function shareButton(page, python) {
       said.textContent = `No link was made. ${reason(error)}`;
     }
   }
-  return make("div", { className: "share" }, make("button", { onclick: share }, "Share"), link, said);
+  return make(
+    "div",
+    { className: "share" },
+    make("button", { onclick: share }, "Share"),
+    link,
+    said,
+  );
 }
 
 /** @param {any} state of a pasted DAG */
@@ -91,7 +96,6 @@ function offerCode(place, state, python) {
   code.textContent = state.text
     .replace(/\r\n?/g, "\n")
     .replace(/[^\P{C}\n\t]/gu, (hidden) => `<U+${hidden.codePointAt(0)?.toString(16)}>`);
-  code.style.cssText = "max-height: 24em; overflow: auto; white-space: pre-wrap; overflow-wrap: anywhere";
   const [said, result] = [make("p", { role: "status" }), make("div")];
   const button = make("button", { onclick: () => (sandbox ? stop("Stopped.") : run()) });
   /** @type {Sandbox | undefined} */
@@ -139,7 +143,6 @@ async function showResult(result, explain, fail) {
   const sliders = ["unpaused", "now"].map((name) => {
     const value = String(Number(positions[name]));
     const slider = make("input", { type: "range", name, max: String(POSITIONS), value });
-    slider.style.cssText = "display: block; width: 100%; margin: 0";
     result.append(make("label", {}, name, slider));
     return slider;
   });

@@ -53,7 +53,7 @@ def come(page, name):
 
 
 def test_the_first_slider_is_live_with_no_click_and_within_twelve_megabytes(learner, host):
-    host.delayed = ("*.wasm",)
+    host.delayed = ("wasm-*",)
     page = learner.new_page()
     page.goto(host.url)
     page.locator('main a[href="00_start.html"]').first.click()
@@ -73,7 +73,7 @@ def test_the_first_slider_is_live_with_no_click_and_within_twelve_megabytes(lear
 
 @pytest.mark.parametrize("width", [390, 1280])
 def test_nothing_moves_when_the_page_comes_alive(chromium, host, width):
-    host.delayed = ("*.wasm",)
+    host.delayed = ("wasm-*",)
     with website.visitor(chromium, width) as context:
         page = context.new_page()
         page.goto(f"{host.url}02_catchup.html")
@@ -231,7 +231,7 @@ def test_stop_ends_endless_code_and_it_does_not_start_again_unasked(learner, hos
     assert errors(page) == []
 
 
-@pytest.mark.parametrize(("fault", "files"), [("withheld", "*.wasm"), ("cut_short", "*.zip")])
+@pytest.mark.parametrize(("fault", "files"), [("withheld", "wasm-*"), ("cut_short", "packages-*")])
 def test_a_failed_download_says_so_and_can_be_tried_again(learner, host, fault, files):
     setattr(host, fault, (files,))
     page = learner.new_page()
@@ -245,7 +245,7 @@ def test_a_failed_download_says_so_and_can_be_tried_again(learner, host, fault, 
 
 
 def test_the_keyboard_reaches_an_editor_and_leaves_it(learner, host):
-    host.delayed = ("*.wasm",)
+    host.delayed = ("wasm-*",)
     page = learner.new_page()
     page.goto(f"{host.url}00_start.html")
     expect(page.get_by_text("Python is loading")).to_be_visible()
@@ -292,7 +292,7 @@ def test_a_teachers_cells_run_from_the_top_whatever_is_on_screen(learner, host, 
         for key, source in sources.items()
     )
     main = f'<main data-page="theirs" data-in-order>{cells}<p id="end"></p></main>'
-    html = re.sub(r"(?s)<main.*</main>", main, (rebuilt / "ours.html").read_text(encoding="utf-8"))
+    html = re.sub(r"(?s)<main.*</main>", main, (rebuilt / "index.html").read_text(encoding="utf-8"))
     (rebuilt / "theirs.html").write_text(html, encoding="utf-8")
     page = learner.new_page()
     page.goto(f"{host.url}theirs.html#end")

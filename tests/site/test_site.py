@@ -28,7 +28,7 @@ pytestmark = pytest.mark.slow
 REPAIR = "half_past_six"
 SOLVED = f"%%repair {REPAIR}\n{workspace().catalogue.challenges[REPAIR].solution.text}"
 ENDLESS = "while True: pass"
-TOPS = "all => all.map(cell => Math.round(cell.getBoundingClientRect().top + scrollY))"
+HEIGHTS = "all => all.map(each => each.getBoundingClientRect().height)"
 
 
 def change(file, old, new):
@@ -72,17 +72,20 @@ def test_the_first_slider_is_live_with_no_click_and_within_twelve_megabytes(lear
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-def test_nothing_moves_when_the_page_comes_alive(chromium, host, width):
+def test_what_is_being_read_stays_in_place_when_the_page_comes_alive(chromium, host, width):
     host.delayed = ("wasm-*",)
     with website.visitor(chromium, width) as context:
         page = context.new_page()
         page.goto(f"{host.url}02_catchup.html")
         expect(page.get_by_text("Python is loading")).to_be_visible()
-        before = page.locator(".cell").evaluate_all(TOPS)
+        code, reading = page.locator(".source, .actions"), cell(page, "moving")
+        reading.evaluate("cell => cell.scrollIntoView()")
+        heights, top = code.evaluate_all(HEIGHTS), reading.bounding_box()["y"]
         host.go_on.set()
         wait_until_ready(page)
         expect(cell(page, "scratch").get_by_role("textbox")).to_be_attached()
-        assert page.locator(".cell").evaluate_all(TOPS) == pytest.approx(before, abs=4)
+        assert code.evaluate_all(HEIGHTS) == heights
+        assert reading.bounding_box()["y"] == pytest.approx(top, abs=1)
         assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
@@ -242,6 +245,8 @@ def test_a_failed_download_says_so_and_can_be_tried_again(learner, host, fault, 
     setattr(host, fault, ())
     page.get_by_role("button", name="Try again").press("Enter")
     expect(cell(page, "scratch").locator(".output")).to_contain_text("42")
+    run_code(page, f"%%dag mine\n{dag()}")
+    expect(run_code(page, "mine.name")).to_contain_text("mine.py")
 
 
 def test_the_keyboard_reaches_an_editor_and_leaves_it(learner, host):

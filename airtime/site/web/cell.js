@@ -11,7 +11,7 @@ import { button, element, focusOn, one } from "./dom.js";
  */
 
 const NOTICES = {
-  stale: ["The code has changed. This is the result of the earlier text.", "Update"],
+  stale: ["The code has changed since this ran.", "Update"],
   stopped: ["This was stopped before it ended.", "Run it again"],
 };
 const REPUBLISHED = "This file has a new version in the lesson. You still see your own edit.";
@@ -130,7 +130,8 @@ export class Cell {
 
   #paint() {
     const canUndo = this.#replaced !== undefined;
-    this.back.textContent = canUndo ? "Back to my text" : "Back to the original";
+    const back = this.original ? "Back to the original" : "Clear";
+    this.back.textContent = canUndo ? "Back to my text" : back;
     this.back.hidden = !canUndo && this.text === this.original;
     this.offer.hidden = this.editOf === this.original;
   }

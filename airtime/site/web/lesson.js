@@ -264,6 +264,7 @@ export class Lesson {
    * @param {string} text
    */
   async #unbind(cell, text) {
+    if (cell.kind === "scratch") return; // its next text may use the file that it made
     const before = this.#bound.get(cell);
     const name = boundBy(text);
     this.#bound.set(cell, name === "airtime" ? "" : (name ?? ""));

@@ -18,7 +18,7 @@ let lesson;
 let running;
 /** @type {{x: number, y: number} | undefined} */
 let clicked;
-let isAskingLearner = false;
+let asking = 0;
 
 const status = new Status({ stop, retry: start });
 const store = await openStore({
@@ -67,15 +67,15 @@ function stop() {
   start();
 }
 
-/** Python answers in order, so one question covers every file that came before the answer. */
-async function askLearner() {
-  if (!running || isAskingLearner) return;
-  isAskingLearner = true;
-  const learner = await python.call("learner").catch(() => null);
-  isAskingLearner = false;
-  if (!learner) return;
-  store.keepSummary(learner);
-  showProgress(learner);
+/** Once for all the files that come together. */
+function askLearner() {
+  clearTimeout(asking);
+  asking = window.setTimeout(async () => {
+    const learner = await running?.call("learner").catch(() => null);
+    if (!learner) return;
+    store.keepSummary(learner);
+    showProgress(learner);
+  });
 }
 
 /** The editors come after the first live figure, or as soon as the learner reaches for one. */
@@ -117,7 +117,10 @@ function open(main) {
   offerEarlier(main);
 }
 
-store.onLearnerChange(() => lesson?.openEdits());
+store.onLearnerChange(() => {
+  lesson?.openEdits();
+  store.summary().then(showProgress);
+});
 followLinks(open);
 start();
 open(one(document, "main"));

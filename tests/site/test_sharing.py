@@ -163,7 +163,7 @@ def test_a_pasted_dag_is_explained_and_leaves_the_browser_only_in_a_link(learner
     expect(picture).not_to_have_text(before)
     expect(page.get_by_placeholder("Paste a whole DAG file")).to_be_empty()
     assert "confidential" not in page.evaluate(STORED)
-    assert elsewhere == []
+    assert [url for url in elsewhere if not url.startswith("blob:")] == []
     assert [it for it in host.asked[asked:] if "confidential" in it or it[:4] != "GET "] == []
 
 

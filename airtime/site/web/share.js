@@ -105,12 +105,13 @@ function offerCode(place, state, python) {
   function stop(message) {
     sandbox?.stop();
     sandbox = undefined;
-    result.querySelectorAll("input").forEach((slider) => (slider.disabled = true));
+    for (const slider of result.querySelectorAll("input")) slider.disabled = true;
     [button.textContent, said.textContent] = ["Run this code", message];
   }
 
   async function run() {
-    const own = (sandbox = new Sandbox(place));
+    const own = new Sandbox(place);
+    sandbox = own;
     /** @param {unknown} error */
     const fail = (error) => own === sandbox && stop(`It could not be explained. ${reason(error)}`);
     [button.textContent, said.textContent] = ["Stop", "Starting a separate Python…"];
@@ -163,11 +164,12 @@ function reason(error) {
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Record<string, unknown>} properties
  * @param {...(Node | string)} children
  */
 function make(tag, properties = {}, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
+  const element = document.createElement(tag);
+  Object.assign(element, properties);
   element.append(...children);
   return element;
 }

@@ -360,28 +360,31 @@ def open_old(context, host, name):
 
 
 def visit(chromium, profile, host, is_old):
-    """With a new profile: the seconds and the bytes to a live lesson 00, and to the next ones."""
+    """With a new profile: the seconds and the bytes to a live lesson 00, and then to lesson 01."""
     open_page = open_old if is_old else website.open_page
     with website.returning_visitor(chromium, profile) as context:
         start, sent = time.perf_counter(), host.sent
         page = open_page(context, host, "00_start")
         cold, sent = time.perf_counter() - start, host.sent - sent
-        later = []
-        for name in list(LESSONS)[1 : 2 if is_old else None]:
-            start = time.perf_counter()
-            if is_old:
-                page.close()
-                page = open_old(context, host, name)
-            else:
-                website.go_to(page, name)
-            later.append(time.perf_counter() - start)
-    return sent / 1e6, cold, later[0], median(later), max(later)
+        start = time.perf_counter()
+        if is_old:
+            page.close()
+            open_old(context, host, "01_data_intervals")
+        else:
+            website.go_to(page, "01_data_intervals")
+        return sent / 1e6, cold, time.perf_counter() - start
+
+
+def time_of(act, *arguments):
+    start = time.perf_counter()
+    act(*arguments)
+    return time.perf_counter() - start
 
 
 def site(old=None):
     with tempfile.TemporaryDirectory() as folder, lab.browser() as chromium, ExitStack() as stack:
         home = Path(folder)
-        print(f"building the site: {seconds(partial(build, home / 'site')):.0f} s")
+        print(f"building the site: {time_of(build, home / 'site'):.0f} s")
         folders = {"this site": home / "site"} | ({"the old site": old} if old else {})
         hosts = {name: stack.enter_context(website.hosting(it)) for name, it in folders.items()}
         visits = {name: [] for name in hosts}
@@ -390,17 +393,17 @@ def site(old=None):
             visits[name].append(visit(chromium, profile, hosts[name], name != "this site"))
         colds = []
         for name, (_, *costs) in visits.items():  # the first waits for the host to compress
-            sent, cold, second, usual, worst = map(median, zip(*costs, strict=True))
+            sent, cold, second = map(median, zip(*costs, strict=True))
             colds.append(cold)
-            print(f"{name}: {sent:.1f} MB and {cold:.1f} s to a live lesson, {second:.2f} s more")
-            if name == "this site":
-                print(f"any later lesson: median {usual:.2f} s, worst {worst:.2f} s")
+            print(f"{name}: {sent:.1f} MB and {cold:.1f} s to a live lesson, {second:.2f} s to 01")
         print("the limits are 12 MB, and 1 s for the next lesson")
         if old:
             print(f"the cold start is {colds[0] / colds[1]:.0%} of the old one; the limit is 60%")
         context = website.visitor(chromium, height=1000)
         page = website.open_page(context, hosts["this site"], "explorer")
         key_to_paint("the site", page)
+        later = [time_of(website.go_to, page, name) for name in LESSONS]
+        print(f"to any lesson: median {median(later):.2f} s, worst {max(later):.2f} s")
         context.close()
         with lab.server(home) as info:
             page = lab.open_lesson(chromium, info)

@@ -1,1 +1,1 @@
-"""The course as a static website: JupyterLite, with Python in the learner's browser."""
+"""The course as a static website: plain pages, with Python in the learner's browser."""

@@ -20,7 +20,7 @@ from airtime.site import archives, ipython
 # Python takes a file with this header on trust, and does not compare it with its source.
 HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 IMPORTED_LATER = ("airtime.site.browser", "airtime.site.sharing", "jinja2.ext", "pprint")
-IMPORTED_LATER += ("_ast_unparse", "_strptime", "jsonschema", "pytz", "yaml")
+IMPORTED_BY_A_FILE = ("_ast_unparse", "_strptime", "jsonschema", "pytz", "yaml")
 
 
 def add_to(stdlib: str, packages: str, exercises: Iterable[str]) -> None:
@@ -31,7 +31,7 @@ def add_to(stdlib: str, packages: str, exercises: Iterable[str]) -> None:
     import_module(COURSE).new_catalogue()
     for name in exercises:
         _try_out(name)
-    for name in IMPORTED_LATER:
+    for name in (*IMPORTED_LATER, *IMPORTED_BY_A_FILE):
         import_module(name)
     _compile(Path(stdlib), Path(json.__file__).parents[1])
     _compile(Path(packages), Path(airtime.__file__).parents[1])

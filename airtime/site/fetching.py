@@ -46,11 +46,8 @@ class Fetcher:
                 continue
             self._worker.unpack(content)
             return
-        self._worker.missing()
-        raise AirtimeError(
-            f"This needs {name}, which could not be downloaded from the site. Check your "
-            "connection, and try again."
-        )
+        self._worker.missing(name)  # the page says so, and ends this Python
+        raise AirtimeError(f"The package {name} could not be downloaded.")
 
     def _add_wheels(self, name: str) -> None:
         """Nothing is unpacked until all has come, so a broken connection leaves no half package."""

@@ -28,10 +28,14 @@ def test_a_rare_package_comes_when_a_dag_file_imports_it_and_the_guard_holds(vis
     arguments = 'schedule=yaml.safe_load("a: 7 6 * * *")["a"]'
     source = dag(arguments, top=top, start='datetime(2024, 1, 1, tzinfo=pytz.timezone("UTC"))')
     host.withheld = ("yaml-*",)
-    assert (
-        "yaml, which could not be downloaded" in website.run_code(page, "import yaml").inner_text()
-    )
+    scratch = website.cell(page, "scratch")
+    website.retype(scratch, f"airtime.explain({source!r})")
+    scratch.locator("button.run").click()
+    expect(page.locator("#status[data-state=failed]")).to_contain_text("yaml could not be down")
+    assert "Import error" not in scratch.inner_text()
     host.withheld = ()
+    page.locator("#status").get_by_role("button").click()
+    page.locator("main[data-live=true]").wait_for()
     assert "06:07" in website.run_code(page, f"airtime.explain({source!r})").inner_text()
     assert website.run_code(page, "import os; os.path.exists('left.txt')").inner_text() == "False"
     shown = website.run_code(page, "import jsonschema; jsonschema.validate(1, {'type': 'string'})")
@@ -116,3 +120,15 @@ def test_a_damaged_download_is_not_taken_from_the_cache_again(host, rebuilt, chr
         page.locator("#status").get_by_role("button").click()
         page.locator("main[data-live=true]").wait_for()
         assert website.errors(page) == []
+
+
+def test_a_download_that_stands_still_is_given_up(host, learner):
+    page = learner.new_page()
+    page.clock.install()
+    page.route("**/wasm-*", lambda _: None)  # which is never answered
+    with page.expect_request("**/wasm-*"):
+        page.goto(f"{host.url}00_start.html")
+    while page.locator("#status").get_attribute("data-state") == "loading":
+        assert page.evaluate("performance.now()") < 600_000
+        page.clock.fast_forward(31_000)
+    expect(page.locator("#status[data-state=failed]")).to_contain_text("stopped moving")

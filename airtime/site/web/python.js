@@ -16,9 +16,6 @@ export { download };
  * @property {(status: Status) => void} [onStatus]
  */
 
-// stale.js then reloads the page, if the site has been published again.
-const sayMissing = () => dispatchEvent(new Event("airtime:missing"));
-
 export class Python {
   /** @type {State} */
   state = "stopped";
@@ -74,8 +71,13 @@ export class Python {
     let turn = Promise.resolve(); // a widget must exist before the next message speaks of it
     worker.onerror = ({ message }) => this.#fail("Python has crashed.", new Error(message));
     worker.onmessage = ({ data }) => {
+      if (signal.aborted) return;
       if (data.file) return this.#options.onFile?.(data.file.path, data.file.text);
-      if (data.missing) return sayMissing();
+      // Python ends here. It would report a good DAG file as one that cannot be imported.
+      if (data.missing) {
+        const error = new DownloadError("Check your connection.");
+        return this.#fail(`The package ${data.missing} could not be downloaded.`, error);
+      }
       turn = turn.then(async () => {
         const { value, error, messages = [] } = JSON.parse(data.reply ?? "{}");
         await widgets.take(messages);
@@ -174,7 +176,8 @@ export class Python {
   #fail(what, error) {
     this.#hasFailed = true;
     this.#end(error);
-    if (error instanceof DownloadError) sayMissing();
+    // stale.js then reloads the page, if the site has been published again.
+    if (error instanceof DownloadError) dispatchEvent(new Event("airtime:missing"));
     const gone = error instanceof DownloadError && error.gone;
     this.#say({ state: "failed", message: `${what} ${error.message}`, gone });
   }

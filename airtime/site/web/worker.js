@@ -54,7 +54,8 @@ async function start(settings, bytes, site) {
     handed: (name) => bytes[name],
     /** @type {(address: string, fresh: boolean) => ArrayBuffer | undefined} */
     fetch: (address, fresh) => fetchNow(address, site, fresh),
-    missing: () => postMessage({ missing: true }),
+    /** @param {string} name  of a package that could not be downloaded */
+    missing: (name) => postMessage({ missing: name }),
     /** @type {(archive: any) => void} */
     unpack: (archive) => unpack(archive.toJs()),
   };

@@ -1,5 +1,7 @@
 """The site as a learner meets it: served under a sub-path, with every other request blocked."""
 
+import hashlib
+import json
 import os
 import re
 
@@ -23,6 +25,7 @@ from website import (
 )
 
 from airtime.exercises.workspace import workspace
+from airtime.site import archives
 
 pytestmark = pytest.mark.slow
 REPAIR = "half_past_six"
@@ -261,6 +264,7 @@ def test_the_keyboard_reaches_an_editor_and_leaves_it(learner, host):
     page.keyboard.type("\nraise ValueError('typed early')")
     page.keyboard.press("Tab")
     expect(file.get_by_role("button", name="Run")).to_be_focused()
+    page.keyboard.press("Enter")
     host.go_on.set()
     expect(cell_with(page, "airtime.play(sales")).to_contain_text("typed early")
 
@@ -308,6 +312,26 @@ def test_a_teachers_cells_run_from_the_top_whatever_is_on_screen(learner, host, 
     run(cell(page, "first"))
     expect(cell(page, "show").locator(".output")).to_have_text("seen: three")
     assert alone.evaluate("output => output.isConnected")
+
+
+def test_a_heavy_package_comes_when_a_cell_first_needs_it(learner, host, rebuilt):
+    """A small wheel of the test's own stands in for matplotlib, and for pandas one is missing."""
+    wheel, file = rebuilt / "drawing.whl", rebuilt / "your_dag.html"
+    archives.write(wheel, {"matplotlib/__init__.py": b"NAME = 'has come'"})
+    html = file.read_text(encoding="utf-8")
+    settings = re.search('id="settings">(.*?)</script>', html)[1]
+    wheels = {
+        "matplotlib": {f"{host.url}drawing.whl": hashlib.sha256(wheel.read_bytes()).hexdigest()},
+        "pandas": {f"{host.url}missing.whl": ""},
+    }
+    changed = json.dumps(json.loads(settings) | {"onDemand": wheels})
+    file.write_text(html.replace(settings, changed), encoding="utf-8")
+    page = open_page(learner, host, "your_dag")
+    expect(run_code(page, "airtime.Simulation().dag_runs")).to_contain_text(
+        "This needs pandas, which could not be downloaded"
+    )
+    assert not [line for line in host.asked if "drawing.whl" in line]
+    expect(run_code(page, "__import__('matplotlib').NAME")).to_contain_text("has come")
 
 
 @pytest.mark.skipif(

@@ -11,7 +11,8 @@
 
   document.addEventListener("click", ({ target }) => {
     if (!(target instanceof Element)) return;
-    if (target.closest("#lessons:popover-open a")) document.getElementById("lessons")?.hidePopover();
+    if (target.closest("#lessons:popover-open a"))
+      document.getElementById("lessons")?.hidePopover();
     if (!target.closest("#theme")) return;
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
     const chosen = (root.dataset.theme || system) === "dark" ? "light" : "dark";

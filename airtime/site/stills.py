@@ -129,6 +129,7 @@ def _slider(slider: Any, attributes: str) -> str:
     else:
         low, high, at, shown = slider.min, slider.max, slider.value, slider.value
     colour = slider.style.handle_color or "var(--jp-brand-color1)"
+    readout = f'<div class="widget-readout">{escape(shown)}</div>' if slider.readout else ""
     return (
         f'<div class="slider-container"><input type="range" min="{low}" max="{high}" value="{at}" '
         f'autocomplete="off" style="--handle:{escape(colour)}" {attributes}></div>'

@@ -233,3 +233,19 @@ def test_going_live_moves_nothing_and_axe_finds_nothing(chromium, host, width):
                 *findings(page),
             ]
     assert not any(faults.values()), json.dumps(faults, indent=1)
+
+
+@pytest.mark.slow
+def test_a_report_its_sliders_and_each_tab_of_the_console_fit_a_phone(chromium, host):
+    with website.visitor(chromium, 390) as context:
+        page = website.open_page(context, host, "your_dag")
+        page.get_by_role("button", name="Use an example").click()
+        page.get_by_role("button", name="sliders").click()
+        page.locator(".airtime-diagram svg:visible").wait_for()
+        faults = page.evaluate(SIDEWAYS) + findings(page)
+        website.go_to(page, "incidents")
+        for tab in page.get_by_role("tab").all():
+            tab.click()
+            website.run_code(page, "None")  # so that Python has drawn the tab
+            faults += page.evaluate(SIDEWAYS) + findings(page)
+    assert faults == []

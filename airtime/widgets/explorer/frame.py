@@ -99,7 +99,7 @@ STYLE = f"""<style>
 .airtime-explorer .airtime-time .widget-label {{ grid-area: 1 / 1 / 2 / 3; padding-left: 2px; }}
 .airtime-explorer .airtime-time .slider-container {{ grid-area: 2 / 2; margin: 6px 0 12px; }}
 .airtime-explorer .airtime-readout {{ grid-area: 1 / 2; margin: 0 0 0 56px; white-space: nowrap;
-  font-size: 12px; font-weight: bold; }}
+  font-size: 12px; font-weight: bold; pointer-events: none; }}
 .airtime-explorer .widget-play {{ grid-area: 1 / 2 / 2 / 4; justify-self: end; width: auto;
   margin: 0; gap: 3px; }}
 .airtime-explorer .airtime-diagram {{ margin: 0; max-width: 100%; }}

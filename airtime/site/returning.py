@@ -27,7 +27,8 @@ def provide_for(site: Path) -> None:
     """Call it once every page is in the folder."""
     pages = {file: file.read_text(encoding="utf-8") for file in sorted(site.glob("*.html"))}
     build = hashlib.sha256("".join(pages.values()).encode()).hexdigest()[:12]
-    tags = f'<meta name="airtime-build" content="{build}"><script>{_script("stale.js")}</script>'
+    script = _script("private.js") + _script("stale.js")
+    tags = f'<meta name="airtime-build" content="{build}"><script>{script}</script>'
     for file, html in pages.items():
         start, charset, rest = re.split(r"(?i)(<meta charset[^>]*>)", html, maxsplit=1)
         file.write_text(start + charset + tags + rest, encoding="utf-8")

@@ -68,9 +68,10 @@ def download(firefox):
 
 def test_a_lesson_can_be_taken_and_its_progress_outlives_the_browser(host, firefox):
     open_page(firefox, host, "00_start")
-    picture = "//*[contains(@class, 'airtime-explorer')]//*[@role='img']"
+    slider = "(//*[@role='slider'][@aria-label='schedule'])[1]"
+    picture = f"{slider}/ancestor::section[@data-cell]//*[@role='img']"
     before = firefox.find(picture).get_attribute("aria-label")
-    firefox.find("//*[@role='slider'][@aria-label='now']").send_keys(Keys.END)
+    firefox.find(slider).send_keys(Keys.END)
     firefox.until(lambda: firefox.find(picture).get_attribute("aria-label") != before, "a change")
 
     answer(firefox, cell_with('"late_switch"'))

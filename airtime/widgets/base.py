@@ -48,8 +48,15 @@ STYLE = """<style>
 </style>"""
 # Only the browser can tell a double click from two clicks: a busy kernel gets both kinds at once.
 # And JupyterLab would take the arrow keys from a control, to go to another cell.
+# A box with no label has only a tooltip, which a screen reader may pass over.
 GUARDS = """<style onload="
 const widget = this.closest('.airtime-widget');
+const name = () => {
+  for (const box of widget.querySelectorAll(':is(select, textarea)[title]'))
+    if (box.title) box.ariaLabel = box.title;
+};
+name();
+new MutationObserver(name).observe(widget, {childList: true, subtree: true});
 widget.addEventListener('click', event => {
   const once = 'button:not(.airtime-repeatable), label, [type=checkbox], [type=radio]';
   if (event.detail > 1 && event.target.closest(once)) {

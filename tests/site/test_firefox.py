@@ -49,7 +49,7 @@ def open_page(firefox, host, name):
 
 
 def answer(firefox, question):
-    firefox.click(f"{question}//label[normalize-space()='0']/input")
+    firefox.retype(f"{question}//input[@type='text']", "0")
     firefox.click(question + button("Check my prediction"))
     firefox.wait_for_text(question, "Not right. You said: 0.")
 

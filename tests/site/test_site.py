@@ -278,7 +278,7 @@ def test_the_console_answers_clicks(learner, host):
 
 def test_a_teachers_exercises_have_a_page_and_count(learner, host, tmp_path):
     page = open_page(learner, host, "ours")
-    lab.answer(cell_with(page, '"monthly_bill"').locator(".output"))
+    lab.answer(cell_with(page, "monthly_bill").locator(".output"))
     change(cell(page, "mid_month"), "0 0 1 ", "0 0 15 ")
     expect(run(cell(page, "mid_month"))).to_contain_text("Solved")
     attempts = download(page, tmp_path / "mine.json").attempts
@@ -287,7 +287,7 @@ def test_a_teachers_exercises_have_a_page_and_count(learner, host, tmp_path):
 
 def test_a_teachers_cells_run_from_the_top_whatever_is_on_screen(learner, host, rebuilt):
     sources = {
-        "start": "seen = []",
+        "start": "seen=[]",
         "first": "%%dag first\none",
         "other": "%%dag other\ntwo",
         "add": "seen.append(first.text.strip())",

@@ -1,7 +1,7 @@
 /** A page's cells: which one runs next, and whether what each shows is still true. */
 
 import { Cell } from "./cell.js";
-import { all } from "./dom.js";
+import { all, focusOn } from "./dom.js";
 import { boundBy, Needs } from "./needs.js";
 
 /**
@@ -239,8 +239,10 @@ export class Lesson {
         if (this.#turn !== turn) return;
       }
       unfinished.delete(hold);
+      const hadFocus = cell.output.contains(document.activeElement);
       await this.python.show(outputs, cell.output);
       if (this.#turn !== turn) return;
+      if (hadFocus && document.activeElement === document.body) focusOn(cell.section);
       cell.shown = basis;
       cell.hasWidget = outputs.some((each) => each.widget);
       cell.section.dataset.state = outputs.some((each) => each.error) ? "failed" : "live";

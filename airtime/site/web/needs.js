@@ -3,7 +3,8 @@
 /** @typedef {import("./cell.js").Cell} Cell */
 
 const QUOTED = /#.*|(?<![fF])("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')/g;
-const NAME = /(?<![\p{ID_Continue}.])[\p{ID_Start}_]\p{ID_Continue}*(?!\p{ID_Continue}|=[^=])/gu;
+const NAME = /(?<![\p{ID_Continue}.])[\p{ID_Start}_]\p{ID_Continue}*/gu;
+const KEYWORD = /[(,]\s*\w+=(?!=)/g;
 const ALWAYS_THERE = ["airtime", "True", "False", "None"];
 
 /**
@@ -16,9 +17,9 @@ export function boundBy(text) {
 
 /** @param {string} text */
 function namesIn(text) {
-  if (/^\s*%%/.test(text))
+  if (/^\s*%%(dag|edit|repair)\b/.test(text))
     return text.match(/^\s*%%edit +\S+ +(\p{ID_Continue}+)/u)?.slice(1) ?? [];
-  const names = text.replace(QUOTED, " ").match(NAME) ?? [];
+  const names = text.replace(QUOTED, " ").replace(KEYWORD, " ").match(NAME) ?? [];
   return names.filter((name) => !ALWAYS_THERE.includes(name));
 }
 

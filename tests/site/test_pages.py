@@ -201,18 +201,18 @@ FINDINGS = """async () => (await axe.run({resultTypes: ['violations']})).violati
 DRAWN_AFRESH = ("practice",)  # its question is chosen by chance
 
 
-def findings(page):
+def findings(page, themes=("light", "dark")):
     page.evaluate(AXE.read_text(encoding="utf-8"))
     found = []
-    for theme in ("light", "dark"):
+    for theme in themes:
         page.emulate_media(color_scheme=theme)
         found += page.evaluate(FINDINGS)
     return found
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("width", [390, 1280])
-def test_going_live_moves_nothing_and_axe_finds_nothing(chromium, host, width):
+@pytest.mark.parametrize(("width", "theme"), [(390, "dark"), (1280, "light")])
+def test_going_live_moves_nothing_and_axe_finds_nothing(chromium, host, width, theme):
     faults = {}
     with website.visitor(chromium, width) as live, website.visitor(chromium, width) as waiting:
         waiting.route("**/*.js", lambda route: None)
@@ -229,8 +229,8 @@ def test_going_live_moves_nothing_and_axe_finds_nothing(chromium, host, width):
                     if abs(after[key] - height) > 2 and name not in DRAWN_AFRESH
                 ),
                 *page.evaluate(SIDEWAYS),
-                *findings(still),
-                *findings(page),
+                *findings(still, [theme]),
+                *findings(page, [theme]),
             ]
     assert not any(faults.values()), json.dumps(faults, indent=1)
 

@@ -34,9 +34,10 @@ def paint(drawing: Drawing) -> str:
         f'<g transform="translate(0 {top:.1f})">{"".join(map(_shape, shapes))}</g>'
         for top, shapes in drawing.layers
     )
+    about = f'role="img" aria-label="{escape(alt)}"' if alt else 'aria-hidden="true"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width:.0f} {height:.0f}" '
-        f'role="img" aria-label="{escape(alt)}" style="display:block;width:100%;height:auto;'
+        f'{about} style="display:block;width:100%;height:auto;'
         f'font-family:{FONTS};font-variant-numeric:tabular-nums">{body}</svg>'
     )
 

@@ -248,4 +248,4 @@ def test_a_report_its_sliders_and_each_tab_of_the_console_fit_a_phone(chromium, 
             tab.click()
             website.run_code(page, "None")  # so that Python has drawn the tab
             faults += page.evaluate(SIDEWAYS) + findings(page)
-    assert faults == []
+    assert not faults, "\n".join(faults)

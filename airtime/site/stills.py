@@ -125,16 +125,15 @@ def _parts(widget: Any, working: Any) -> tuple[str, str]:
 
 def _slider(slider: Any, attributes: str) -> str:
     if isinstance(slider, w.SelectionSlider):
-        low, high, at, shown = 0, len(slider.options) - 1, slider.index, slider.label
+        low, high, at = 0, len(slider.options) - 1, slider.index
+        shown = slider._options_labels[at]
     else:
         low, high, at, shown = slider.min, slider.max, slider.value, slider.value
     colour = slider.style.handle_color or "var(--jp-brand-color1)"
     readout = f'<div class="widget-readout">{escape(shown)}</div>' if slider.readout else ""
     return (
         f'<div class="slider-container"><input type="range" min="{low}" max="{high}" value="{at}" '
-        f'autocomplete="off" style="--handle:{escape(colour)}" {attributes}></div>'
-        + f'<div class="widget-readout">{escape(shown)}</div>'
-        * slider.readout
+        f'autocomplete="off" style="--handle:{escape(colour)}" {attributes}></div>{readout}'
     )
 
 

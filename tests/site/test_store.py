@@ -149,6 +149,7 @@ def test_a_full_storage_is_said_and_tried_again(learner, host):
     assert not edit(page, large)
     assert "QuotaExceededError" in page.evaluate("troubles[0]")
     assert not edit(page, "waits", cell="scratch")
+    browser.send("Storage.overrideQuotaForOrigin", origin | {"quotaSize": 10**9})
     assert edit(page, "small again")
     assert edits(visit(learner, host)) == {"sales": "small again", "scratch": "waits"}
 

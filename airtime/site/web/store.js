@@ -87,6 +87,7 @@ export class Store {
    */
   keepFile(path, text) {
     this.#files.put({ path, text });
+    this.#edits.retry();
     this.#otherTabs.postMessage({ path, text });
     this.#place(path, text);
   }
@@ -181,6 +182,7 @@ export class Store {
     edits.set(cell, edit);
     this.#shown.set(page, shown);
     this.#edits.put(edit, before?.id);
+    this.#files.retry();
 
     // So Python knows that this record has work in it, even with no answers.
     const note = learner ? `${learner}/${EDITED}` : EDITED;

@@ -72,7 +72,11 @@ export class Table {
   put(row, replaced) {
     if (replaced) this.unsaved.set(replaced, null);
     this.unsaved.set(...this.#entry(row));
-    this.writing = this.#save().catch(this.onFailure);
+    this.retry();
+  }
+
+  retry() {
+    if (this.unsaved.size) this.writing = this.#save().catch(this.onFailure);
   }
 
   /**

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 
 from markdown_it import MarkdownIt
 from pygments.lexers.python import PythonLexer
-from pygments.token import Token
+from pygments.token import Token, is_token_subtype
 
 from airtime.common.errors import AirtimeError
 
@@ -132,7 +132,9 @@ def highlighted(source: str) -> str:
     """Its text is exactly `source`. Each line is an element."""
     lines = [""]
     for _, token, value in PythonLexer().get_tokens_unprocessed(source):
-        colour = next((name for name, kind in COLOURS.items() if token in kind), None)
+        colour = next(
+            (name for name, kind in COLOURS.items() if is_token_subtype(token, kind)), None
+        )
         for number, part in enumerate(map(escape, value.split("\n"))):
             if number:
                 lines[-1] += "\n"

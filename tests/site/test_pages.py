@@ -157,7 +157,7 @@ def test_with_javascript_off_every_page_reads_on_a_phone(chromium, host):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["index", "00_start"])
 def test_the_first_slider_needs_no_python(chromium, host, name):
-    host.withheld = ["*.js", "*.wasm"]
+    host.withheld = ["*.js", "*.bin"]
     with website.visitor(chromium, 390, has_touch=True) as context:
         page = context.new_page()
         page.goto(f"{host.url}{name}.html")
@@ -177,7 +177,7 @@ def test_the_first_slider_needs_no_python(chromium, host, name):
 
 @pytest.mark.slow
 def test_the_theme_is_the_systems_until_it_is_switched(chromium, host):
-    host.withheld = ["*.js", "*.wasm"]
+    host.withheld = ["*.js", "*.bin"]
     with website.visitor(chromium, color_scheme="dark") as context:
         page = context.new_page()
         page.goto(host.url)

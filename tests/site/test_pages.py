@@ -10,17 +10,16 @@ from urllib.parse import quote, unquote
 import nbformat
 import pytest
 import website
-from helpers import ROOT
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
 import airtime
 from airtime.course.lessons import LESSONS
 from airtime.exercises.workspace import workspace
-from airtime.site import cells, html, pages, prose
+from airtime.site import cells, html, node, pages, prose
 
 NAMES = ["index", *LESSONS, *pages.TOOLS, "ours"]
-AXE = ROOT / "airtime/site/web/node_modules/axe-core/axe.min.js"
+AXE = node.WEB / "node_modules/axe-core/axe.min.js"
 PNG = base64.b64encode(b"\x89PNG a picture").decode()
 
 
@@ -202,6 +201,8 @@ DRAWN_AFRESH = ("practice",)  # its question is chosen by chance
 
 
 def findings(page, themes=("light", "dark")):
+    if not AXE.exists():
+        node.run(node.program("npm"), "ci", "--ignore-scripts", cwd=node.WEB)
     page.evaluate(AXE.read_text(encoding="utf-8"))
     found = []
     for theme in themes:

@@ -47,6 +47,10 @@ STYLE = """<style>
   padding: 3px 10px; background: #8a93a318; }
 .airtime p.good { border-color: #1f9d4d; }
 .airtime p.bad { border-color: #e5382d; }
+.airtime .finding { border-left: 4px solid #8a93a3; padding: 1px 10px; margin: 0.5em 0;
+  background: #8a93a318; max-width: 62em; }
+.airtime .finding.error { border-color: #e5382d; }
+.airtime .finding.warning { border-color: #d98b00; }
 .airtime [data-pick] { cursor: pointer; }
 </style>"""
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import reduce
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from airtime.loading.finding import Modules, top_level_name
@@ -61,11 +62,20 @@ class Folder:
         "dags_in",
         "files",
         "may_print",
+        "root",
         "variables",
         "version",
     )
 
-    def __init__(self, version: Version, variables: Mapping[str, Any], memory: Memory) -> None:
+    def __init__(
+        self,
+        version: Version,
+        variables: Mapping[str, Any],
+        memory: Memory,
+        root: Path | None = None,
+    ) -> None:
+        """`root` is the DAGs folder on disk. Without it, each file's path says where that is."""
+        self.root = root
         self.version = version
         self.variables = variables
         self.files: dict[str, DagFile] = {}
@@ -110,7 +120,7 @@ class Folder:
             found = dict(self._loaded)
             for name in sorted(self._unread):
                 found.pop(name, None)
-                if name in self.files and might_hold_dags(self.files[name]):
+                if name in self.files and might_hold_dags(self.files[name], self.version):
                     readings = self._readings(self.files[name], now)
                     found[name], self._imports[name] = readings.at(now), readings.imports
             windows = (loaded.holds_during for loaded in found.values() if loaded.read_clock)
@@ -138,7 +148,10 @@ class Folder:
         return memory.readings[self.version.name, edit]
 
 
-def might_hold_dags(file: DagFile) -> bool:
-    """Airflow does not even run a file that lacks one of these two words."""
+def might_hold_dags(file: DagFile, version: Version | None = None) -> bool:
+    """Airflow runs only a file with the words "airflow" and "dag". From 3 on, "asset" will do."""
     text = file.text.lower()
-    return "dag" in text and "airflow" in text and not file.name.startswith("plugins/")
+    by_asset = "asset" in text and not (version and version.name.startswith("2."))
+    return (
+        ("dag" in text or by_asset) and "airflow" in text and not file.name.startswith("plugins/")
+    )

@@ -3,6 +3,8 @@
 import os
 import re
 import textwrap
+import zipfile
+import zlib
 from dataclasses import dataclass, replace
 from importlib.util import decode_source
 from pathlib import Path, PurePosixPath
@@ -66,14 +68,42 @@ def file_name(name: object) -> str:
 def read(path: Path) -> DagFile:
     path = path.expanduser().absolute()
     try:
-        _check_size(path.name, path.stat().st_size)
-        text = decode_source(path.read_bytes())
+        text = decode_source(_bytes_of(path))
     except OSError as error:
         raise AirtimeError(f"Cannot read {path}: {error.strerror}.") from None
     except (SyntaxError, UnicodeError) as error:
         raise AirtimeError(f"Python cannot read {path.name} ({error}). Save it as UTF-8.") from None
     name = f"plugins/{path.name}" if path.parent.name == "plugins" else path.name
     return DagFile(text, name, path)
+
+
+def zipped(path: Path, name: str) -> list[DagFile]:
+    """The files that Airflow reads in a zip file: those at its top. `name` is the zip file's."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            inside = [each for each in archive.namelist() if re.fullmatch(r"[^/]+\.py", each)]
+    except (OSError, zipfile.BadZipFile) as error:
+        raise AirtimeError(f"Cannot read the zip file {path}: {error}.") from None
+    return [replace(read(path / each), name=f"{name}/{each}") for each in sorted(inside)]
+
+
+def archive_around(path: Path) -> Path | None:
+    """The zip file that a path leads into, as jobs.zip/sales.py does."""
+    zips = (each for each in (path, *path.parents) if each.suffix == ".zip")
+    return next(filter(Path.is_file, zips), None)
+
+
+def _bytes_of(path: Path) -> bytes:
+    if not (around := archive_around(path.parent)):
+        _check_size(path.name, path.stat().st_size)
+        return path.read_bytes()
+    try:
+        with zipfile.ZipFile(around) as archive:
+            member = archive.getinfo(path.relative_to(around).as_posix())
+            _check_size(path.name, member.file_size)
+            return archive.read(member)
+    except (KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise AirtimeError(f"Cannot read {path}: {error}.") from None
 
 
 def package_folder(folder: str | os.PathLike[str]) -> Path:

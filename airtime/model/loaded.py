@@ -17,6 +17,16 @@ class Use(NamedTuple):
     name: str
 
 
+class Assumption(NamedTuple):
+    """What a reading took for granted, such as that a Variable is not set."""
+
+    place: str
+    name: str  # of the Variable, environment variable, setting, package or Python
+    sentence: str  # it names the place too
+    decides: bool = False  # a schedule, or which DAGs exist
+    can_be_supplied: bool = True  # with --var
+
+
 @dataclass(frozen=True)
 class Problem:
     """An import error, or (if not `certain`) a file whose DAGs airtime cannot know."""
@@ -34,10 +44,12 @@ class Loaded:
     dags: tuple[Dag, ...] = ()
     problem: Problem | None = None
     unregistered: tuple[Dag, ...] = ()  # the DAGs, if all that they lack is a plugin
+    assumptions: tuple[Assumption, ...] = ()
     notes: tuple[Note, ...] = ()
     doubts: tuple[Note, ...] = ()  # what is probably an import error on Airflow
     not_carried_out: tuple[Note, ...] = ()  # calls that could have had an effect
-    stood_in: frozenset[str] = frozenset()  # the packages
+    stood_in: frozenset[str] = frozenset()  # the packages that were not read
+    own_packages: tuple[tuple[str, str], ...] = ()  # those that are here, each with its --path
     uses: tuple[Use, ...] = ()  # of Airflow's modules, names and arguments
     read_clock: str | None = None  # the place that did so
     start_date_moves: bool = False

@@ -64,6 +64,8 @@ class Finding(NamedTuple):
     line: int | None  # None if it is about the whole file, or if the text names another file
     text: str
     dag_id: str | None = None  # None if it is not about one DAG
+    file: str = ""  # the one that has that line: a DAG file, or a module or template of its own
+    fix: str = ""
 
     @classmethod
     def at(

@@ -35,6 +35,16 @@ from airtime.widgets.explorer.widget import SCHEDULES
 START = datetime(2024, 1, 1)
 VERSIONS = ("2.11", "3.3")
 CLOCK = time.process_time if "--cpu" in sys.argv else time.perf_counter
+STEPS = 1_000_000
+SLOW_HELPER = f"""
+import pendulum
+from airflow.models import Variable
+
+SCHEDULE = "@daily"
+TODAY = pendulum.now()
+OPTIONS = [Variable.get(f"v{{n}}", default_var="x") for n in range(3)]
+TOTAL = sum(n * n for n in range({STEPS}))
+"""
 PAINT = """async ([handle, key]) => {
   const widget = handle.closest(".airtime-widget"), start = performance.now();
   const label = () => widget.querySelector("svg[role=img]").getAttribute("aria-label");
@@ -121,8 +131,25 @@ def reading():
     report("a slider move for that file", moving(airtime.explore(hard), "now", 46, 45))
 
 
-def explain(source):
-    return str(airtime.explain(source))
+def explain(source, airflow=None):
+    return str(airtime.explain(source, airflow))
+
+
+def assumptions():
+    """As `reading`, with `pendulum.now()`. Each text is new, so that nothing is remembered."""
+    lookups = "".join(f'v{n} = Variable.get("v{n}", default_var="x")\n' for n in range(10))
+    top = f"import pendulum\n{lookups}"
+    plain = chain(15, 'schedule="@daily"')
+    hard = chain(15, 'schedule="@daily"', start="pendulum.now().subtract(days=2)", top=top)
+
+    def explain_anew(source):
+        return explain(source.replace("sales", f"sales_{uuid4().hex}"), "2.11")
+
+    easy_took, took = (seconds(partial(explain_anew, source), 7) for source in (plain, hard))
+    print(
+        f"explain on 2.11, with pendulum.now() and ten Variables: {took * 1000:.0f} ms, "
+        f"{took / easy_took:.1f} times a plain file; the limit is 3"
+    )
 
 
 def console():
@@ -197,10 +224,32 @@ def explain_folder(files):
                 '"sales"', f'"sales_{n}"'
             )
             Path(scratch, f"dag_{n}.py").write_text(source.replace("sales", name))
-        report = airtime.explain(scratch, "2.11")
-        assert len(report.files) == files
-        assert not report.problem
-        str(report)
+        explain_all(scratch, files)
+
+
+def explain_all(folder, files):
+    report = airtime.explain(folder, "2.11")
+    assert len(report.files) == files
+    assert not report.problem
+    str(report)
+
+
+def explain_with_slow_helper(files):
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "shared.py").write_text(SLOW_HELPER)
+        for n in range(files):
+            source = dag("schedule=shared.SCHEDULE", bash_tasks(3), top="import shared")
+            Path(scratch, f"dag_{n}.py").write_text(source.replace("sales", f"sales_{n}"))
+        explain_all(scratch, files)
+
+
+def helper():
+    once = seconds(lambda: sum(n * n for n in range(STEPS)), 5)
+    took = seconds(partial(explain_with_slow_helper, 30))
+    print(
+        f"30 files that share a helper of {once * 1000:.0f} ms, explained: {took:.1f} s, "
+        f"or {took / 30 / once:.1f} times the helper for each file"
+    )
 
 
 def folder():
@@ -430,7 +479,7 @@ def browser():
 
 
 if __name__ == "__main__":
-    every = (sliders, reading, console, year, scaling, tasks, files, folder)
+    every = (sliders, reading, assumptions, console, year, scaling, tasks, files, folder, helper)
     every += (refusals, waiting, browser, site)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)

@@ -4,13 +4,16 @@ Each flag is named for a behaviour. No other module looks at a version's number.
 version lets a DAG file import is listed in loading/catalogue/names/.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, timedelta, tzinfo
+from difflib import get_close_matches
 from typing import Any
 
-from airtime.common.errors import AirtimeError, one_of, whole_number
+from airtime.common.errors import AirtimeError, suggest
 from airtime.common.times import zone_named
+from airtime.common.words import listing
 
 SCHEDULER = {"section": "scheduler"}
 
@@ -23,9 +26,11 @@ class Settings:
     create_cron_data_intervals: bool = field(metadata=SCHEDULER)
     ignore_first_depends_on_past_by_default: bool = field(metadata=SCHEDULER)
     schedule_after_task_execution: bool = field(metadata=SCHEDULER)  # the "mini scheduler"
+    dag_ignore_file_syntax: str
     create_delta_data_intervals: bool = field(default=False, metadata=SCHEDULER)  # no effect
     max_tis_per_query: int = field(default=16, metadata=SCHEDULER)
     dags_are_paused_at_creation: bool = True
+    default_deferrable: bool = field(default=False, metadata={"section": "operators"})
     default_task_retries: int = 0
     default_task_retry_delay: int = 300
     default_timezone: tzinfo = UTC
@@ -33,6 +38,8 @@ class Settings:
     max_active_tasks_per_dag: int = 16
     max_consecutive_failed_dag_runs_per_dag: int = 0
     parallelism: int = 32
+    # The rest that were given, as (AIRFLOW__SECTION__KEY, value). Only a DAG file may read them.
+    others: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
 
 AT_LEAST_ONE = {
@@ -41,6 +48,8 @@ AT_LEAST_ONE = {
     "max_tis_per_query",
     "parallelism",
 }
+IGNORE_FILE_SYNTAXES = ("regexp", "glob")
+TRUTHS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0": False}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +68,8 @@ class Version:
     name: str
     settings: Settings
     web_ui: WebUi
+    same_as: tuple[str, ...] = ()  # releases that gave the same rows in the recorded scenarios
+    earlier_releases: str = "Earlier releases have not been compared with it."
     fixed_settings: tuple[str, ...] = ()  # this version has dropped them
     default_schedule: timedelta | None = None
     logical_date_column: str = "logical_date"
@@ -101,6 +112,7 @@ class Version:
     tries_end_in_order_of_name: bool = False  # in one instant; otherwise in order of their starts
 
     # Sensors
+    heed_default_deferrable: tuple[str, ...] = ()  # Airflow's own operators that do
     shows_a_bash_sensors_command: bool = False  # in the column `rendered`
     sensor_checks_existence: bool = False
     deferred_sensor_knows_only_allowed_states: bool = False  # ExternalTaskSensor; no timeout either
@@ -144,6 +156,7 @@ AIRFLOW_2 = Version(
         create_cron_data_intervals=True,
         ignore_first_depends_on_past_by_default=True,
         schedule_after_task_execution=True,
+        dag_ignore_file_syntax="regexp",
     ),
     WebUi(
         grid_runs=25,
@@ -152,6 +165,9 @@ AIRFLOW_2 = Version(
         asset_noun="dataset",
         backfills_whole_last_day=False,
     ),
+    same_as=("2.10",),
+    earlier_releases="2.10 behaves the same. Releases before that have not been compared with it, "
+    "and lack some of its imports and arguments.",
     default_schedule=timedelta(days=1),
     logical_date_column="execution_date",
     schedule_needs_start_date=True,
@@ -167,6 +183,7 @@ AIRFLOW_2 = Version(
     freezes_dateutil_zones=True,
     cleared_try_waits_to_retry=True,
     skips_overwrite_any_state=True,
+    heed_default_deferrable=("ExternalTaskSensor", "FileSensor", "TriggerDagRunOperator"),
     shows_a_bash_sensors_command=True,
     sensor_checks_existence=True,
     deferred_sensor_knows_only_allowed_states=True,
@@ -187,6 +204,7 @@ AIRFLOW_3 = Version(
         create_cron_data_intervals=False,
         ignore_first_depends_on_past_by_default=False,
         schedule_after_task_execution=False,
+        dag_ignore_file_syntax="glob",
     ),
     WebUi(
         grid_runs=10,
@@ -195,6 +213,9 @@ AIRFLOW_3 = Version(
         asset_noun="asset",
         backfills_whole_last_day=True,
     ),
+    earlier_releases="3.0, 3.1 and 3.2 each differ from it in some of about a dozen ways, among "
+    "them run ids, the state of a task that waits for a human, the next run after a schedule "
+    "edit, and which imports remain.",
     fixed_settings=("ignore_first_depends_on_past_by_default", "schedule_after_task_execution"),
     default_args_date_the_dag=True,
     has_all_done_min_one_success=True,
@@ -212,6 +233,10 @@ AIRFLOW_3 = Version(
     min_one_success_is_strict=True,
     worker_waits_for_missing_dag=True,
     tries_end_in_order_of_name=True,
+    heed_default_deferrable=(
+        *AIRFLOW_2.heed_default_deferrable,
+        *("TimeDeltaSensor", "TimeSensor", "WaitSensor"),
+    ),
     a_group_is_in_a_state_as_a_whole=True,
     deferred_time_delta_times_out=True,
     deferred_tasks_count_as_active=True,
@@ -232,36 +257,107 @@ VERSIONS = (AIRFLOW_2, AIRFLOW_3)
 
 
 def version_named(name: object, config: Mapping[str, object] | None = None) -> Version:
-    """From 2, "3", 2.11 or "3.3.2", with `config` over its default settings."""
-    parts = str(name).lower().strip().removeprefix("airflow").strip(" v").split(".")[:2]
-    for version in VERSIONS:
-        if version.name.split(".")[: len(parts)] == parts:
+    """From 2, "3", 2.10 or "3.3.2", with `config` over its default settings."""
+    written = "2.10" if name == 2.10 else str(name)  # as a number, it has lost its last zero
+    asked = _numbers(written)
+    for version in reversed(VERSIONS):  # so that "3" is the newest of its kind
+        names = (version.name, *version.same_as)
+        if asked and any(_numbers(each)[: len(asked)] == asked for each in names):
             return replace(version, settings=_configured(version, config or {}))
-    supported = " and ".join(f'"{version.name}"' for version in VERSIONS)
-    raise AirtimeError(f"airtime does not simulate Airflow {name!r}. It has {supported}.")
+    raise AirtimeError(f"airtime does not simulate Airflow {name!r}. {_instead_of(asked)}")
+
+
+def _numbers(release: str) -> tuple[int, ...]:
+    """The major and the minor number, as far as they are given."""
+    pattern = r"(?:airflow)?[ v]*(\d{1,4})(?:\.(?:x|(\d{1,4})(?:\.[\w.+*-]+)?))?"
+    found = re.fullmatch(pattern, release.lower().strip())
+    return tuple(int(number) for number in found.groups() if number) if found else ()
+
+
+def _instead_of(asked: tuple[int, ...]) -> str:
+    if not asked:
+        return f"It has {listing([version.name for version in VERSIONS])}."
+
+    def distance(version: Version) -> int:
+        major, minor = _numbers(version.name)
+        return abs((major - asked[0]) * 1000 + minor - (*asked, 0)[1])
+
+    same_major = [version for version in VERSIONS if _numbers(version.name)[0] == asked[0]]
+    nearest = min(same_major or VERSIONS, key=distance)
+    is_earlier = asked < _numbers(nearest.name)
+    how = nearest.earlier_releases if is_earlier else "Later ones have not been compared with it."
+    return f"The nearest that it has is {nearest.name}. {how}"
 
 
 def setting_names() -> list[str]:
-    """Each with its section, as in core.parallelism."""
+    """Those that are simulated, each with its section, as in core.parallelism."""
     return [
-        f"{setting.metadata.get('section', 'core')}.{setting.name}" for setting in fields(Settings)
+        f"{setting.metadata.get('section', 'core')}.{setting.name}"
+        for setting in fields(Settings)
+        if setting.name != "others"
     ]
+
+
+def setting_named(key: object) -> str | None:
+    """As section.key, from that or from AIRFLOW__SECTION__KEY. None if it is neither."""
+    found = re.fullmatch(r"AIRFLOW__(\w+?)__(\w+)|([\w.]+)\.(\w+)", str(key).strip())
+    return found and ".".join(filter(None, found.groups())).lower()
+
+
+def environment_name(setting: str) -> str:
+    section, _, key = setting.rpartition(".")
+    return f"AIRFLOW__{section.replace('.', '_')}__{key}".upper()
 
 
 def _configured(version: Version, config: Mapping[str, object]) -> Settings:
     if not isinstance(config, Mapping):
         raise AirtimeError('config is a dict, such as {"scheduler.catchup_by_default": True}.')
     changes: dict[str, Any] = {}
+    others: dict[str, str] = {}
     for key, value in config.items():
-        name = one_of("simulated setting", key, setting_names()).partition(".")[2]
-        default, text = getattr(version.settings, name), str(value).strip()
-        if isinstance(default, bool):
-            truth = one_of(f"value of {key} called", text.lower(), ("true", "false", "1", "0"))
-            changes[name] = truth in ("true", "1")
-        elif isinstance(default, int):
-            number = int(text) if text.isdecimal() else value
-            changes[name] = whole_number(key, number, int(name in AT_LEAST_ONE))
-        else:
-            changes[name] = zone_named(text)
-    heeded = {name: value for name, value in changes.items() if name not in version.fixed_settings}
-    return replace(version.settings, **heeded)
+        if (setting := checked_setting(key)) not in setting_names():
+            others[environment_name(setting)] = str(value)
+        elif (name := setting.partition(".")[2]) not in version.fixed_settings:
+            changes[name] = _value_of(setting, getattr(version.settings, name), str(value).strip())
+    return replace(version.settings, **changes, others=tuple(others.items()))
+
+
+def checked_setting(key: object) -> str:
+    """As section.key. A slip in the name of a simulated setting is an error.
+
+    What is no name at all is not repeated, since it may have a password in it.
+    """
+    known, name = setting_names(), setting_named(key)
+    if name and (name in known or str(key).startswith("AIRFLOW__")):
+        return name
+    last = str(key).rpartition(".")[2]
+    near = [each for each in known if get_close_matches(last, [each.partition(".")[2]], 1, 0.92)]
+    if near and re.fullmatch(r"[\w.]+", str(key)):
+        raise AirtimeError(f"There is no setting {key!r}. {suggest(near[0], near)}")
+    if not name:
+        raise AirtimeError(
+            "A setting is named as in core.parallelism, or as in AIRFLOW__CORE__PARALLELISM."
+        )
+    return name
+
+
+def _value_of(setting: str, default: object, text: str) -> object:
+    """A wrong value is not repeated: in airflow.cfg, it may have run on into the next line."""
+    if isinstance(default, bool):
+        value, rule = TRUTHS.get(text.lower()), "true or false"
+        if value is not None:
+            return value
+    elif isinstance(default, int):
+        least = int(setting.partition(".")[2] in AT_LEAST_ONE)
+        rule = f"a whole number, {least} or more"
+        if text.isdecimal() and int(text) >= least:
+            return int(text)
+    elif isinstance(default, str):
+        rule = " or ".join(IGNORE_FILE_SYNTAXES)
+        if text in IGNORE_FILE_SYNTAXES:
+            return text
+    else:
+        rule = "the name of a time zone, such as UTC or Europe/Paris"
+        if re.fullmatch(r"[\w/+-]+", text):
+            return zone_named(text)
+    raise AirtimeError(f"{setting} must be {rule}.")

@@ -15,6 +15,7 @@ from airtime.loading.source import AnySource, DagFile, as_file, file_name
 from airtime.model.reasons import Why
 from airtime.model.rows import Pool, Run
 from airtime.model.states import State
+from airtime.options import not_simulated_sentence, settings_from
 from airtime.scheduler import actions, assets, backfill, processor, upgrade
 from airtime.scheduler.actions import find_dag
 from airtime.scheduler.behaviours import human
@@ -29,7 +30,8 @@ from airtime.versions import VERSIONS, version_named
 class Simulation(Views):
     """One Airflow, with a clock that moves only when it is told to.
 
-    Times without a zone are in UTC. `config` has airflow.cfg values, as "section.key".
+    Times without a zone are in UTC. `config` has airflow.cfg values, as "section.key" or
+    "AIRFLOW__SECTION__KEY".
     `variables` has the Airflow Variables and environment variables that DAG files may read.
     `say` is told of import errors, of what is not simulated, and of progress.
     """
@@ -44,11 +46,14 @@ class Simulation(Views):
         *,
         memory: Memory | None = None,  # the kit's own: readings to share with other simulations
     ) -> None:
+        config, not_simulated = settings_from(config, variables)
         known = copy.deepcopy(dict(variables or {}))
         self._history = History(version_named(airflow, config), to_utc(now), known, memory)
         self._config = dict(config or {})
         self.say = say
         self.watchers: list[Callable[[], None]] = []  # called after each change
+        if not_simulated:
+            say(not_simulated_sentence(not_simulated))
 
     def __repr__(self) -> str:
         dags, runs = (

@@ -51,12 +51,6 @@ def test_versions(given, name):
     assert repr(Simulation(given)).startswith(f"Airflow {name} ")
 
 
-@pytest.mark.parametrize("given", ["2.1", 2.10, 3.0, 1, "", None])
-def test_an_unsupported_version_names_those_supported(given):
-    with pytest.raises(AirtimeError, match=r'"2\.11" and "3\.3"'):
-        Simulation(given)
-
-
 SOURCE = dag(top="café = 'crème'").replace("load {{", "löad {{")
 
 

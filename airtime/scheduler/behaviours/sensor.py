@@ -68,7 +68,10 @@ class Sensor(Behaviour):
 
 
 def is_deferrable(context: Context) -> bool:
-    return bool(context.option("deferrable", context.task.operator.endswith("Async")))
+    task, version = context.task, context.airflow.version
+    heeds_setting = any(name in task.classes for name in version.heed_default_deferrable)
+    by_default = heeds_setting and version.settings.default_deferrable
+    return bool(context.option("deferrable", by_default or task.operator.endswith("Async")))
 
 
 def seconds(length: float | timedelta) -> timedelta:

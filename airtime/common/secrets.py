@@ -20,7 +20,14 @@ DATE = (
 # A schedule, a date or a time zone.
 PUBLIC = re.compile(rf"{DATE}|@[a-z]+|[\d*/,-]+( +[\w*/,?#-]+){{4,5}}|[A-Z][a-z]+/[A-Z][a-z_]+")
 SENSITIVE = re.compile("pass|pwd|secret|token|key|auth|credential|conn", re.IGNORECASE)
-QUOTED = re.compile(r"""(?<![^\W_b])(['"]).*\1(?!\w)|(?<![\w.,])\d{3,}(?![\w,])""", re.DOTALL)
+# Where a sentence has a value: in quotes (the last may be cut off), or in a word with a digit.
+QUOTED = re.compile(
+    r"(?P<own>Did you mean '[^']*'|line \d+)"
+    r"""|(?<![^\W_])b?(['"])(?:\\.|(?!\2).)*\2?"""
+    r"|(?<![^\W_])(?!(?:19|20)\d\d\b)(?=[^\W_]*\d)[^\W_]{4,}",
+    re.DOTALL,
+)
+PYTHONS_WORDS = "true false none nonetype str int float bool list dict tuple set bytes b"
 GAP = "\uf8f0"  # where a word was taken out
 GAPS = re.compile(rf"{GAP}(?:[^\w\s'\"]*{GAP}|[_ ]{GAP})*=*")
 
@@ -66,7 +73,9 @@ class Secrets:
 
     def cover_quoted(self, text: str) -> str:
         """For a sentence of Python's or airtime's, which has a file's values only in quotes."""
-        return QUOTED.sub(lambda found: self.cover(found[0]), self.hide(text)) if self else text
+        if not self:
+            return text
+        return QUOTED.sub(lambda found: found["own"] or self.cover(found[0]), self.hide(text))
 
     def _covered(self, found: re.Match[str]) -> str:
         if found.lastgroup == "value":
@@ -93,14 +102,14 @@ class Secrets:
 
     @cached_property
     def _words(self) -> set[str]:
-        return {*re.findall(WORD, self._written.lower()), "true", "false", "none"}
+        return {*re.findall(WORD, self._written.lower()), *PYTHONS_WORDS.split()}
 
     @cached_property
     def _pieces(self) -> re.Pattern[str]:
         """What `cover` takes a text apart into. A name that is already in place stays."""
         names = "|".join(map(re.escape, {*self._parts.values()}))
         values = _any_of(part for part in self._parts if part.lower() not in self._words)
-        kept = rf"<(?:{names})>|{DATE}(?![^\W_])|\\[nt]"
+        kept = rf"<(?:{names}|may be from [^<>]*|a supplied value)>|{DATE}(?![^\W_])|\\[nt]"
         return re.compile(f"(?P<kept>{kept})|(?P<value>{values})|{WORD}")
 
     @cached_property

@@ -360,4 +360,4 @@ def _value_of(setting: str, default: object, text: str) -> object:
         rule = "the name of a time zone, such as UTC or Europe/Paris"
         if re.fullmatch(r"[\w/+-]+", text):
             return zone_named(text)
-    raise AirtimeError(f"{setting} must be {rule}.")
+    raise AirtimeError(f"{setting} must be {rule}, with no quotes and no comment after it.")

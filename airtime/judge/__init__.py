@@ -4,6 +4,7 @@
 - `story` plans the late starts, outages, failures and clears that every file goes through.
 - `free` is what may differ, and `differences` finds all else that does.
 - `sentences` puts a difference into words, and `judging` joins these parts.
+- `what_if` judges other dates, or another Airflow, for the same tasks.
 """
 
 from airtime.judge.differences import Difference, Kind

@@ -1,12 +1,18 @@
 """The little that can be told about a task's Python function without running it."""
 
 import ast
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
 from airtime.model.code import Function
 
 ONLY_PRINT = ("print", "logging.info", "log.info", "logger.info")
+DATE = re.compile(  # the names of a run's dates in a task's context
+    r"((prev|next|yesterday|tomorrow)_)?"
+    r"(ds|ts|(execution|logical)_date|data_interval_(start|end))(_nodash\w*|_success)?"
+)
+ANY_DATE = "any date"
 
 
 class Reading(NamedTuple):
@@ -19,8 +25,7 @@ class Reading(NamedTuple):
 def read(function: Function) -> Reading:
     bodies = [
         node.body if isinstance(node.body, list) else [ast.Return(node.body)]
-        for node in ast.walk(ast.parse(function.source))
-        if isinstance(node, ast.FunctionDef | ast.Lambda) and _line(node) == function.line
+        for node in _definitions(function.source).get(function.line, ())
     ]
     if len(bodies) != 1:
         return Reading(function.source, is_harmless=False, returns=None)
@@ -35,6 +40,44 @@ def read(function: Function) -> Reading:
         case [ast.Return(ast.Constant(str(text)))]:
             return Reading(spelling, not does_something, text)
     return Reading(spelling, not does_something, None)
+
+
+@lru_cache(maxsize=1024)
+def dates_taken(function: Function) -> frozenset[str]:
+    """The run's dates that it names, and ANY_DATE if other code may get its context."""
+    found = _definitions(function.source).get(function.line, [])
+    if len(found) != 1:
+        return frozenset({ANY_DATE})
+    arguments, parts = found[0].args, list(ast.walk(found[0]))
+    free = [*arguments.posonlyargs, *arguments.args][function.positional :]
+    whole = [arguments.kwarg] if function.by_keyword else free[:1]
+    contexts = {each.arg for each in whole if each}
+    names = {each.arg for each in (*free, *arguments.kwonlyargs)} - function.keywords
+    looked_into = set()
+    for part in parts:
+        match part:
+            case ast.Subscript(owner, ast.Constant(str(name))) | ast.Call(
+                ast.Attribute(owner, "get"), [ast.Constant(str(name)), *_]
+            ):
+                looked_into.add(owner)
+                names.add(name)
+            case ast.Attribute(attr=name):
+                names.add(name)
+    hands_it_on = "get_current_context" in function.source or any(
+        isinstance(part, ast.Name) and part.id in contexts and part not in looked_into
+        for part in parts
+    )
+    return frozenset([*filter(DATE.fullmatch, names), *[ANY_DATE] * hands_it_on])
+
+
+@lru_cache(maxsize=16)
+def _definitions(source: str) -> dict[int, list[ast.FunctionDef | ast.Lambda]]:
+    """By line."""
+    found: dict[int, list[ast.FunctionDef | ast.Lambda]] = {}
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            found.setdefault(_line(node), []).append(node)
+    return found
 
 
 def _line(node: ast.FunctionDef | ast.Lambda) -> int:

@@ -117,7 +117,7 @@ def upgrade(
     if moves and _config_keeps_dates(respelt, old, now):
         advice.append(KEEP_THE_CONFIG)
 
-    file = mending.with_new_names(respelt.file, replace(new.dag, timetable=dag.timetable))
+    file = mending.with_new_names(respelt.file, [replace(new.dag, timetable=dag.timetable)])
     if moves and (call := edits.call_number(subject.file, dag)) is not None:
         file = mending.with_old_dates(file, call, old.dag, new.dag)
     edited = replace(subject, file=file)

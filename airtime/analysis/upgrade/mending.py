@@ -140,10 +140,12 @@ def _fixed_dates(file: DagFile, today: datetime, zone: tzinfo) -> dict[ast.AST, 
     return found
 
 
-def with_new_names(file: DagFile, dag: Dag) -> DagFile:
-    """In the strings that its tasks render, and the keys by which they read their context."""
-    lost = mentions.lost_names(dag, NEW)
-    changes = dict(_new_keys(file, dag, lost)) | dict(_new_templates(file, lost))
+def with_new_names(file: DagFile, dags: list[Dag]) -> DagFile:
+    """In the strings that their tasks render, and the keys by which they read their context."""
+    changes: dict[ast.AST, str | None] = {}
+    for dag in dags:
+        lost = mentions.lost_names(dag, NEW)
+        changes |= dict(_new_keys(file, dag, lost)) | dict(_new_templates(file, lost))
     return edits.rewrite(file, changes.items())
 
 

@@ -193,7 +193,7 @@ class Context:
     @property
     def _may_be_configured(self) -> bool:
         """Whoever triggers a run may give it a conf, which also adds to its params."""
-        return self.ti is None and self.run.run_type is RunType.MANUAL
+        return self.ti is None and self.run.run_type in (RunType.MANUAL, RunType.OPERATOR_TRIGGERED)
 
     def value_of_params(self) -> dict[str, Any] | Placeholder:
         if self._may_be_configured or mark_in(list(self.task.params)):

@@ -5,13 +5,16 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from airtime.analysis.forecast import Backlog, Coming
-from airtime.analysis.project import Case, CheckedFile, Project
+from airtime.analysis.listing import dags_folder
+from airtime.analysis.project import Case, CheckedFile, Project, some
 from airtime.common import words
 from airtime.common.times import SECOND
 from airtime.model.definitions import DEFAULT_POOL
+from airtime.options import not_simulated_sentence
 from airtime.reporting.explanation import Explanation
 from airtime.reporting.why import schedule_of
 from airtime.timetables.ticks import Delta
+from airtime.versions import setting_names
 
 SHOWN = 5  # coming runs
 
@@ -40,7 +43,7 @@ def _schedule(case: Case) -> str:
     dag, coming = case.dag, case.coming
     earliest, _, catchup = dag.restriction
     verb = "runs" if coming or dag.assets or not dag.timetable.periodic else "is set to run"
-    text = f"It {verb} {schedule_of(dag)}"
+    text = f"{_given_what_was_assumed(case)} {verb} {schedule_of(dag)}"
     if dag.timetable.periodic:
         since = f", from {words.stamp(earliest, dag.zone)}" if earliest else ""
         since += " for the moment" if since and case.loaded.start_date_moves else ""
@@ -51,6 +54,14 @@ def _schedule(case: Case) -> str:
     if dag.unsimulated and coming:
         text += f". Its other runs are unknown: {dag.unsimulated}"
     return f"{text}."
+
+
+def _given_what_was_assumed(case: Case) -> str:
+    """The start of the answer. What decides the schedule is named first."""
+    unset = [each for each in case.loaded.assumptions if each.can_be_supplied]
+    unset.sort(key=lambda each: not each.decides)
+    clauses = list(dict.fromkeys(f"`{each.name}` unset ({each.place})" for each in unset))
+    return f"With {some(clauses)}, it" if clauses else "It"
 
 
 def _ending(case: Case) -> str:
@@ -86,7 +97,11 @@ def file_assumptions(file: CheckedFile) -> list[str]:
 def _for_all(project: Project) -> Iterator[str]:
     several = sum(len(file.dags) for file in project.files) > 1
     if project.root:
-        yield f"The DAGs folder is {project.root}."
+        on_disk = (file.file.path for file in project.files if file.file.path)
+        roots = sorted({str(dags_folder(path.parent) or project.root) for path in on_disk})
+        yield f"The DAGs folder is {' or '.join(roots) or project.root}."
+    if not project.named:
+        yield _versions(project)
     if project.new:
         when = words.stamp(project.unpaused or project.now)
         has, is_ = ("DAGs have", "are") if several else ("DAG has", "is")
@@ -98,18 +113,33 @@ def _for_all(project: Project) -> Iterator[str]:
             f"The {'DAGs have' if several else 'DAG has'} been running, with no runs to catch up "
             "on. For a new DAG, use --new, or new=True."
         )
-    changed = f", except for {words.listing(project.config)}" if project.config else ""
-    yield f"airflow.cfg has its defaults{changed}."
+    changed = [name for name in project.config if name in setting_names()]
+    but = f", except for {words.listing(changed)}" if changed else ""
+    yield f"airflow.cfg has its defaults{but}."
+    if project.not_simulated:
+        yield not_simulated_sentence(project.not_simulated)
     yield "Every task succeeds at once, so no run waits for another."
     if project.is_whole:
         yield "No DAG comes from another folder, and no run is triggered by hand."
 
 
+def _versions(project: Project) -> str:
+    usual = project.version
+    others = [file.name for file in project.files if file.version.name != usual.name]
+    but = f", except for {some(others)}" if others else ""
+    suits = "the file" if len(project.files) == 1 else "the files"
+    return (
+        f"The version is {usual}, the newest that suits {suits}{but}. "
+        "To choose one, use --airflow, or airflow=."
+    )
+
+
 def _for_one(file: CheckedFile) -> Iterator[str]:
     loaded, dags = file.loaded, [case.dag for case in file.dags]
     tasks = [task for dag in dags for task in dag.tasks.values()]
-    if not file.project.named:
-        yield f"The version is {file.version}. To choose another, use --airflow, or airflow=."
+    yield from (assumption.sentence for assumption in loaded.assumptions)
+    if file.name not in file.project.listed[file.version.name]:
+        yield f".airflowignore excludes {file.name}, so {file.version} does not read it."
     if any(isinstance(case.step, Delta) and not case.dag.restriction.catchup for case in file.dags):
         yield (
             "With a timedelta and catchup off, the times of day can depend on when it is unpaused."

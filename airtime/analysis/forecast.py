@@ -116,7 +116,7 @@ class Forecast:
         return Explanation(str(self.version), sentences, started)
 
     def _paused(self, now: datetime) -> Rehearsal:
-        return Rehearsal(self.subject.folder(self.version), now)
+        return Rehearsal(self.subject.folder(self.version), now, self.subject.dag_id)
 
     def _at(self, when: datetime) -> tuple[Rehearsal, DagRow]:
         """The DAG as it stands at that time. Only its last few runs are played."""

@@ -2,20 +2,19 @@
 
 import os
 import re
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
 
-from airtime.versions import AIRFLOW_2, Version
-
 IGNORE_FILE = ".airflowignore"
 
 
 class Regexp(NamedTuple):
-    """Airflow 2's rule. It is searched for in the path from the top of the DAGs folder."""
+    """Airflow 2's default. It is searched for in the path from the top of the DAGs folder."""
 
     pattern: re.Pattern[str]
     root: Path
@@ -25,7 +24,7 @@ class Regexp(NamedTuple):
 
 
 class Glob(NamedTuple):
-    """Airflow 3's rule, which is git's. With a slash inside, it counts from its own folder."""
+    """Airflow 3's default, as in git. With a slash inside, it counts from its own folder."""
 
     pattern: GitIgnoreSpec
     anchor: Path | None
@@ -38,25 +37,39 @@ class Glob(NamedTuple):
 Rule = Regexp | Glob
 
 
-def python_files(root: Path, version: Version) -> list[Path]:
-    """Links are followed, but no folder is entered twice."""
+def dags_folder(folder: Path) -> Path | None:
+    """The nearest that is called dags, from this folder upwards."""
+    return next((each for each in (folder, *folder.parents) if each.name == "dags"), None)
+
+
+def listed_files(root: Path, wanted: Collection[Path], syntax: str) -> list[Path]:
+    """Those that are wanted, or under a wanted folder. No folder is entered twice by a link."""
+    ends, on_the_way = set(wanted), {folder for path in wanted for folder in path.parents}
     found, seen = [], {root.resolve()}
     inherited: dict[Path, list[Rule]] = {root: []}
+
+    def is_listed(path: Path, rules: list[Rule]) -> bool:
+        is_wanted = path in on_the_way or not ends.isdisjoint((path, *path.parents))
+        return is_wanted and not _is_ignored(path, rules)
+
     for place, subfolders, names in os.walk(root, followlinks=True):
         folder = Path(place)
-        rules = [*inherited[folder], *_rules_in(folder, root, version)]
+        rules = [*inherited[folder], *_rules_in(folder, dags_folder(folder) or root, syntax)]
         for name in sorted(subfolders):
-            if _is_ignored(folder / name, rules) or (folder / name).resolve() in seen:
-                subfolders.remove(name)
-            else:
+            if is_listed(folder / name, rules) and (folder / name).resolve() not in seen:
                 seen.add((folder / name).resolve())
                 inherited[folder / name] = rules
-        paths = (folder / name for name in names if name.endswith(".py"))
-        found += [path for path in paths if path.is_file() and not _is_ignored(path, rules)]
-    return sorted(found, key=lambda path: path.parts)  # Windows would ignore capitals
+        subfolders[:] = sorted(name for name in subfolders if folder / name in inherited)
+        paths = (folder / name for name in names if name.endswith((".py", ".zip")))
+        found += [path for path in paths if is_listed(path, rules) and _can_hold_code(path)]
+    return found
 
 
-def _rules_in(folder: Path, root: Path, version: Version) -> Iterator[Rule]:
+def _can_hold_code(path: Path) -> bool:
+    return path.is_file() and (path.suffix == ".py" or zipfile.is_zipfile(path))
+
+
+def _rules_in(folder: Path, root: Path, syntax: str) -> Iterator[Rule]:
     """Airflow passes over a pattern that makes no sense."""
     if not (folder / IGNORE_FILE).is_file():
         return
@@ -64,7 +77,7 @@ def _rules_in(folder: Path, root: Path, version: Version) -> Iterator[Rule]:
         if not (pattern := re.sub(r"\s*#.*", "", line)):
             continue
         with suppress(re.error, ValueError):
-            if version.name == AIRFLOW_2.name:
+            if syntax == "regexp":
                 yield Regexp(re.compile(pattern), root)
             elif pattern.strip() != "/":
                 anchor = folder if "/" in pattern.rstrip("/") else None

@@ -4,15 +4,20 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
-from airtime.analysis.folder.sources import gather, is_folder
 from airtime.analysis.forecast import Forecast
 from airtime.analysis.project import Case, CheckedFile, Progress, Project, no_progress
+from airtime.analysis.sources import Sources, gather, is_one_file
 from airtime.analysis.subject import Subject
+from airtime.common.errors import AirtimeError, one_of
 from airtime.common.times import DAY, When, to_utc
-from airtime.loading.source import AnySource, as_file, package_folder
-from airtime.versions import version_named
+from airtime.loading.choosing import version_for
+from airtime.loading.folder import Memory, might_hold_dags
+from airtime.loading.source import AnySource, DagFile, as_file, package_folder
+from airtime.options import settings_from
+from airtime.versions import VERSIONS, Version, version_named
 
 LOOKED_AT = 8  # coming runs that the rules are given
 
@@ -34,38 +39,108 @@ def project_of(
     progress: Progress = no_progress,
 ) -> Project:
     """The arguments are those of `explain`."""
-    given: Any = dag_file if isinstance(dag_file, list | tuple) else [dag_file]
-    is_one_file = given is not dag_file and not is_folder(dag_file)
-    sources = gather(given)
+    simulated, not_simulated = settings_from(config, variables)
+    named = None if airflow is None else version_named(airflow)
+    sources, is_alone = gather(dag_file, simulated), is_one_file(dag_file)
     project = Project(
-        to_utc(datetime.now(UTC) if now is None else now),
-        sources.root,
-        bool(sources.folders),
-        is_one_file,
-        None if airflow is None else version_named(airflow),
-        config or {},
-        variables or {},
-        (is_one_file or unpaused is not None) if new is None else new,
-        None if unpaused is None else to_utc(unpaused),
-        None if at is None else to_utc(at),
-        dag_id,
-        ignore,
-        progress,
+        now=to_utc(datetime.now(UTC) if now is None else now),
+        root=sources.root,
+        is_whole=sources.is_whole,
+        is_one_file=is_alone,
+        named=named,
+        config=simulated,
+        not_simulated=not_simulated,
+        variables=variables or {},
+        supplied_config=config or {},
+        new=(is_alone or unpaused is not None) if new is None else new,
+        unpaused=None if unpaused is None else to_utc(unpaused),
+        at=None if at is None else to_utc(at),
+        dag_id=dag_id,
+        ignore=ignore,
+        progress=progress,
         listed=sources.listed,
     )
-    folders = (*sources.import_folders, *map(package_folder, path))
-    for name, text in sources.files.items():
-        subject = Subject(text, None, config, variables, tuple(map(as_file, others)), folders)
-        file = CheckedFile(
-            project, subject, name, project.named or subject.newest_version(project.now)
-        )
-        project.read.append(file)
-        if is_one_file or file.cases or file.loaded.problem:
-            project.files.append(file)
-        file.dags = [case for case in file.cases if dag_id in (None, case.dag.dag_id)]
-        for case in file.dags:
-            _simulate(case)
+    folders = (path,) if isinstance(path, str | os.PathLike) else path
+    _read(project, sources, list(map(as_file, others)), tuple(map(package_folder, folders)))
+    project.files = _to_report_on(project)
+    for file in progress(project.files, "Simulating"):
+        _simulate_each(file)
     return project
+
+
+def _read(
+    project: Project, sources: Sources, others: list[DagFile], packages: tuple[Path, ...]
+) -> None:
+    """A file on disk finds its modules there. One that is not is handed to all the others."""
+    at_hand = [*others, *(file for file in sources.files.values() if not file.path)]
+    files, memory, version = [], Memory(), project.named or VERSIONS[-1]
+    for name, file in sorted(sources.files.items()):
+        imported = tuple(other for other in at_hand if other.name != name)
+        subject = Subject(file, None, project.config, project.variables, imported, packages, memory)
+        reason = sources.unreadable.get(name)
+        files.append(CheckedFile(project, subject, _to_show(file), version, reason))
+
+    def is_listed(file: CheckedFile) -> bool:
+        return file.name in sources.given or file.name in sources.listed[file.version.name]
+
+    if not project.named:
+        _choose_versions([file for file in files if might_hold_dags(file.file)], project.progress)
+    for each in project.progress(list(filter(is_listed, files)), "Reading"):
+        if each.cases or each.may_hide_dags or project.is_one_file:
+            project.read.append(each)
+        else:
+            project.without_dags.append(each.name)
+
+
+def _to_show(file: DagFile) -> str:
+    if not file.path:
+        return file.name
+    here = Path.cwd()
+    return (file.path.relative_to(here) if file.path.is_relative_to(here) else file.path).as_posix()
+
+
+def _choose_versions(files: list[CheckedFile], progress: Progress) -> None:
+    """Each by what it imports. One that suits several versions goes with most of the others."""
+    for file in progress(files, "Reading"):
+        file.version = version_for(file.file, file.loaded_on)
+
+    def suits(file: CheckedFile, version: Version) -> bool:
+        loaded = file.loaded_on(version)
+        is_worse = loaded.problem and loaded.problem != file.loaded.problem and not loaded.defined
+        return might_hold_dags(file.file, version) and not is_worse
+
+    chosen = {file.version.name for file in files}
+    if len(chosen) > 1:
+        used = [version for version in reversed(VERSIONS) if version.name in chosen]
+        usual = max(used, key=lambda version: sum(suits(file, version) for file in files))
+        for file in files:
+            if file.version is VERSIONS[-1] and suits(file, usual):
+                file.version = usual
+
+
+def _to_report_on(project: Project) -> list[CheckedFile]:
+    if not project.read:
+        raise AirtimeError(
+            f"Airflow finds no DAG in {project.root or 'these files'}. It reads the .py and .zip "
+            'files that have the words "airflow" and "dag", unless .airflowignore excludes them.'
+        )
+    if project.dag_id and project.dags:
+        return [project.dags[one_of("DAG", project.dag_id, project.dags)].file]
+    return project.read
+
+
+def _simulate_each(file: CheckedFile) -> None:
+    """Whatever goes wrong with one DAG, the others are still checked."""
+    project = file.project
+    cases = [case for case in file.cases if case.dag.dag_id == (project.dag_id or case.dag.dag_id)]
+    for case in cases:
+        try:
+            _simulate(case)
+            file.dags.append(case)
+        except Exception as error:
+            if isinstance(error, AirtimeError) and project.is_one_file and len(cases) == 1:
+                raise  # there is nothing else to report
+            file.failures.append(f"airtime cannot simulate {case.dag.dag_id}: {error}")
 
 
 def _simulate(case: Case) -> None:

@@ -15,7 +15,9 @@ from airtime.analysis.forecast import Coming, Forecast
 from airtime.analysis.names import mentions
 from airtime.analysis.subject import Subject
 from airtime.common import words
+from airtime.common.secrets import Secrets
 from airtime.loading import edits
+from airtime.loading.folder import might_hold_dags
 from airtime.loading.source import DagFile
 from airtime.model.code import Template
 from airtime.model.definitions import Dag
@@ -41,7 +43,9 @@ class Project:
     is_whole: bool = False  # every file under the root was given
     is_one_file: bool = False  # as opposed to a folder or a list
     named: Version | None = None  # the version that was asked for
-    config: Mapping[str, object] = field(default_factory=dict)
+    supplied_config: Mapping[str, object] = field(default_factory=dict)
+    config: Mapping[str, object] = field(default_factory=dict)  # the same, as settings_from has it
+    not_simulated: Sequence[str] = ()  # names of settings
     variables: Mapping[str, Any] = field(default_factory=dict)
     new: bool = True  # or else the DAGs have been running
     unpaused: datetime | None = None
@@ -49,7 +53,7 @@ class Project:
     dag_id: str | None = None  # the only DAG to report on
     ignore: Sequence[str] = ()  # codes of findings
     progress: Progress = no_progress
-    read: list["CheckedFile"] = field(default_factory=list)  # every file that was read
+    read: list["CheckedFile"] = field(default_factory=list)  # all that may make a DAG
     files: list["CheckedFile"] = field(default_factory=list)  # those to report on
     without_dags: list[str] = field(default_factory=list)  # modules that certainly make none
     listed: dict[str, set[str]] = field(default_factory=dict)  # the files that each version reads
@@ -66,9 +70,18 @@ class Project:
         return {case.dag.dag_id: case for file in self.read for case in file.cases}
 
     @cached_property
+    def secrets(self) -> Secrets:
+        dags = [case.dag for case in self.dags.values()]
+        written = [
+            *(text for file in self.read for text in (file.file.text, file.path)),
+            *(name for dag in dags for name in (dag.dag_id, *dag.tasks)),
+        ]
+        return Secrets(self.variables, self.supplied_config, written)
+
+    @cached_property
     def doubt(self) -> str | None:
         """Why there may be more DAGs than these, as a clause."""
-        if unread := [file.name for file in self.read if file.loaded.problem and not file.cases]:
+        if unread := [file.name for file in self.read if file.may_hide_dags]:
             return f"the DAGs of {some(unread)} are not known"
         return None if self.is_whole else "only a part of the DAGs folder was given"
 
@@ -106,8 +119,17 @@ class CheckedFile:
     def cases(self) -> list["Case"]:
         return [Case(dag, self) for dag in self.loaded.defined.values()]
 
+    @property
+    def may_hide_dags(self) -> bool:
+        """It gave no DAG, but might once it is fixed, or with what airtime was not given."""
+        loaded = self.loaded
+        is_assumed = loaded.own_packages or any(each.decides for each in loaded.assumptions)
+        return not loaded.defined and bool(loaded.problem or is_assumed)
+
     def _read(self, version: Version) -> Loaded:
         """Whatever goes wrong with one file, the others are still read."""
+        if not might_hold_dags(self.file, version):
+            return Loaded()
         try:
             if not (reason := self.unreadable):
                 return self.subject.loaded(version, self.project.now)

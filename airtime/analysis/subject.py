@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from airtime.common.errors import AirtimeError, one_of
+from airtime.loading.choosing import version_for
 from airtime.loading.folder import Folder, Memory
 from airtime.loading.source import DagFile, package_folder
 from airtime.model.definitions import Dag
@@ -14,7 +15,7 @@ from airtime.model.loaded import Loaded
 from airtime.model.rows import DagRow
 from airtime.simulation.door import Simulation
 from airtime.simulation.state import ReadOnly
-from airtime.versions import VERSIONS, Version, version_named
+from airtime.versions import Version, version_named
 
 
 @dataclass(frozen=True)
@@ -64,15 +65,7 @@ class Subject:
         return dags.get(self.dag_id or min(dags, default=""))
 
     def newest_version(self, now: datetime) -> Version:
-        """The newest that does not turn the file down, whatever its variables are."""
-
-        def trouble(version: Version) -> tuple[bool, int]:
-            loaded = self.loaded(version, now)
-            refused = loaded.problem and loaded.problem.certain and not loaded.unregistered
-            return bool(refused), len(loaded.doubts)
-
-        newest = VERSIONS[-1]
-        return newest if trouble(newest) == (False, 0) else min(reversed(VERSIONS), key=trouble)
+        return version_for(self.file, lambda version: self.loaded(version, now))
 
     def row_in(self, sim: ReadOnly) -> DagRow:
         names = [name for name, row in sim.db.dags.items() if row.dag.file == self.file.name]

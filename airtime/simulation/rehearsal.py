@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from airtime.loading.folder import Folder
 from airtime.model.definitions import Dag
@@ -17,10 +18,10 @@ MAX_SKIPPED_RUNS = limits.MAX_RUNS  # history may skip as many runs as a simulat
 
 
 class Rehearsal(ReadOnly):
-    """It takes over the folder. Every DAG starts paused."""
+    """It takes over the folder. Every DAG starts paused. `only` leaves out the other DAGs."""
 
-    def __init__(self, folder: Folder, now: datetime) -> None:
-        folder.dags_in = _with_instant_tasks
+    def __init__(self, folder: Folder, now: datetime, only: str | None = None) -> None:
+        folder.dags_in = partial(_with_instant_tasks, only)
         self._airflow = Installation.new(folder, now)
         loop.take_step(self._airflow, lambda _: None)
 
@@ -54,7 +55,7 @@ class Rehearsal(ReadOnly):
         return due is not None
 
 
-def _with_instant_tasks(loaded: Loaded) -> list[Dag]:
+def _with_instant_tasks(only: str | None, loaded: Loaded) -> list[Dag]:
     """Its DAGs, registered timetable or not, with tasks that take no time and cannot fail."""
 
     def emptied(dag: Dag) -> Dag:
@@ -73,4 +74,5 @@ def _with_instant_tasks(loaded: Loaded) -> list[Dag]:
         }
         return replace(dag, tasks=tasks, starts_paused=True)
 
-    return [emptied(dag) for dag in loaded.defined.values()]
+    dags = loaded.defined
+    return [emptied(dags[only])] if only in dags else list(map(emptied, dags.values()))

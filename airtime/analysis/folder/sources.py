@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from airtime.analysis.listing import python_files
+from airtime.analysis.folder.listing import python_files
 from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.loading.source import AnySource, DagFile, as_file, read

@@ -13,6 +13,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
+from airtime.common.words import MARK_SIGN
+
 WORD = r"[^\W_]+"
 DATE = (
     r"(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:[T ]\d\d:?\d\d(?::?\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
@@ -28,6 +30,7 @@ QUOTED = re.compile(
     re.DOTALL,
 )
 PYTHONS_WORDS = "true false none nonetype str int float bool list dict tuple set bytes b"
+STAND_IN = f"{MARK_SIGN}⟨[^⟨⟩]*⟩"  # its name was covered when it was made
 GAP = "\uf8f0"  # where a word was taken out
 GAPS = re.compile(rf"{GAP}(?:[^\w\s'\"]*{GAP}|[_ ]{GAP})*=*")
 
@@ -43,6 +46,9 @@ class Secrets:
     ) -> None:
         self._supplied = {**(config or {}), **(variables or {})}
         self._written = "\n".join(written) if self._supplied else ""
+
+    def also(self, variables: Mapping[str, Any], written: Iterable[str]) -> "Secrets":
+        return Secrets(self._supplied | dict(variables), written=[self._written, *written])
 
     def __bool__(self) -> bool:
         return bool(self._supplied)
@@ -77,6 +83,14 @@ class Secrets:
             return text
         return QUOTED.sub(lambda found: found["own"] or self.cover(found[0]), self.hide(text))
 
+    def may_be_in(self, data: object) -> bool:
+        """Whether nested lists and dicts have any text or number that `cover` would change."""
+        if isinstance(data, Mapping):
+            return self.may_be_in(list(data.items()))
+        if isinstance(data, list | tuple | set | frozenset):
+            return any(map(self.may_be_in, data))
+        return isinstance(data, str | bytes | int | float) and self.cover(str(data)) != str(data)
+
     def _covered(self, found: re.Match[str]) -> str:
         if found.lastgroup == "value":
             return self._name_of(found)
@@ -109,7 +123,9 @@ class Secrets:
         """What `cover` takes a text apart into. A name that is already in place stays."""
         names = "|".join(map(re.escape, {*self._parts.values()}))
         values = _any_of(part for part in self._parts if part.lower() not in self._words)
-        kept = rf"<(?:{names}|may be from [^<>]*|a supplied value)>|{DATE}(?![^\W_])|\\[nt]"
+        kept = (
+            rf"<(?:{names}|may be from [^<>]*|a supplied value)>|{STAND_IN}|{DATE}(?![^\W_])|\\[nt]"
+        )
         return re.compile(f"(?P<kept>{kept})|(?P<value>{values})|{WORD}")
 
     @cached_property

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
+from airtime.common.secrets import Secrets
 from airtime.common.times import DAWN, DAY
 from airtime.judge import functions
 from airtime.judge.differences import Difference, Kind, differences
@@ -83,21 +84,22 @@ def interval_readers(dag: Dag, version: Version, run: RunFacts) -> list[str]:
     return [name for name in _changed(dag, version, run, earlier) if name in read_the_end]
 
 
-def sentence(difference: Difference) -> str:
+def sentence(difference: Difference, secrets: Secrets) -> str:
     kind, work, wanted, _ = difference
     task = f"The task {work.task_id}"
     if kind is Kind.NEWLY_FAILING:
-        return f"{task} fails: {work.deed.text.removesuffix('.')}."
+        return f"{task} fails: {secrets.cover_quoted(work.deed.text).removesuffix('.')}."
     if work.deed.sort is Sort.CODE:
         return (
             f"airtime cannot see what {work.task_id} will do with the dates of its run, so it "
             "judges that work by those dates."
         )
+    text = secrets.cover(work.deed.text)
     if wanted:
-        return f"{task} runs “{work.deed.text}” in place of “{wanted.deed.text}”."
+        return f"{task} runs “{text}” in place of “{secrets.cover(wanted.deed.text)}”."
     if kind is Kind.LOST:
-        return f"{task} never runs “{work.deed.text}”."
-    return f"{task} runs “{work.deed.text}”{' twice' if kind is Kind.REPEATED else ' as well'}."
+        return f"{task} never runs “{text}”."
+    return f"{task} runs “{text}”{' twice' if kind is Kind.REPEATED else ' as well'}."
 
 
 def _changed(dag: Dag, version: Version, run: RunFacts, other: RunFacts) -> list[str]:

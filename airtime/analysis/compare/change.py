@@ -7,9 +7,11 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
+from airtime import options
 from airtime.analysis.subject import Subject
 from airtime.common import words
 from airtime.common.errors import AirtimeError, one_of
+from airtime.common.secrets import Secrets
 from airtime.common.times import DAY, When, to_utc
 from airtime.loading.folder import Memory
 from airtime.loading.source import AnySource, as_file
@@ -44,6 +46,7 @@ class Change:
     edited: Subject  # with the new file, under the old one's name
     versions: tuple[Version, Version]
     at: datetime
+    not_simulated: tuple[str, ...] = ()  # of the settings
 
     @classmethod
     def of(
@@ -56,12 +59,19 @@ class Change:
         config: Mapping[str, object] | None,
         variables: Mapping[str, Any] | None,
     ) -> "Change":
+        config, others = options.settings_from(config, variables)
         subject = Subject(as_file(old), dag_id, config, variables)
         edited = replace(subject, file=replace(as_file(new), name=subject.file.name))
         if airflow == "upgrade":
-            return cls(subject, edited, (AIRFLOW_2, AIRFLOW_3), to_utc(at))
+            return cls(subject, edited, (AIRFLOW_2, AIRFLOW_3), to_utc(at), tuple(others))
         version = version_named(airflow)
-        return cls(subject, edited, (version, version), to_utc(at))
+        return cls(subject, edited, (version, version), to_utc(at), tuple(others))
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        texts = [self.subject.file.text, self.edited.file.text]
+        ids = [name for side in self.sides for name in (side.dag.dag_id, *side.dag.tasks)]
+        return Secrets(self.subject.variables, self.config, [*texts, *ids])
 
     @property
     def is_upgrade(self) -> bool:

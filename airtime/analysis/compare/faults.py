@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.playing import Played, Story, series
+from airtime.analysis.compare.work import Judgement, judged
 from airtime.common.times import DAY
 from airtime.timetables.base import Interval
 
@@ -22,10 +23,15 @@ class Faults(NamedTuple):
     covered_twice: list[Interval]
     ds_missed: list[date]
     ds_repeated: list[date]
+    work: Judgement
+
+    @property
+    def in_dates(self) -> bool:
+        return bool(self.never_covered or self.covered_twice or self.ds_missed or self.ds_repeated)
 
     @property
     def found(self) -> bool:
-        return bool(self.never_covered or self.covered_twice or self.ds_missed or self.ds_repeated)
+        return bool(self.work.faults) or (self.in_dates and not self.work.is_the_same)
 
 
 def faults_in(change: Change, story: Story) -> Faults:
@@ -47,7 +53,7 @@ def faults_in(change: Change, story: Story) -> Faults:
     if by_interval:
         reach = max(played[-1].end, made[-1].end)  # empty runs at the end leave a gap too
         never = _without(_gaps([*played, Interval(reach, reach)]), _gaps(old) + _gaps(new))
-        again = _without(done, _without(done, after))
+        again = _without(done, _without(done, after)) + _overlaps(after)
         twice = _without(again, _overlaps(old) + _overlaps(new))
     else:  # a run stands for the time up to the next one, or else for the day of its ds
         turns = [Interval(one.start, following.start) for one, following in pairwise(old)]
@@ -60,7 +66,9 @@ def faults_in(change: Change, story: Story) -> Faults:
         idle = [turn for turn in _empty_turns(change, story.after) if turn.start > resumed]
         never = _with_days(skipped + idle, missed)
         twice = _with_days([turn for turn in turns if turn.start in same_dates], repeated)
-    return Faults(by_interval, never, twice, sorted(missed), sorted(repeated))
+    uncovered = (span for span in old + new if any(a <= span.start < b for a, b in never))
+    missed = sorted({*missed, *map(_ds, uncovered)} - had.keys())
+    return Faults(by_interval, never, twice, missed, sorted(repeated), judged(change, story))
 
 
 def _left_alone(
@@ -112,8 +120,9 @@ def _gaps(spans: list[Interval]) -> list[Interval]:
 
 
 def _overlaps(spans: list[Interval]) -> list[Interval]:
-    pairs = pairwise(spans)
-    return [Interval(later.start, one.end) for one, later in pairs if later.start < one.end]
+    pairs = pairwise(sorted(spans))
+    shared = (Interval(later.start, min(one.end, later.end)) for one, later in pairs)
+    return [span for span in shared if span.start < span.end]
 
 
 def _without(spans: list[Interval], holes: list[Interval]) -> list[Interval]:

@@ -1,4 +1,4 @@
-"""Ways to make a change with no gap and no repeat. Each is offered only once it has been played."""
+"""Ways to make a change that loses and repeats no work. Each is played before it is offered."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.faults import Faults, faults_in
 from airtime.analysis.compare.playing import Backfill, Story, play
-from airtime.analysis.upgrade.comparison import RESET_SETTINGS
+from airtime.analysis.upgrade.settings import RESET_SETTINGS
 from airtime.common import words
 from airtime.common.errors import AirtimeError
 from airtime.common.times import SECOND

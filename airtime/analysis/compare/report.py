@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from itertools import groupby
 from typing import Any
 
+from airtime import options
 from airtime.analysis.compare import drawing, empty
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.faults import Faults, faults_in
 from airtime.analysis.compare.playing import Played, Story, Unknown, play
 from airtime.analysis.compare.remedies import Remedy, remedies
+from airtime.analysis.document import Block, Document, Heading, Text
 from airtime.common import markup, words
 from airtime.common.times import When
 from airtime.loading.source import AnySource
@@ -38,9 +41,9 @@ def compare(
     return Comparison(Change.of(old, new, at, airflow, dag_id, config, variables))
 
 
-class Comparison:
+class Comparison(Document):
     def __init__(self, change: Change) -> None:
-        self.change = change
+        self.change, self.secrets = change, change.secrets
         self.old, self.new = (side.dag for side in change.sides)
         self.story = Story([], [])
         self.faults: Faults | None = None
@@ -82,7 +85,7 @@ class Comparison:
             return "faults"
         return "clean" if self.knows_tasks and not self.change.sides[1].loaded.doubts else "unknown"
 
-    def data(self) -> dict[str, Any]:
+    def facts(self) -> dict[str, Any]:
         """As JSON can hold it. What is unknown is None, never an empty list."""
         faults, (old, new) = self.faults, self.change.sides
         return {
@@ -97,6 +100,7 @@ class Comparison:
             "covered_twice": faults and _iso(faults.covered_twice),
             "ds_missed": faults and [*map(str, faults.ds_missed)],
             "ds_repeated": faults and [*map(str, faults.ds_repeated)],
+            "changed_work": faults and faults.work.faults,
             "empty_runs": faults and [run.date.isoformat() for run in self.story.empty_after],
             "starts_at_once": faults and self.starts_at_once,
             "dags_losing_history": [old.dag.dag_id] if self.is_renamed else [],
@@ -119,7 +123,7 @@ class Comparison:
             f"Unknown: the new file may not load. {doubt}"
             for doubt in self.change.sides[1].loaded.doubts
         )
-        return [*doubts, *dates, *self._history()]
+        return [*map(self.secrets.hide, [*doubts, *dates, *self._history()])]
 
     def advice(self) -> list[str]:
         if not (self.faults and self.faults.found):
@@ -138,38 +142,44 @@ class Comparison:
         alt = "The runs before the change, above the runs after it."
         return drawing.draw(self.change, self.story, self.faults, shown, alt)
 
-    def __repr__(self) -> str:
-        parts = ([self.title()], self.findings(), self.advice(), self._details())
-        return words.printable("\n\n".join("\n".join(part) for part in parts if part))
+    def blocks(self) -> Iterator[Block]:
+        yield from self._above_the_picture()
+        yield from self._below_the_picture()
+
+    def _above_the_picture(self) -> list[Block]:
+        tone = {"faults": "bad", "clean": "good", "unknown": ""}[self.verdict]
+        first, *others = self.findings()
+        return [Heading(self.title()), Text(first, tone), *map(Text, others)]
+
+    def _below_the_picture(self) -> list[Block]:
+        return [*map(Text, self.advice()), *(Text(text, "muted") for text in self._details())]
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        shown = self._still().still() if os.environ.get(STILLS) else {"text/html": self._html()}
+        shown = (
+            self._still().still() if os.environ.get(STILLS) else {"text/html": self._repr_html_()}
+        )
         return shown | {"text/plain": repr(self)}
 
     def _still(self) -> Picture:
         """The page as one picture, since a notebook that is not trusted hides SVG."""
 
         def lines(texts: list[str], ink: Ink = TEXT) -> Picture:
-            return paragraph(words.printable("\n".join(texts)), ink)
+            return paragraph(words.printable(self.secrets.hide("\n".join(texts))), ink)
 
         top = heading(words.printable(self.title()), "") + lines(self.findings())
         return top + self.picture() + lines(self.advice()) + lines(self._details(), MUTED)
 
-    def _html(self) -> str:
-        kind = {"faults": "bad", "clean": "good", "unknown": "aside"}[self.verdict]
-        first, *others = self.findings()
-        page = [
-            markup.tag("h4", self.title()),
-            markup.para(first, kind),
-            *map(markup.para, others),
-            self.picture().html() if self.faults else "",
-            *(markup.para(text, "aside") for text in self.advice()),
-            *(markup.para(text, "muted") for text in self._details()),
-        ]
-        return markup.STYLE + markup.plain("".join(page))
+    def _repr_html_(self) -> str:
+        blocks = [block.html() for block in self._shown()]
+        if self.faults:
+            blocks.insert(len(self._above_the_picture()), self.picture().html())
+        return markup.STYLE + markup.plain("".join(blocks))
 
     def _dates(self, faults: Faults) -> Iterator[str]:
-        if not faults.found:
+        yield from faults.work.faults
+        if faults.in_dates and not faults.found:
+            yield "The dates move, but the tasks do the same work, so none is lost or repeated."
+        if not (faults.in_dates or faults.found):
             covered = "No time is left out or covered twice, and no" if faults.by_interval else "No"
             yield f"{covered} ds is missed or repeated."
         if faults.never_covered:
@@ -250,6 +260,10 @@ class Comparison:
             yield "The upgrade takes no time, and a setting not in config gets the new default."
         if any(side.loaded.unregistered for side in self.change.sides):
             yield "A plugin is assumed to register the timetable."
+        if self.change.not_simulated:
+            yield options.not_simulated_sentence(list(self.change.not_simulated))
+        assumed = (each.sentence for side in self.change.sides for each in side.loaded.assumptions)
+        yield from dict.fromkeys(assumed)
         notes = (str(note) for side in self.change.sides for note in side.loaded.notes)
         yield from dict.fromkeys(notes)
 
@@ -272,7 +286,12 @@ def _spans(spans: list[Interval]) -> str:
 
 
 def _days(days: list[date]) -> str:
-    return _capped([*map(str, days)])
+    """All of them. Many days in a row are given by the first and the last."""
+    parts = []
+    for _, row in groupby(enumerate(days), lambda pair: pair[1].toordinal() - pair[0]):
+        texts = [str(day) for _, day in row]
+        parts += [f"{texts[0]} to {texts[-1]}"] if len(texts) > LISTED else texts
+    return words.listing(parts)
 
 
 def _run(run: Played) -> str:

@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import re
 import tokenize
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -27,10 +28,16 @@ def _diff(name: str, before: bytes, text: str) -> Iterator[bytes]:
     old = io.BytesIO(before).readlines()
     encoding, _ = tokenize.detect_encoding(io.BytesIO(before).readline)
     new = _with_endings_of(old, io.BytesIO(text.encode(encoding)).readlines())
-    end = "\t" if " " in name else ""  # which tells git where such a name ends
-    was, now = (f"{side}/{name}{end}".encode(errors="surrogateescape") for side in "ab")
+    was, now = (_quoted(f"{side}/{name}") for side in "ab")
     for line in difflib.diff_bytes(difflib.unified_diff, old, new, was, now):
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+
+
+def _quoted(name: str) -> bytes:
+    """As git writes a name. After one with a space, a tab says where it ends."""
+    plain = name.encode(errors="surrogateescape")
+    escaped = re.sub(rb'[^ -~]|["\\]', lambda found: b"\\%03o" % found[0][0], plain)
+    return (plain if escaped == plain else b'"%s"' % escaped) + b"\t" * (" " in name)
 
 
 def _with_endings_of(old: list[bytes], new: list[bytes]) -> list[bytes]:

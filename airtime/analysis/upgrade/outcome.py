@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary, proxy
+from weakref import WeakKeyDictionary
 
 from airtime.analysis.findings import line_of
 from airtime.analysis.names import mentions
@@ -13,6 +13,7 @@ from airtime.analysis.upgrade import mending, schedules
 from airtime.analysis.upgrade.blockers import Blocker, blockers
 from airtime.analysis.upgrade.effects import DagUpgrade
 from airtime.common import words
+from airtime.common.secrets import Secrets
 from airtime.judge.what_if import run_of
 from airtime.loading import edits
 from airtime.loading.source import DagFile
@@ -31,7 +32,6 @@ DEPLOY_FIRST = (
 ONLY_THIS_DAG = "The edit is for this DAG. Others in the file may need their own."
 KEEPS_ITS_DATES = "Its scheduled runs keep their dates."
 
-_UPGRADES: WeakKeyDictionary[CheckedFile, "Upgrade"] = WeakKeyDictionary()
 _TRIGGERS: WeakKeyDictionary[Project, dict[str, set[bool]]] = WeakKeyDictionary()
 
 
@@ -67,12 +67,14 @@ class Upgrade:
     @cached_property
     def dags(self) -> dict[str, DagUpgrade]:
         project = self._file.project
+        secrets = Secrets(project.variables, project.config, [self._file.file.text])
         now = max(self._now, project.unpaused or self._now)
         return {
             name: DagUpgrade(
                 dag,
                 self.after.defined.get(name),
                 now,
+                secrets,
                 frozenset(_triggers(project).get(name, ())),
                 self._is_stuck(dag),
             )
@@ -201,9 +203,11 @@ class Upgrade:
 
 
 def upgrade_of(file: CheckedFile) -> Upgrade:
-    if file not in _UPGRADES:
-        _UPGRADES[file] = Upgrade(proxy(file))
-    return _UPGRADES[file]
+    """It is kept on the file, as a cached property would be."""
+    if "upgrade" not in vars(file):
+        vars(file)["upgrade"] = Upgrade(file)
+    upgrade: Upgrade = vars(file)["upgrade"]
+    return upgrade
 
 
 def _triggers(project: Project) -> dict[str, set[bool]]:

@@ -169,7 +169,9 @@ class Comparison(Document):
         top = heading(words.printable(self.title()), "") + lines(self.findings())
         return top + self.picture() + lines(self.advice()) + lines(self._details(), MUTED)
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:  # type: ignore[override]
+        if os.environ.get(STILLS):
+            return None
         blocks = [block.html() for block in self._shown()]
         if self.faults:
             blocks.insert(len(self._above_the_picture()), self.picture().html())

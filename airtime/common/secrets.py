@@ -1,38 +1,38 @@
 """Supplied values are shown by their names, as in <db_password>, and never as themselves.
 
-A file can turn a value into anything: upper case, a slice, base64. No search finds that. So text
-that a file's code has made goes through `cover`, which keeps only the words that the file's author
-wrote. Everything that leaves the kit also goes through `hide`, which searches for the values.
+A file can turn a value into anything: upper case, a slice, base64. No search finds that. So once a
+file has read a value, text that comes from its code keeps only the words that are known to be no
+secret. That is `cover`. All that leaves the kit also goes through `hide`, which is a search.
 """
 
+import builtins
+import calendar
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from airtime.common.words import MARK_SIGN
 
 WORD = r"[^\W_]+"
-DATE = (
-    r"(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:[T ]\d\d:?\d\d(?::?\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?"
-)
+TIME = r"\d\d:?\d\d(?::?\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+DATE = rf"(?:19|20)\d\d-?(?:0\d|1[0-2])-?[0-3]\d(?:[T ]{TIME})?"
 # A schedule, a date or a time zone.
 PUBLIC = re.compile(rf"{DATE}|@[a-z]+|[\d*/,-]+( +[\w*/,?#-]+){{4,5}}|[A-Z][a-z]+/[A-Z][a-z_]+")
 SENSITIVE = re.compile("pass|pwd|secret|token|key|auth|credential|conn", re.IGNORECASE)
-# Where a sentence has a value: in quotes (the last may be cut off), or in a word with a digit.
-QUOTED = re.compile(
-    r"(?P<own>Did you mean '[^']*'|line \d+)"
-    r"""|(?<![^\W_])b?(['"])(?:\\.|(?!\2).)*\2?"""
-    r"|(?<![^\W_])(?!(?:19|20)\d\d\b)(?=[^\W_]*\d)[^\W_]{4,}",
-    re.DOTALL,
-)
-PYTHONS_WORDS = "true false none nonetype str int float bool list dict tuple set bytes b"
 STAND_IN = f"{MARK_SIGN}⟨[^⟨⟩]*⟩"  # its name was covered when it was made
 GAP = "\uf8f0"  # where a word was taken out
-GAPS = re.compile(rf"{GAP}(?:[^\w\s'\"]*{GAP}|[_ ]{GAP})*=*")
+GAPS = re.compile(rf"{GAP}(?:[^\w\s'\"<>]*{GAP}|[_ ]{GAP})*=*")
+# Those of Python's and Jinja's usual messages that airtime may have no use for itself.
+PYTHONS_WORDS = """assignment associated attribute callable concatenate convert converted decode
+    defined delimiter directory division enclosed encountered errno expecting format hashable
+    indices instances integer integers interpreted invalid iterable literal modulo multiply nonetype
+    operand operands positional property remains required slices string subscriptable support
+    supported token unable unconverted undefined unexpected unhashable unpack unsupported zero"""
 
 
 class Secrets:
@@ -45,7 +45,7 @@ class Secrets:
         written: Iterable[str] = (),
     ) -> None:
         self._supplied = {**(config or {}), **(variables or {})}
-        self._written = "\n".join(written) if self._supplied else ""
+        self._written = "\n".join(written).lower() if self._supplied else ""
 
     def also(self, variables: Mapping[str, Any], written: Iterable[str]) -> "Secrets":
         return Secrets(self._supplied | dict(variables), written=[self._written, *written])
@@ -68,20 +68,28 @@ class Secrets:
             return [self.hide_in(item) for item in data]
         return self.hide(data) if isinstance(data, str) else data
 
-    def cover(self, text: str) -> str:
-        """For text that the file's code made. Only its author's words, and dates, are kept."""
+    def cover(self, text: str, is_sentence: bool = False) -> str:
+        """For text that a file's code has had a hand in. It keeps dates and the author's words.
+
+        A sentence of airtime's or of Python's also keeps their words, and its small numbers.
+        """
         if not self:
             return text
-        text = self._pieces.sub(self._covered, text)
+
+        def covered(found: re.Match[str]) -> str:
+            word = found[0].lower()
+            if found.lastgroup == "kept" or (is_sentence and self._is_our_own(found)):
+                return found[0]
+            if found.lastgroup == "value":
+                return self._name_of(found)
+            return found[0] if word in self._written_words else GAP
+
         names = list(map(str, self._supplied))
         source = " or ".join(names) if len(names) <= 3 else "a supplied value"
-        return GAPS.sub(lambda _: f"<may be from {source}>", text)
+        return GAPS.sub(lambda _: f"<may be from {source}>", self._pieces.sub(covered, text))
 
-    def cover_quoted(self, text: str) -> str:
-        """For a sentence of Python's or airtime's, which has a file's values only in quotes."""
-        if not self:
-            return text
-        return QUOTED.sub(lambda found: found["own"] or self.cover(found[0]), self.hide(text))
+    def cover_sentence(self, text: str) -> str:
+        return self.cover(text, is_sentence=True)
 
     def may_be_in(self, data: object) -> bool:
         """Whether nested lists and dicts have any text or number that `cover` would change."""
@@ -91,10 +99,18 @@ class Secrets:
             return any(map(self.may_be_in, data))
         return isinstance(data, str | bytes | int | float) and self.cover(str(data)) != str(data)
 
-    def _covered(self, found: re.Match[str]) -> str:
-        if found.lastgroup == "value":
-            return self._name_of(found)
-        return found[0] if found.lastgroup == "kept" or found[0].lower() in self._words else GAP
+    def _is_our_own(self, found: re.Match[str]) -> bool:
+        """In quotes, a word that is short or that is in a value is taken to be from that value."""
+        word, before = found[0].lower(), found.string[max(0, found.start() - 6) : found.start()]
+        is_quoted = bool(re.search(r"(?<!\w)['\"]$", before))
+        if len(word) <= 2:
+            return not is_quoted
+        if word in self._supplied_words and (is_quoted or len(word) > 6):
+            return False
+        if word.isdecimal():
+            is_counted = re.search(r"(line |\d,)$", before) or re.fullmatch(r"\d{3}|20\d\d", word)
+            return bool(is_counted) and word not in self._supplied_words
+        return word in _our_own_words()
 
     def _name_of(self, found: re.Match[str]) -> str:
         return f"<{self._names.get(found[0].lower(), 'a supplied value')}>"
@@ -107,7 +123,7 @@ class Secrets:
             for key, value in self._supplied.items()
             for name, whole in _parts(str(key), value)
             for part in (whole, repr(whole)[1:-1], json.dumps(whole)[1:-1])
-            if part.strip()
+            if re.search(WORD, part)
         }
 
     @cached_property
@@ -115,35 +131,57 @@ class Secrets:
         return {part.lower(): name for part, name in self._parts.items()}
 
     @cached_property
-    def _words(self) -> set[str]:
-        return {*re.findall(WORD, self._written.lower()), *PYTHONS_WORDS.split()}
+    def _supplied_words(self) -> set[str]:
+        return set(re.findall(WORD, " ".join(self._names)))
+
+    @cached_property
+    def _written_words(self) -> set[str]:
+        names = " ".join(map(str, self._supplied)).lower()
+        return set(re.findall(WORD, f"{self._written} {names} true false none"))
 
     @cached_property
     def _pieces(self) -> re.Pattern[str]:
         """What `cover` takes a text apart into. A name that is already in place stays."""
-        names = "|".join(map(re.escape, {*self._parts.values()}))
-        values = _any_of(part for part in self._parts if part.lower() not in self._words)
-        kept = (
-            rf"<(?:{names}|may be from [^<>]*|a supplied value)>|{STAND_IN}|{DATE}(?![^\W_])|\\[nt]"
+        names = "|".join(
+            re.escape(f"<{name}>") for name in {"a supplied value", *self._parts.values()}
+        )
+        kept = rf"{names}|<may be from [^<>]*>|{STAND_IN}|{DATE}(?![^\W_])|\\[nt]"
+        values = _any_of(
+            part for part in self._parts if not (PUBLIC.fullmatch(part) or self._is_written(part))
         )
         return re.compile(f"(?P<kept>{kept})|(?P<value>{values})|{WORD}")
 
     @cached_property
     def _unmistakable(self) -> re.Pattern[str]:
-        written = self._written.lower()
-        parts = [
+        parts = (
             part
             for part, name in self._parts.items()
-            if _is_unmistakable(name, part) and part.lower() not in written
-        ]
+            if _is_unmistakable(name, part) and part.lower() not in self._written
+        )
         return re.compile(_any_of(parts), re.IGNORECASE)
+
+    def _is_written(self, part: str) -> bool:
+        return self._written_words.issuperset(re.findall(WORD, part.lower()))
+
+
+@cache
+def _our_own_words() -> frozenset[str]:
+    """All that airtime's code, and its lists of Airflow's names, could put in a sentence."""
+    package = Path(__file__).parents[1]
+    folders = ("analysis", "common", "judge", "loading", "model", "scheduler", "timetables")
+    files = [file for folder in folders for file in (package / folder).rglob("*.*")]
+    texts = [file.read_text("latin-1") for file in files if file.suffix in (".py", ".json")]
+    texts += [PYTHONS_WORDS, *calendar.day_abbr, *calendar.day_name]
+    texts += [*calendar.month_abbr, *calendar.month_name, *dir(builtins)]
+    found = set(re.findall("[a-z]+", " ".join(texts).lower()))
+    return frozenset({*found, *(f"{word}s" for word in found)})
 
 
 def _any_of(parts: Iterable[str]) -> str:
     """Longest first. A short one counts only where it is not inside a longer word."""
     patterns = [
         re.escape(part) if len(part) >= 8 else rf"(?<![^\W_]){re.escape(part)}(?![^\W_])"
-        for part in sorted(parts, key=len, reverse=True)
+        for part in sorted(set(parts), key=len, reverse=True)
     ]
     return "|".join(patterns) or "(?!)"
 

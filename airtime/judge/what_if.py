@@ -88,7 +88,7 @@ def sentence(difference: Difference, secrets: Secrets) -> str:
     kind, work, wanted, _ = difference
     task = f"The task {work.task_id}"
     if kind is Kind.NEWLY_FAILING:
-        return f"{task} fails: {secrets.cover_quoted(work.deed.text).removesuffix('.')}."
+        return f"{task} fails: {secrets.cover_sentence(work.deed.text).removesuffix('.')}."
     if work.deed.sort is Sort.CODE:
         return (
             f"airtime cannot see what {work.task_id} will do with the dates of its run, so it "

@@ -98,7 +98,7 @@ def sentence(difference: Difference, secrets: Secrets) -> str:
     if wanted:
         return f"{task} runs “{text}” in place of “{secrets.cover(wanted.deed.text)}”."
     if kind is Kind.LOST:
-        return f"{task} never runs “{text}”."
+        return f"{task} misses a run of “{text}”."
     return f"{task} runs “{text}”{' twice' if kind is Kind.REPEATED else ' as well'}."
 
 

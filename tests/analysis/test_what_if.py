@@ -109,6 +109,11 @@ def test_the_runs_that_another_dag_triggers_count(date, is_safe):
     assert bool(upgrade.patched) == is_safe
 
 
+def test_a_dag_with_no_schedule_may_be_triggered_from_a_file_that_was_not_read():
+    upgrade, _ = checked(FILES / "upgrade/child.py")
+    assert "== 'manual'" not in (upgrade.patched or "")
+
+
 def test_undated_manual_runs_are_reported_apart():
     upgrade, _ = checked(dag())
     assert WRAPPED in upgrade.patched
@@ -158,7 +163,7 @@ def test_a_supplied_value_in_a_command_is_not_shown():
     secret = {"pw": "hunter3secret"}
     (found,) = checked(dag(task), variables=secret)[1]
     answer = airtime.compare(dag(task), dag(task), NOW, "upgrade", variables=secret)
-    assert "never runs" in found.text
+    assert "misses a run of" in found.text
     assert "unter3" not in f"{found} {answer} {answer.data()}".lower()
 
 

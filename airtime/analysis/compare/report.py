@@ -152,7 +152,13 @@ class Comparison(Document):
         return [Heading(self.title()), Text(first, tone), *map(Text, others)]
 
     def _below_the_picture(self) -> list[Block]:
-        return [*map(Text, self.advice()), *(Text(text, "muted") for text in self._details())]
+        advice, details = self.advice(), self._details()
+        return [
+            Heading("What to do" if advice else ""),
+            *map(Text, advice),
+            Heading("Details"),
+            *(Text(text, "muted") for text in details),
+        ]
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
         shown = (

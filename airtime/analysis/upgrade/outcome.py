@@ -75,7 +75,7 @@ class Upgrade:
                 self.after.defined.get(name),
                 now,
                 secrets,
-                frozenset(_triggers(project).get(name, ())),
+                _triggers_of(dag, project),
                 self._is_stuck(dag),
             )
             for name, dag in self._old.defined.items()
@@ -208,6 +208,12 @@ def upgrade_of(file: CheckedFile) -> Upgrade:
         vars(file)["upgrade"] = Upgrade(file)
     upgrade: Upgrade = vars(file)["upgrade"]
     return upgrade
+
+
+def _triggers_of(dag: Dag, project: Project) -> frozenset[bool]:
+    """A DAG that nothing else starts may be triggered from a file that was not read."""
+    is_likely = project.doubt and not (dag.timetable.periodic or dag.assets)
+    return frozenset(_triggers(project).get(dag.dag_id, [True] if is_likely else []))
 
 
 def _triggers(project: Project) -> dict[str, set[bool]]:

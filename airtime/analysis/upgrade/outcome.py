@@ -13,7 +13,6 @@ from airtime.analysis.upgrade import mending, schedules
 from airtime.analysis.upgrade.blockers import Blocker, blockers
 from airtime.analysis.upgrade.effects import DagUpgrade
 from airtime.common import words
-from airtime.common.secrets import Secrets
 from airtime.judge.what_if import run_of
 from airtime.loading import edits
 from airtime.loading.source import DagFile
@@ -67,14 +66,13 @@ class Upgrade:
     @cached_property
     def dags(self) -> dict[str, DagUpgrade]:
         project = self._file.project
-        secrets = Secrets(project.variables, project.config, [self._file.file.text])
         now = max(self._now, project.unpaused or self._now)
         return {
             name: DagUpgrade(
                 dag,
                 self.after.defined.get(name),
                 now,
-                secrets,
+                project.secrets,
                 _triggers_of(dag, project),
                 self._is_stuck(dag),
             )

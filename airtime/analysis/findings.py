@@ -1,83 +1,28 @@
-"""One thing that is wrong with a DAG file, and the ways to say that it is known and accepted."""
+"""One thing that is wrong with a DAG file, or worth knowing about it."""
 
-import io
 import re
-import tokenize
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from airtime.common.errors import one_of, suggest
 from airtime.common.words import printable
 
-Severity = Literal["error", "warning", "note"]  # an error makes a file, a task or a run fail
+# With an error or a warning, some work fails, is lost, is repeated or changes, or was not checked.
+Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-
-# Users write these in their files and their CI, so a code is never renamed or removed.
-CODES = (
-    "import-error",
-    "doubtful-import",
-    "unknown-dates",
-    "no-dag",
-    "dags-left-out",
-    "unknown-code",
-    "no-room-for-runs",
-    "no-room-for-tasks",
-    "moving-start-date",
-    "ignored-default-args",
-    "unasked-catchup",
-    "either-day",
-    "uneven-intervals",
-    "ds-in-utc",
-    "drifting-timedelta",
-    "skipped-hour",
-    "runs-without-tasks",
-    "empty-interval",
-    "reads-the-clock",
-    "broken-template",
-    "missing-name",
-    "undated-run",
-    "template-not-found",
-    "upgrade-import-error",
-    "upgrade-missing-name",
-    "upgrade-ignored-argument",
-    "upgrade-sensor",
-    "upgrade-moves-dates",
-    "upgrade-catchup",
-    "sensor-date-never",
-    "sensor-after-upgrade",
-    "sensor-missing-dag",
-    "sensor-missing-task",
-    "sensor-unknown",
-    "trigger-missing-dag",
-    "trigger-unknown",
-    "asset-never-updated",
-    "asset-unknown",
-    "dag-id-in-two-files",
-)
-IGNORE_COMMENT = re.compile(r"#\s*airtime:\s*ignore\b(?:\s*\[([^\]]*)\])?")
 
 
 class Finding(NamedTuple):
     code: str
     severity: Severity
-    line: int | None  # None if it is about the whole file, or if the text names another file
+    line: int | None  # None if it is about the whole file
     text: str
     dag_id: str | None = None  # None if it is not about one DAG
-    file: str = ""  # the one that has that line: a DAG file, or a module or template of its own
+    file: str = ""  # the one that has that line: a DAG file, or a module or template that it uses
     fix: str = ""
-
-    @classmethod
-    def at(
-        cls, place: str, code: str, severity: Severity, text: str, dag_id: str | None = None
-    ) -> "Finding":
-        """`place` is such as "line 3", or "line 3 of common.py"."""
-        line = line_of(place)
-        return cls(code, severity, line, text if line else f"{place}: {text}", dag_id)
 
     @property
     def sentence(self) -> str:
-        return f"line {self.line}: {self.text}" if self.line else self.text
+        said = f"{self.text} Fix: {self.fix}" if self.fix else self.text
+        return f"line {self.line}: {said}" if self.line else said
 
     def __str__(self) -> str:
         return printable(f"{self.severity} [{self.code}] {self.sentence}")
@@ -85,48 +30,11 @@ class Finding(NamedTuple):
 
 def line_of(place: str) -> int | None:
     """The number, if the place is a line of the DAG file itself."""
-    found = re.fullmatch(r"line (\d+)", place)
-    return int(found[1]) if found else None
+    line, file = split_place(place)
+    return None if file else line
 
 
-def worst_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(dict.fromkeys(findings), key=lambda found: SEVERITIES.index(found.severity))
-
-
-def known_codes(codes: Sequence[str]) -> list[str]:
-    """The codes of an `ignore` option. One that does not exist is refused."""
-    return [one_of("code", code, CODES) for code in ([codes] if isinstance(codes, str) else codes)]
-
-
-def after_ignores(
-    findings: Iterable[Finding], source: str, ignore: Sequence[str] = ()
-) -> list[Finding]:
-    """Worst first, without those that `ignore` or a comment in the file's text names."""
-    ignored: set[tuple[str, int | None]] = {(code, None) for code in known_codes(ignore)}
-    mistakes = []
-    for line, alone, code in _comments(source):
-        if code in CODES:
-            ignored.add((code, None if alone else line))
-        else:
-            text = f"There is no code {code!r} to ignore. {suggest(code, CODES)}"
-            if not code:
-                text = "Name the code to ignore, as in `# airtime: ignore[either-day]`."
-            mistakes.append(Finding("unknown-code", "error", line, text))
-    return worst_first(
-        found
-        for found in (*findings, *mistakes)
-        if ignored.isdisjoint({(found.code, None), (found.code, found.line)})
-    )
-
-
-def _comments(source: str) -> Iterator[tuple[int, bool, str]]:
-    """For each code in a comment: its line, whether the comment is alone there, and the code."""
-    if not IGNORE_COMMENT.search(source):
-        return
-    with suppress(tokenize.TokenError, SyntaxError):  # that is reported as an import error
-        for token in tokenize.generate_tokens(io.StringIO(source).readline):
-            if token.type == tokenize.COMMENT:
-                line, column = token.start
-                for codes in IGNORE_COMMENT.findall(token.string):
-                    for code in codes.split(","):
-                        yield line, not token.line[:column].strip(), code.strip()
+def split_place(place: str) -> tuple[int | None, str]:
+    """The line and the file of "line 3 of common.py". The DAG file itself has no name here."""
+    found = re.fullmatch(r"line (\d+)(?: of (.+))?", place)
+    return (int(found[1]), found[2] or "") if found else (None, "")

@@ -43,6 +43,22 @@ def readings(function: Function) -> tuple[Reading, ...] | None:
     return tuple(reading for reading in found if reading.name.partition(".")[0] not in own)
 
 
+@lru_cache(maxsize=1024)
+def calls(function: Function) -> tuple[ast.Call, ...]:
+    """Those in its body, and in the functions of the same file that it calls by name."""
+    known = _definitions(function.source)
+    reached = [each for key, each in known.items() if key == (function.name, function.line)]
+    found: list[ast.Call] = []
+    for definition in reached:  # the list grows as helpers are found
+        own = [node for node in ast.walk(definition) if isinstance(node, ast.Call)]
+        names = {call.func.id for call in own if isinstance(call.func, ast.Name)}
+        reached += [
+            each for (name, _), each in known.items() if name in names and each not in reached
+        ]
+        found += own
+    return tuple(found)
+
+
 @lru_cache(maxsize=16)
 def _definitions(source: str) -> dict[tuple[str, int], Definition]:
     """By name and first line, which for Python is that of the first decorator."""

@@ -15,6 +15,10 @@ INSTEAD = {  # where no expression gives the same value
     "triggering_asset_events": "Use triggering_dataset_events, whose keys are URIs.",
     "dag_run.id": "Use run_id, which with the dag_id also identifies a run.",
     "dag_run.run_after": "Use data_interval_end, which is the same in most scheduled runs.",
+    "dag_run.dag": "For dag_run.dag.dag_id, write dag_run.dag_id. Or take dag from the context.",
+    "dag_run.get_task_instance": "For the state of a task, use ti.get_task_states().",
+    "dag_run.get_task_instances": "For the states of the tasks, use ti.get_task_states().",
+    "dag_run.get_previous_dagrun": "Use ti.get_previous_dagrun().",
     "dag.schedule_interval": "Keep the schedule in a constant, and pass that on in params.",
     "dag.following_schedule": "Use data_interval_end for the tick that ends this run's interval.",
 }
@@ -45,12 +49,10 @@ def same_value(name: str, dag: Dag) -> str | None:
 
 def advice(name: str, same: str | None, dag: Dag, in_python: bool) -> str:
     """What to do about a name that a version lacks. `same` is its same_value()."""
+    if not same and name in NEIGHBOURS:
+        return f"Airflow 3 has no exact replacement for it on this schedule. {WITH_CRONITER}"
     if not same:
-        how = INSTEAD.get(name, WITH_CRONITER if name in NEIGHBOURS else "Remove it from the code.")
-        return (
-            "Airflow 3 has no exact replacement for "
-            f"it{' on this schedule' * (name in NEIGHBOURS)}. {how}"
-        )
+        return INSTEAD.get(name, f"airtime knows of no replacement for {name}.")
     if not in_python:
         text = f"Write {same} instead."
     elif same.isidentifier():

@@ -1,10 +1,12 @@
-"""Every spelling in a DAG file that Airflow 2 takes and Airflow 3 turns down."""
+"""Every spelling in a DAG file that Airflow 2 accepts and Airflow 3 rejects."""
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from airtime.analysis.findings import split_place
 from airtime.analysis.subject import Subject
 from airtime.loading import edits, source
 from airtime.loading.catalogue import spellings
@@ -28,21 +30,19 @@ class Blocker(NamedTuple):
     def place(self) -> str:
         return f"line {self.line} of {self.file}" if self.file else f"line {self.line}"
 
-    def __str__(self) -> str:
-        return f"{self.place}: {self.message}"
-
 
 def blockers(subject: Subject, old: Loaded) -> list[Blocker]:
     """`old` is the file on Airflow 2. Airflow 3 would stop reading at the first blocker."""
     defaults = {name for dag in old.defined.values() for name in dag.written.default_args}
     found: dict[tuple[str, int, str], Blocker] = {}
     for use in (*old.uses, *_dag_attributes(subject.file)):
-        place = re.fullmatch(r"line (\d+)(?: of (.+))?", use.place)
-        if not place or not (message := spellings.fault(use, NEW)):
-            continue
-        name = place[2] or ""
-        if file := _file_named(subject, name):
-            for line in _lines(file, int(place[1]), use, defaults):
+        number, name = split_place(use.place)
+        if (
+            number
+            and (message := spellings.fault(use, NEW))
+            and (file := file_named(subject, name))
+        ):
+            for line in _lines(file, number, use, defaults):
                 found.setdefault((name, line, message), Blocker(name, line, use, message))
     return [found[key] for key in sorted(found)]
 
@@ -68,11 +68,13 @@ def _dag_attributes(file: DagFile) -> Iterator[Use]:
                     yield use
 
 
-def _file_named(subject: Subject, name: str) -> DagFile | None:
+def file_named(subject: Subject, name: str, folders: Iterable[str] = ()) -> DagFile | None:
+    """The file that a place names. `folders` are where the DAG looks for its templates."""
     if not name:
         return subject.file
-    folders = subject.file.path.parents if subject.file.path else ()
-    paths = (folder / inner / name for folder in folders for inner in ("", "plugins"))
+    above = subject.file.path.parents if subject.file.path else ()
+    homes = [*folders, *(each / inner for each in above for inner in ("", "plugins", "config"))]
+    paths = (Path(home, name) for home in (*homes, *subject.path))
     on_disk = (source.read(path) for path in paths if path.is_file())
     return next((file for file in subject.others if file.name == name), None) or next(on_disk, None)
 
@@ -87,8 +89,7 @@ def _lines(file: DagFile, line: int, use: Use, defaults: set[str]) -> list[int]:
             return []
     elif use.kind == "attribute" and ASKS_FIRST.search(file.text.split("\n")[line - 1]):
         return []
-    guarded = list(_guarded(file))
-    return [each for each in lines if not any(each in block for block in guarded)]
+    return [each for each in lines if not is_guarded(file, each)]
 
 
 def _keywords(file: DagFile, line: int, use: Use) -> list[ast.keyword]:
@@ -105,8 +106,8 @@ def _keywords(file: DagFile, line: int, use: Use) -> list[ast.keyword]:
     return []
 
 
-def _guarded(file: DagFile) -> Iterator[range]:
-    """The lines of each `try` that would catch the error, and of each test of the version."""
+def is_guarded(file: DagFile, line: int) -> bool:
+    """Whether the line is in a `try` that would catch the error, or under a test of the version."""
     for node in edits.nodes(file):
         if isinstance(node, ast.Try):
             kinds = [ast.unparse(each.type) if each.type else "Exception" for each in node.handlers]
@@ -115,5 +116,6 @@ def _guarded(file: DagFile) -> Iterator[range]:
             guards = bool(VERSION_TEST.search(ast.unparse(node.test)))
         else:
             continue
-        if guards:
-            yield range(node.lineno, (node.end_lineno or node.lineno) + 1)
+        if guards and node.lineno <= line <= (node.end_lineno or node.lineno):
+            return True
+    return False

@@ -9,7 +9,7 @@ OLD_NAMES: dict[str, str | None] = {  # None where it depends on the schedule
         for owner in ("ti", "task_instance")
         for name in ("execution_date", "logical_date")
     },
-    "dag_run.external_trigger": "(dag_run.run_type == 'manual')",
+    "dag_run.external_trigger": "(dag_run.run_type in ('manual', 'operator_triggered'))",
     "next_execution_date": "data_interval_end",
     "next_ds": "(data_interval_end | ds)",
     "next_ds_nodash": "(data_interval_end | ds_nodash)",

@@ -21,17 +21,22 @@ FIXES = {  # by module, imported name or argument
     "airflow.operators.bash_operator": "Import from airflow.operators.bash.",
     "airflow.operators.python_operator": "Import from airflow.operators.python.",
     "airflow.operators.dagrun_operator": "Import from airflow.operators.trigger_dagrun.",
+    "airflow.sensors.base_sensor_operator": "Import from airflow.sensors.base.",
     "airflow.operators.subdag": "Use a TaskGroup.",
     "airflow.operators.subdag_operator": "Use a TaskGroup.",
     "airflow.utils.weekday": f"Import from {STANDARD}.utils.weekday.",
     "airflow.datasets": "Use Asset, from airflow.sdk.",
+    "airflow.timetables.datasets": "Use AssetOrTimeSchedule, from airflow.timetables.assets.",
+    "airflow.decorators": "Import task or task_group from airflow.sdk, and write such as @task.bash.",
+    "airflow.decorators.condition": "Write @task.run_if or @task.skip_if instead.",
+    "run_if": "Write @task.run_if instead.",
+    "skip_if": "Write @task.skip_if instead.",
     "airflow.sdk": "It needs Airflow 3. `from airflow import DAG` works on both versions.",
     f"{STANDARD}.operators.hitl": "Human in the loop needs Airflow 3.1 or later.",
     STANDARD: (
         "On this version, that provider has to be installed separately. Import from "
         "airflow.operators instead."
     ),
-    "airflow.contrib": "Look for it in a provider, under airflow.providers.",
     "days_ago": "Give a fixed start_date, such as datetime(2024, 1, 1).",
     "apply_defaults": "Remove it: operators no longer need it.",
     "chain": "Import it from airflow.models.baseoperator.",
@@ -41,7 +46,7 @@ FIXES = {  # by module, imported name or argument
     "run_immediately": "It needs Airflow 3.",
     "schedule_interval": "Write schedule= instead.",
     "timetable": "Write schedule= instead.",
-    "concurrency": "Write max_active_tasks= instead.",
+    "concurrency": "Write max_active_tasks= instead. On Airflow 3 it counts within each run.",
     "task_concurrency": "Write max_active_tis_per_dag= instead.",
     "fail_stop": "Write fail_fast= instead.",
     "provide_context": "Remove it: the context is always provided.",
@@ -51,6 +56,9 @@ FIXES = {  # by module, imported name or argument
     "use_task_execution_day": "Write use_task_logical_date= instead.",
     "use_task_execution_date": "Write use_task_logical_date= instead.",
 }
+MOVED_TO_PROVIDERS = re.compile(
+    r"airflow\.(contrib|operators|sensors|hooks|executors|kubernetes)\b"
+)
 ATTRIBUTE_FIXES = {
     "schedule_interval": "Keep the schedule in a variable of your own, and use that.",
     "concurrency": "Read max_active_tasks instead.",
@@ -165,7 +173,7 @@ def _check(
 
 
 def fault(use: Use, version: Version, called: str = "") -> str | None:
-    """Why that version turns a spelling down, and what to write. None if it does not."""
+    """Why that version rejects a spelling, and what to write. None if it does not."""
     catalogue, (_, kind, owner, name) = _catalogue(version.name), use
     if kind == "module":
         return _module_fault(name, version)
@@ -173,7 +181,9 @@ def fault(use: Use, version: Version, called: str = "") -> str | None:
         names = _names(version.name, "modules", owner)
         if not names or name in names:
             return None
-        fix = FIXES.get(name) or suggest(name, sorted(names))
+        in_sdk = name in _names(version.name, "modules", "airflow.sdk")
+        fix = "Import it from airflow.sdk." if in_sdk else suggest(name, sorted(names))
+        fix = FIXES.get(name, fix)
         return f"{version} has no {name} in {owner}. {fix}"
     part = f"{kind}s"
     inherited = ["BaseOperator"] if owner in catalogue["bases"] else []
@@ -193,5 +203,8 @@ def _module_fault(module: str, version: Version) -> str | None:
     fix = next((FIXES[name] for name in parents if name in FIXES), None)
     if not fix:
         near = get_close_matches(re.sub("_(operator|sensor|hook)$", "", module), known, 1, 0.93)
-        fix = f"Did you mean {near[0]!r}?" if near else FIXES["airflow.contrib"]
-    return f"{version} has no module {module}. {fix}"
+        if near:
+            fix = f"Did you mean {near[0]!r}?"
+        elif MOVED_TO_PROVIDERS.match(module):
+            fix = "Look for it in a provider, under airflow.providers."
+    return f"{version} has no module {module}. {fix or ''}".strip()

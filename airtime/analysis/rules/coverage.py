@@ -1,8 +1,8 @@
-"""What the search for traps looked at, and what it could not."""
+"""What the rules looked at, and what they could not."""
 
 from airtime.analysis.names import callables
-from airtime.analysis.traps.case import Case
-from airtime.analysis.traps.failures import first_run
+from airtime.analysis.project import Case
+from airtime.analysis.rules.templates import first_run
 from airtime.common import words
 from airtime.model.rows import RunType
 from airtime.simulation.templates import includes_a_file

@@ -1,0 +1,79 @@
+"""Apply every rule to a project, and give one finding for each cause."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from airtime.analysis.findings import SEVERITIES, Finding, split_place
+from airtime.analysis.project import Case, CheckedFile, Project, some
+from airtime.analysis.rules.ignoring import is_ignored, known_codes
+from airtime.analysis.rules.registry import RULES, Found, Rule
+from airtime.analysis.upgrade.blockers import file_named
+
+
+class Sighting(NamedTuple):
+    finding: Finding
+    cause: object
+    of: str  # the DAG, or else the DAG file
+
+
+def findings(project: Project) -> list[Finding]:
+    """Worst first, without those that the project or a comment ignores."""
+    ignored = known_codes(project.ignore)
+    by_cause: dict[object, list[Sighting]] = defaultdict(list)
+    for file in project.progress(project.files, "Checking"):
+        for each in _sightings(file):
+            if each.finding.code not in ignored:
+                by_cause[each.finding.code, each.finding.severity, each.cause].append(each)
+    merged = map(_merged, by_cause.values())
+    return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.file, f.line or 0))
+
+
+def _sightings(file: CheckedFile) -> Iterator[Sighting]:
+    for rule in RULES.values():
+        cases: list[Case | None] = [*file.dags] if rule.takes is Case else [None]
+        for case in cases:
+            try:
+                for found in rule.check(case or file):
+                    yield from _located(rule, found, file, case)
+            except Exception as error:  # one odd file must not stop the check of the others
+                found = Found("", f"airtime could not check it for {rule.code}: {error}")
+                yield from _located(RULES["unknown-dates"], found, file, case)
+
+
+def _located(rule: Rule, found: Found, file: CheckedFile, case: Case | None) -> Iterator[Sighting]:
+    """Nothing, if a comment ignores it."""
+    (line, name), text, path = split_place(found.place), found.text, file.path
+    tasks = case.dag.tasks.values() if case and name else ()
+    folders = next((task.code.jinja.folders for task in tasks), ())
+    source = file_named(file.subject, name, folders)
+    if not source or (name and not file.cases):  # a file that does not load needs its own finding
+        line, text, source = None, f"{found.place}: {text}", file.file
+    elif name:
+        path = shown_path(file, name, folders)
+    if is_ignored(rule.code, source.text, line) or is_ignored(rule.code, file.file.text, None):
+        return
+    about = case or next(iter(file.dags if name else ()), None)
+    dag_id = about.dag.dag_id if about else None
+    finding = Finding(
+        rule.code, found.severity or rule.severity, line, text, dag_id, path, found.fix
+    )
+    cause = found.cause or (path, line, (line and found.fix) or text)
+    yield Sighting(finding, cause, case.dag.dag_id if case else file.name)
+
+
+def shown_path(file: CheckedFile, name: str, folders: tuple[str, ...] = ()) -> str:
+    """Of a file that a DAG file uses, in the form that the DAG file's own path has."""
+    other = file_named(file.subject, name, folders)
+    if not name or not other or not other.path or not file.file.path:
+        return name or file.path
+    way = os.path.relpath(other.path, file.file.path.parent)
+    return os.path.normpath(os.path.join(os.path.dirname(file.path), way)).replace(os.sep, "/")
+
+
+def _merged(alike: list[Sighting]) -> Finding:
+    """Such as those of a loop of tasks, or of a line in a module that many DAGs use."""
+    first = alike[0].finding
+    names = list(dict.fromkeys(each.of for each in alike))
+    return first._replace(text=f"{first.text} It affects {some(names)}.") if names[1:] else first

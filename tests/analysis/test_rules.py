@@ -1,0 +1,192 @@
+"""Each rule's own examples, the page made from them, and the sample files."""
+
+import argparse
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import rules_doc
+from helpers import ROOT
+
+from airtime.analysis import rules
+from airtime.analysis.pipeline import project_of
+from airtime.common.errors import AirtimeError
+
+NOW = "2024-03-01"
+SAMPLES = ROOT / "tests" / "dag_files"
+HEAD = """\
+from datetime import datetime, timedelta; import pendulum; START = datetime(2024, 1, 1)
+from airflow import DAG; from airflow.models import Variable
+from airflow.decorators import dag, task; from airflow.operators.bash import BashOperator
+from airflow.sensors.external_task import ExternalTaskSensor
+from airflow.operators.trigger_dagrun import TriggerDagRunOperator
+from airflow.timetables.interval import CronDataIntervalTimetable
+from airflow.timetables.trigger import CronTriggerTimetable
+"""  # the code after it starts on line 8
+OPTIONS = argparse.ArgumentParser()
+OPTIONS.add_argument("target", nargs="?", default="dags")
+OPTIONS.add_argument("--airflow", default="3.3")
+OPTIONS.add_argument("--new", action="store_true")
+OPTIONS.add_argument("--var", action="append", default=[])
+OPTIONS.add_argument("--path", action="append", default=[])
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / ".git").mkdir()
+
+    def findings(code, options="", **more):
+        parts = re.split(r"(?m)^# file: (.+)\n", f"# file: dag.py\n{code}\n")[1:]
+        for name, text in zip(parts[::2], parts[1::2], strict=True):
+            path = (tmp_path / "dags" / name).resolve()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(HEAD + "from airflow.sdk import Asset\n" * ("Asset" in text) + text)
+        given = OPTIONS.parse_args(shlex.split(options))
+        variables = dict(pair.split("=") for pair in given.var)
+        more |= {"variables": variables, "path": given.path, "new": given.new}
+        return rules.findings(project_of(Path(given.target), given.airflow, NOW, **more))
+
+    return findings
+
+
+def serious(findings):
+    return [(f.code, f.severity, f.line) for f in findings if f.severity != "note"]
+
+
+def sample(name, airflow):
+    return rules.findings(project_of(SAMPLES / f"{name}.py", airflow, NOW, new=False))
+
+
+@pytest.mark.parametrize("code", rules.RULES)
+def test_a_rule_finds_its_example_and_not_what_it_advises(code, check):
+    rule = rules.RULES[code]
+    assert code in {found.code for found in check(*rule.example)}
+    left = {found.code for found in check(*rule.instead)}
+    assert left.isdisjoint({code, "import-error", "unknown-dates"})
+
+
+def test_the_page_is_made_from_the_rules():
+    assert rules_doc.PAGE.read_text(encoding="utf-8") == rules_doc.page(), (
+        "python tests/rules_doc.py"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "airflow", "code", "severity", "line", "words"),
+    [
+        ("reading/asset_or_time", None, "undated-run", "error", 11, "that an asset starts"),
+        ("reading/green_run", None, "green-after-failure", "warning", 7, "when load fails"),
+        ("reading/sdk_var", None, "assumed-value", "warning", 5, "--var cron=VALUE"),
+        ("reading/var_default", None, "assumed-value", "warning", 6, "--var cron=VALUE"),
+        ("reading/var_default", None, "upgrade-import-error", "error", 6, "AIR3,F401"),
+        ("reading/var_default", None, "upgrade-missing-name", "error", 7, "logical_date"),
+        ("reading/two_dags", None, "sensor-date-never", "error", 10, "never makes"),
+        ("upgrade/serial", None, "upgrade-task-limit", "warning", 5, "within each run"),
+        ("upgrade/serial", None, "upgrade-ignored-argument", "warning", 6, "sla does nothing"),
+        ("upgrade/child", None, "upgrade-missing-name", "error", 6, "'operator_triggered'"),
+        ("upgrade/orm_in_task", "2.11", "upgrade-missing-name", "error", 19, "dag_run.dag_id"),
+        ("upgrade/xcom_key", "2.11", "xcom-without-task-ids", "warning", 12, "own values"),
+    ],
+)
+def test_the_samples(name, airflow, code, severity, line, words):
+    found = [(f.code, f.severity, f.line) for f in sample(name, airflow) if words in f.sentence]
+    assert (code, severity, line) in found
+
+
+def test_each_use_of_the_database_is_an_error(airflow):
+    found = serious(sample("upgrade/orm_in_task", airflow))
+    assert [(severity, line) for _, severity, line in found] == [
+        ("error", n) for n in (10, 15, 19, 23)
+    ]
+
+
+def test_a_consumer_of_assets_loses_its_dates_in_the_upgrade():
+    errors = [f for f in sample("upgrade/consumer", None) if f.severity == "error"]
+    assert [f for f in errors if f.code != "upgrade-import-error" and "asset" in f.text.lower()]
+
+
+def test_renames_make_one_finding_whose_command_works_as_printed(check):
+    source = (
+        "from airflow.operators.dummy import DummyOperator\n"
+        "from airflow.sensors.base_sensor_operator import BaseSensorOperator\n"
+        "class Wait(BaseSensorOperator): ...\n"
+        "with DAG('a', schedule_interval=None):\n"
+        "    DummyOperator(task_id='a', task_concurrency=1)"
+    )
+    (found,) = check(source, "--airflow 2.11")
+    if not (ruff := shutil.which("ruff", path=Path(sys.executable).parent)):
+        pytest.skip("ruff is in the lint group")
+    subprocess.run(
+        [ruff, *shlex.split(found.fix.split("`")[1])[1:]], capture_output=True, check=False
+    )
+    project = project_of(Path("dags"), "3.3", NOW)
+    assert (rules.findings(project), list(project.dags)) == ([], ["a"])
+
+
+def test_a_line_that_many_dags_and_tasks_share_gives_one_finding(check):
+    helper = (
+        "# file: lib/make.py\ndef tasks():\n    for n in range(3):\n"
+        "        BashOperator(task_id=f't{n}', bash_command='{{ dss }}')"
+    )
+    users = "".join(
+        f"# file: {name}.py\nfrom lib.make import tasks\nwith DAG('{name}'): tasks()\n"
+        for name in "ab"
+    )
+    (found,) = check(users + helper)
+    assert (found.file, found.line, found.code) == ("dags/lib/make.py", 10, "broken-template")
+    assert found.text.endswith("It affects a and b.")
+    assert check(f"{users}{helper}  # airtime: ignore[broken-template]") == []
+
+
+def test_a_retired_code_is_no_error_and_still_ignores(check):
+    code, options = rules.RULES["sensor-after-upgrade"].example
+    for found in (
+        check(f"{code}\n# airtime: ignore[dags-left-out, upgrade-sensor]", options),
+        check(code, options, ignore=["dags-left-out", "upgrade-sensor"]),
+    ):
+        assert not {each.code for each in found} & {"unknown-code", "sensor-after-upgrade"}
+    with pytest.raises(AirtimeError, match="either-day"):
+        check(code, ignore=["either-days"])
+
+
+@pytest.mark.parametrize(
+    ("links", "expected"),
+    [
+        ("bash('a') >> bash('b', 'one_failed')", ["warning"]),
+        ("bash('a') >> bash('b', 'all_done') >> bash('c')", ["note"]),
+        ("bash('a') >> [bash('b', 'all_done'), bash('c')]", []),
+        ("bash('a') >> bash('b', 'none_failed')", []),
+        ("bash('a') >> bash('b', 'one_failed', 'exit 1')", []),
+    ],
+)
+def test_a_run_is_green_after_a_failure_only_if_no_last_task_notices(check, links, expected):
+    source = (
+        "def bash(name, rule='all_success', command='work'):\n"
+        "    return BashOperator(task_id=name, bash_command=command, trigger_rule=rule)\n"
+        f"with DAG('a'): {links}"
+    )
+    assert [found.severity for found in check(source)] == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "codes"),
+    [
+        ("ti.xcom_pull(task_ids=None, key='n')", ["xcom-without-task-ids"]),
+        ("ti.xcom_pull('other')", []),
+        ("ti.xcom_push('n', 1); ti.xcom_pull(key='n')", []),
+        ("from airflow import settings; settings.Session()", ["database-in-task"]),
+        ("helper()", ["database-in-task"]),
+        ("from requests import Session; Session()", []),
+    ],
+)
+def test_what_a_callable_calls(check, body, codes):
+    source = (
+        "def helper():\n    from airflow.utils.session import create_session as db\n    db()\n"
+        f"@task\ndef work(ti):\n    {body}\nwith DAG('a'): work()"
+    )
+    assert [found.code for found in check(source)] == codes

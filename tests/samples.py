@@ -18,4 +18,5 @@ def differences():
 def texts():
     files = sorted(file for folder in FOLDERS for file in (TESTS / folder).rglob("*.py"))
     kept = {file.relative_to(TESTS).as_posix(): file.read_text(encoding="utf-8") for file in files}
-    return kept | {top: text for top, (text, _) in differences().items()}
+    pairs = differences().items()  # newer syntax is read only by a Python that has it
+    return kept | {top: text for top, (text, said) in pairs if not said.endswith(" or later")}

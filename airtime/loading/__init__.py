@@ -4,6 +4,7 @@ Start at loader.py. It runs a file with the Python of `sandbox/`, in which `impo
 the classes of `standins/`. Those check names and arguments against `catalogue/`. Last, `freezing/`
 turns what the file built into the definitions that the scheduler uses.
 
-A value that only the real system knows is a stand-in too (unknown.py). A file that asks one a
-question is read once for each answer, and comparing.py keeps what all the readings agree on.
+A file is read once. A Variable that was not supplied takes the file's own default, and a value that
+only the real system knows is a stand-in (unknown.py). `flow/` works out what each such choice can
+change, and assuming.py states it as an assumption, or says what stays unknown.
 """

@@ -13,7 +13,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from airtime.loading.finding import Modules, top_level_name
+from airtime.loading.finding import Modules, root_of, top_level_name
 from airtime.loading.loader import Loader
 from airtime.loading.source import DagFile
 from airtime.model.definitions import Dag
@@ -29,7 +29,6 @@ class Readings:
     """The readings of one file, between two edits."""
 
     loader: Loader
-    imports: set[str]  # the top-level names that it looked for
     first: Loaded
     later: deque[Loaded] = field(default_factory=lambda: deque(maxlen=KEPT_READINGS))
 
@@ -45,9 +44,9 @@ class Readings:
 class Memory:
     """What has been read, so that a replay finds the same. Undo leaves it."""
 
-    readings: dict[object, Readings] = field(default_factory=dict)
+    readings: dict[object, list[Readings]] = field(default_factory=dict)
     # Files with a loop that never ends. They are not read again, whatever the version.
-    endless: dict[object, Loaded] = field(default_factory=dict)
+    endless: dict[object, Readings] = field(default_factory=dict)
 
 
 class Folder:
@@ -83,8 +82,8 @@ class Folder:
         self.may_print = True
         self._memory = memory
         self._removed: set[str] = set()
-        self._edits: dict[str, object] = {}  # for each file, the last that could change its DAGs
-        self._unread: set[str] = set()  # since that edit
+        self._edits: dict[str, object] = {}  # for each file, the last
+        self._unread: set[str] = set()  # since it, or a file that it imports, was edited
         self._imports: dict[str, set[str]] = {}
         self._loaded: dict[str, Loaded] = {}
         self._holds_during = ALWAYS
@@ -108,7 +107,7 @@ class Folder:
         module = top_level_name(name.removeprefix("plugins/"))
         importers = (other for other, imports in self._imports.items() if module in imports)
         self._unread |= {name, *(self.files if name.startswith("plugins/") else importers)}
-        self._edits |= dict.fromkeys(self._unread, edit)
+        self._edits[name] = edit
 
     def read(self, now: datetime) -> dict[str, Loaded]:
         """What each file gives. It is the very same dict for as long as nothing can change."""
@@ -122,7 +121,8 @@ class Folder:
                 found.pop(name, None)
                 if name in self.files and might_hold_dags(self.files[name], self.version):
                     readings = self._readings(self.files[name], now)
-                    found[name], self._imports[name] = readings.at(now), readings.imports
+                    found[name] = readings.at(now)
+                    self._imports[name] = readings.loader.modules.looked_for
             windows = (loaded.holds_during for loaded in found.values() if loaded.read_clock)
             self._holds_during = reduce(Window.within, windows, ALWAYS)
             self._loaded, self._unread = {name: found[name] for name in sorted(found)}, set()
@@ -135,23 +135,32 @@ class Folder:
         return {each.dag_id: each for each in found}.get(dag.dag_id)
 
     def _readings(self, file: DagFile, now: datetime) -> Readings:
-        memory, edit = self._memory, (file.name, self._edits[file.name])
-        if (self.version.name, edit) not in memory.readings:
-            modules = Modules(file, dict(self.files), frozenset(self._removed))
-            loader = Loader(file, self.version, self.variables, modules.find, modules.plugins)
-            first = memory.endless.get(edit) or loader.load(now)
-            if loader.is_endless:
-                first = memory.endless[edit] = replace(first, holds_during=ALWAYS)
-            elif self.may_print:
-                print(loader.printed, end="")
-            memory.readings[self.version.name, edit] = Readings(loader, modules.looked_for, first)
-        return memory.readings[self.version.name, edit]
+        """One text is read once for a version, for as long as it would import the same texts."""
+        memory, root, removed = self._memory, self.root or root_of(file), frozenset(self._removed)
+        edit = (file.name, self._edits[file.name], root)
+        earlier = memory.readings.setdefault((self.version.name, self.version.settings, edit), [])
+        for readings in earlier:
+            if readings.loader.modules.would_find_the_same(self.files, removed):
+                return readings
+        loader = Loader(
+            Modules(file, root, dict(self.files), removed), self.version, self.variables
+        )
+        stopped = memory.endless.get(edit)
+        if stopped and stopped.loader.modules.would_find_the_same(self.files, removed):
+            return stopped
+        readings = Readings(loader, loader.load(now))
+        if loader.is_endless:
+            readings.first = replace(readings.first, holds_during=ALWAYS)
+            memory.endless[edit] = readings
+        elif self.may_print:
+            print(loader.printed, end="")
+        earlier.append(readings)
+        return readings
 
 
 def might_hold_dags(file: DagFile, version: Version | None = None) -> bool:
     """Airflow runs only a file with the words "airflow" and "dag". From 3 on, "asset" will do."""
     text = file.text.lower()
     by_asset = "asset" in text and not (version and version.name.startswith("2."))
-    return (
-        ("dag" in text or by_asset) and "airflow" in text and not file.name.startswith("plugins/")
-    )
+    is_plugin = file.name.startswith("plugins/") and not (file.path and "dags" in file.path.parts)
+    return ("dag" in text or by_asset) and "airflow" in text and not is_plugin

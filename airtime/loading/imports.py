@@ -5,14 +5,16 @@ other files; and last a stand-in, even for a package that is installed.
 """
 
 import ast
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import partial
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import Any
 
 from airtime.loading.catalogue import spellings
+from airtime.loading.finding import Found, Modules
 from airtime.loading.parse import FILE_KEY, current
 from airtime.loading.sandbox import operations, pythons, real_modules
 from airtime.loading.sandbox.rewriting import compiled
@@ -22,15 +24,14 @@ from airtime.loading.standins.packages import Imported
 from airtime.loading.unknown import Unknown, mark_in, stand_in_for
 from airtime.model.definitions import Note
 
-Find = Callable[[str, tuple[str, ...]], DagFile | bool]
 OFTEN_MISSPELT = ("airflow", "datetime", "logging", "pandas", "pathlib", "pendulum", "requests")
 
 
 class Importer:
-    """The modules of one reading. `find` gives a user's file, by its path and the sys.path."""
+    """The modules of one reading."""
 
-    def __init__(self, find: Find) -> None:
-        self._find = find
+    def __init__(self, files: Modules) -> None:
+        self._files = files
         self._builtins = operations.BUILTINS | {"__import__": self}
         self._modules: dict[str, Any] = {
             name: ModuleType(name) for name in ("builtins", "importlib")
@@ -39,7 +40,7 @@ class Importer:
         vars(self._modules["importlib"]).update(
             import_module=self._import_module, __getattr__=partial(_inside, "importlib")
         )
-        vars(self.module("sys")).update(path=[], modules=self._modules)
+        vars(self.module("sys")).update(path=files.sys_path, modules=self._modules)
 
     def run(self, file: DagFile, name: str) -> ModuleType:
         current().files[file.name] = file
@@ -48,7 +49,10 @@ class Importer:
         vars(module).update(__file__=file.location, __package__=package, **{FILE_KEY: file.name})
         vars(module)["__builtins__"] = self._builtins
         try:
-            exec(compiled(file.text, file.name), vars(module))
+            code = compiled(file.text, file.name)
+            if newer := pythons.newer_syntax(file.text):
+                pythons.needs(newer[0], "The syntax", current().name_line(file.name, newer[1]))
+            exec(code, vars(module))
         except BaseException:
             del self._modules[name]
             raise
@@ -65,9 +69,15 @@ class Importer:
         if mark := mark_in(name):
             return stand_in_for(mark)
         if level:
-            package = globals["__package__"].split(".")
+            package = [part for part in globals["__package__"].split(".") if part]
+            if level > len(package):
+                raise ImportError(
+                    "This relative import has no package to start from: Airflow does not import a "
+                    "DAG file as part of one. Write the module's path from the DAGs folder."
+                )
             name = ".".join(filter(None, [*package[: len(package) - level + 1], name]))
-        module = self.module(name) if name else ModuleType("")
+        self._check_place(name)
+        module = self.module(name)
         if not fromlist:
             return self.module(name.partition(".")[0])
         if isinstance(module, Unknown | AirflowModule):
@@ -83,8 +93,8 @@ class Importer:
 
     def _import_submodules(self, module: Any, name: str, wanted: Sequence[str]) -> None:
         for part in wanted:
-            inner = f"{name}.{part}".lstrip(".")
-            if part != "*" and part not in vars(module) and (not name or self._find_module(inner)):
+            inner = f"{name}.{part}"
+            if part != "*" and part not in vars(module) and self._find_module(inner):
                 setattr(module, part, self.module(inner))
 
     def module(self, name: str) -> Any:
@@ -109,12 +119,43 @@ class Importer:
             setattr(holder, last, module)
         return module
 
-    def _find_module(self, name: str) -> DagFile | bool:
-        """A file, or True for a folder."""
-        path = name.replace(".", "/")
-        roots = tuple(str(root) for root in self._modules["sys"].path if not mark_in(root))
-        found = (self._find(each, roots) for each in (f"{path}/__init__.py", f"{path}.py", path))
-        return next(filter(None, found), False)
+    def _find_module(self, name: str) -> Found:
+        folders = (str(each) for each in self._modules["sys"].path if not mark_in(each))
+        return self._files.find(name, tuple(folders))
+
+    def _check_place(self, name: str) -> None:
+        """Say so if a module is in the repository, but not where Airflow looks for it."""
+        parse, files, top = current(), self._files, name.partition(".")[0]
+        if top == "airflow" or real_modules.is_library(top) or self._find_module(top):
+            return
+        frame = parse.frame()
+        file = frame and parse.files.get(frame.f_globals[FILE_KEY])
+        if not files.root or not (folder := files.elsewhere(name, file.path if file else None)):
+            return
+        path, place = self._modules["sys"].path, parse.place()
+        shown = Path(os.path.relpath(folder, files.root.parent)).as_posix()
+        where = "the folder above the DAGs folder" if shown == "." else f"{shown}/"
+        is_inside = folder.is_relative_to(files.root)
+        if any(
+            mark_in(each) or not Path(each).is_absolute() or not Path(each).exists()
+            for each in path
+        ) or (not is_inside and files.project_sets_the_path()):
+            path.append(folder.as_posix())
+            said = f"The project adds to Python's path, so `{top}` ({place}) was read from {where}."
+            parse.assume(top, said)
+        elif is_inside or folder / top == files.root:
+            raise ModuleNotFoundError(
+                f"No module named {top!r}. It is in {where}, where Airflow does not look. Write "
+                "the module's path from the DAGs folder. If that folder is on Airflow's "
+                "PYTHONPATH, give it with --path."
+            )
+        else:
+            parse.own_packages[top] = folder.as_posix()
+            said = (
+                f"Your package `{top}` ({place}) was not read: it is outside the DAGs folder. "
+                f"If Airflow has it, give the folder that holds `{top}` with --path."
+            )
+            parse.assume(top, said)
 
 
 def _inside(module: str, name: str) -> Unknown:

@@ -1,7 +1,7 @@
-"""Read a DAG file's top level, as Airflow does, once for each way its stand-ins could answer."""
+"""Read a DAG file's top level, as Airflow does."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -9,124 +9,111 @@ from typing import Any
 
 from airtime.common import words
 from airtime.common.times import DAY
-from airtime.loading.comparing import Reading, agreed
+from airtime.loading import assuming
+from airtime.loading.finding import Modules
 from airtime.loading.freezing.custom import Custom
 from airtime.loading.freezing.dags import freeze
-from airtime.loading.imports import Find, Importer
-from airtime.loading.parse import Answers, Fork, Parse
+from airtime.loading.imports import Importer
+from airtime.loading.parse import Choice, Parse
 from airtime.loading.problems import REFUSALS, problem_from, unknown
 from airtime.loading.sandbox.guard import reading
 from airtime.loading.sandbox.loops import Endless
-from airtime.loading.source import DagFile
 from airtime.loading.standins.timetables import AirflowPlugin
-from airtime.loading.unknown import Undecidable
+from airtime.loading.unknown import Undecidable, name_and_place
+from airtime.model.definitions import Note
 from airtime.model.loaded import Loaded, Problem
 from airtime.versions import Version
 
-MAX_FORKS = 100
+MAX_ATTEMPTS = 40
 MUCH_LATER = 400 * DAY
 
 
 @dataclass
 class Loader:
-    file: DagFile
+    modules: Modules  # of the file to read
     version: Version
     variables: Mapping[str, Any]
-    find: Find
-    plugins: Callable[[], list[DagFile]]
     printed: str = ""  # by the reading that is the result
     is_endless: bool = False
-    _answers: Answers | None = None  # of that reading
+    _overruled: frozenset[str] = frozenset()
 
     def load(self, now: datetime) -> Loaded:
         """If the file reads the clock, a look far ahead shows whether its start_date moves."""
-        loaded = self._every_way(now)
+        loaded = self._past_own_choices(now)
         if not loaded.read_clock or self.is_endless:
             return loaded
-        later = self._once(now + MUCH_LATER, self._answers or Answers())[0].loaded
+        printed, later = self.printed, self._once(now + MUCH_LATER)[0]
+        self.printed = printed
         return replace(loaded, start_date_moves=_start_dates(later) != _start_dates(loaded))
 
     def load_again(self, first: Loaded, now: datetime) -> Loaded:
-        """At another time. What the stand-ins leave in doubt is as it was the first time."""
-        if first.problem and not first.problem.certain and not self.is_endless:
-            return replace(self._every_way(now), start_date_moves=first.start_date_moves)
-        again = self._once(now, self._answers or Answers())[0].loaded
-        doubted = {dag.written.place: dag.unknown_tasks for dag in first.dags}
-        dags = tuple(
-            replace(dag, unknown_tasks=doubted.get(dag.written.place, dag.unknown_tasks))
-            for dag in again.dags
-        )
-        return replace(
-            first,
-            dags=dags,
-            holds_during=again.holds_during,
-            problem=again.problem,
-            unregistered=again.unregistered,
-        )
+        """At another time."""
+        again = self._past_own_choices(now)
+        return replace(again, doubts=first.doubts, start_date_moves=first.start_date_moves)
 
-    def _every_way(self, now: datetime) -> Loaded:
-        found = [
-            (each, parse)
-            for each, parse in self._readings(now)
-            if not (parse.answers.use_defaults and each.loaded.problem)  # a variable must be set
-            or each.airflow_refused
-            or each.loaded.unregistered
-        ]
-        found.sort(key=lambda pair: not pair[1].answers.use_defaults)  # the likeliest first
-        chosen = next((parse for each, parse in found if not each.loaded.problem), found[0][1])
-        self._answers, self.printed = chosen.answers, words.printable("".join(chosen.printed))
-        return agreed([each for each, _ in found])
+    def _past_own_choices(self, now: datetime) -> Loaded:
+        """An error that comes from airtime's own choice is not Airflow's, so the choice changes.
 
-    def _readings(self, now: datetime) -> Iterator[tuple[Reading, Parse]]:
-        """Yes to everything, no to everything, each of those with one answer changed, and last
-        with the variables that have a default left unset."""
-        to_read, forks, has_defaults = [Answers()], set[Fork](), False
-        for answers in to_read:
-            found, parse = self._once(now, answers)
-            forks.update(parse.forks)
-            if len(forks) > MAX_FORKS:
-                why = Undecidable.from_mark("What the file does", min(forks).stand_in)
-                found = found._replace(loaded=Loaded(problem=unknown(why)))
-            yield found, parse
-            if found.loaded.problem and not found.loaded.problem.certain:
-                return
-            if len(parse.forks) > 1 and not answers.but_not_to and not answers.use_defaults:
-                to_read += [Answers(answers.usually, fork) for fork in parse.forks]
-            if parse.forks and answers == Answers():
-                to_read.append(Answers(usually=False))
-            if parse.has_defaults and not has_defaults:
-                has_defaults = True
-                to_read.append(Answers(use_defaults=True))
+        A value that the file cannot do without becomes a stand-in, and a stand-in says no.
+        """
+        doubts: list[Note] = []
+        errors: list[Problem] = []
+        for _ in range(MAX_ATTEMPTS):
+            loaded, causes, is_refusal = self._once(now)
+            if not loaded.problem or not causes:
+                return replace(loaded, doubts=(*loaded.doubts, *(() if loaded.problem else doubts)))
+            untried = [cause for cause in causes if cause.subject not in self._overruled]
+            if not untried:
+                break
+            errors.append(loaded.problem)
+            cause = untried[-1]
+            self._overruled |= {cause.subject}
+            if is_refusal and cause.stand_in:
+                name, _ = name_and_place(cause.stand_in)
+                said = f"For some values of {name}, this is an import error. {errors[-1].message}"
+                doubts.append(Note(errors[-1].place, said))
+        if not loaded.problem or is_refusal or errors[-1:] == [loaded.problem]:
+            return loaded
+        blamed = causes[-1].stand_in or f"{causes[-1].subject} at {causes[-1].place}"
+        why = Undecidable.from_mark(f"Whether it gets past {loaded.problem.place}", blamed)
+        return replace(loaded, problem=unknown(why))
 
-    def _once(self, now: datetime, answers: Answers) -> tuple[Reading, Parse]:
-        parse = Parse(self.version, now, self.file.name, self.variables, answers)
-        refused = False
+    def _once(self, now: datetime) -> tuple[Loaded, list[Choice], bool]:
+        """With the choices that may be behind its error, and whether that is Airflow's own."""
+        file = self.modules.importer
+        parse = Parse(self.version, now, file.name, self.variables, self._overruled)
+        causes, is_refusal = [], False
         with reading(parse):
             try:
-                loaded = self._run(parse, Importer(self.find))
+                loaded = self._run(parse, Importer(self.modules))
             except (Exception, SystemExit, Undecidable) as error:
-                loaded = Loaded(problem=problem_from(error, parse))
-                refused = isinstance(error, REFUSALS)
+                problem = problem_from(error, parse)
+                loaded, is_refusal = Loaded(problem=problem), isinstance(error, REFUSALS)
                 self.is_endless = isinstance(error, Endless)
-        loaded = replace(
-            loaded,
-            notes=tuple(parse.notes.values()),
-            doubts=tuple(parse.doubts),
-            not_carried_out=tuple(parse.not_carried_out),
-            stood_in=frozenset(parse.stood_in),
-            uses=tuple(parse.uses),
-            read_clock=parse.read_clock,
-            holds_during=parse.holds_during,
-        )
-        fork = answers.but_not_to or next(iter(parse.forks), None)
-        stand_in = fork.stand_in if fork else parse.last_result or f"a variable at {parse.file}"
-        return Reading(loaded, stand_in, refused), parse
+                if problem.certain:
+                    places = {problem.place, *parse.places_of(error)}
+                    causes = assuming.behind(parse, places, problem.message)
+            loaded = replace(
+                loaded,
+                assumptions=assuming.assumptions(parse),
+                notes=tuple(parse.notes.values()),
+                doubts=tuple(parse.doubts),
+                not_carried_out=tuple(parse.not_carried_out),
+                stood_in=frozenset(parse.stood_in),
+                own_packages=tuple(parse.own_packages.items()),
+                uses=tuple(parse.uses),
+                read_clock=parse.read_clock,
+                holds_during=parse.holds_during,
+            )
+        self.printed = words.printable("".join(parse.printed))
+        return loaded, causes, is_refusal
 
     def _run(self, parse: Parse, importer: Importer) -> Loaded:
         """A DAG counts if it was used in a `with`, or a top-level name holds it."""
-        named = set(map(id, vars(importer.run(self.file, "dag_file")).values()))
+        named = set(map(id, vars(importer.run(self.modules.importer, "dag_file")).values()))
         found = [dag for dag in parse.dags if dag._airtime.is_registered or id(dag) in named]
-        if not found and parse.last_result and parse.answers == Answers():
+        found = assuming.known_dags(parse, found)
+        if not found and parse.last_result:
             raise Undecidable.from_mark("Whether the file makes a DAG", parse.last_result)
         dags = tuple(map(freeze, found))
         with_that_id = Counter(dag.dag_id for dag in dags)
@@ -147,7 +134,7 @@ class Loader:
 
     def _registers(self, timetable: Custom, importer: Importer) -> bool:
         """Airflow only logs a plugin that fails, and goes on to the next."""
-        for file in self.plugins():
+        for file in self.modules.plugins():
             with suppress(Exception):
                 values = vars(importer.plugin(file)).values() if timetable.name in file.text else ()
                 plugins = (value for value in values if isinstance(value, type))

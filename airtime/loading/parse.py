@@ -8,12 +8,15 @@ from contextlib import ExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import islice
 from types import FrameType
 from typing import Any, NamedTuple
 
+from airtime.loading.flow.outline import Span, Texts
+from airtime.loading.flow.reach import Reach, Site, reach_of
 from airtime.loading.source import DagFile
 from airtime.model.definitions import Note
-from airtime.model.loaded import Use
+from airtime.model.loaded import Assumption, Use
 from airtime.model.window import ALWAYS, Window
 from airtime.versions import Version
 
@@ -21,19 +24,17 @@ FILE_KEY = "__airtime_file__"  # in the globals of each of the user's files
 POLLS = 1000  # times that a stand-in gives the same answer in a row
 
 
-class Fork(NamedTuple):
-    """A yes-or-no question to a stand-in, such as whether it equals "prod"."""
+class Choice(NamedTuple):
+    """A value that was not supplied, or a yes-or-no question to a stand-in, where it came up."""
 
-    stand_in: str
-    question: str
-
-
-class Answers(NamedTuple):
-    """What the stand-ins say in one reading."""
-
-    usually: bool = True
-    but_not_to: Fork | None = None
-    use_defaults: bool = False  # a variable that has a default counts as not set
+    subject: str  # the same wherever that value or question comes up
+    place: str
+    site: Site
+    stated: Assumption | None = None  # for a value
+    is_empty: bool = False  # the value that it was given
+    may_raise: bool = False  # if the value is not set
+    stand_in: str = ""  # the one that was asked
+    dag: Any = None  # whose `with` block was open
 
 
 @dataclass
@@ -42,7 +43,8 @@ class Parse:
     now: datetime
     file: str = ""
     variables: Mapping[str, Any] = field(default_factory=dict)
-    answers: Answers = field(default_factory=Answers)
+    overruled: frozenset[str] = frozenset()  # subjects whose usual choice led to an error
+    takes_defaults: bool = True  # not in code that runs later, when no assumption can be stated
 
     # What the file builds
     files: dict[str, DagFile] = field(default_factory=dict)  # the user's that have run, by name
@@ -57,8 +59,10 @@ class Parse:
     has_stand_ins: bool = False
     last_result: str | None = None  # the latest stand-in that a call or a lookup gave
     looped_over: str | None = None  # a stand-in whose length had to be made up
-    has_defaults: bool = False
-    forks: Counter[Fork] = field(default_factory=Counter)
+    choices: dict[Choice, None] = field(default_factory=dict)
+    times_asked: Counter[str] = field(default_factory=Counter)
+    assumed: dict[str, Assumption] = field(default_factory=dict)  # about Python and packages
+    own_packages: dict[str, str] = field(default_factory=dict)  # not read, each with its folder
     found_equal_to: dict[str, str] = field(default_factory=dict)
     stood_in: set[str] = field(default_factory=set)  # the packages
     uses: dict[Use, None] = field(default_factory=dict)
@@ -74,11 +78,39 @@ class Parse:
     afterwards: ExitStack = field(default_factory=ExitStack)  # puts back what the file changed
 
     def choose(self, stand_in: str, question: str) -> bool:
-        """Once in a long while the answer changes, so that a loop that polls comes to an end."""
-        fork = Fork(stand_in, question)
-        self.forks[fork] += 1
-        answer = self.answers.usually != (fork == self.answers.but_not_to)
-        return answer != (self.forks[fork] % POLLS == 0)
+        """The answer is yes. Once in a long while it changes, so that a loop that polls ends."""
+        subject, dag = f"{stand_in} {question}", next(reversed(self.open_dags), None)
+        self.choices[Choice(subject, self.place(), self.site(), stand_in=stand_in, dag=dag)] = None
+        self.times_asked[subject] += 1
+        return (subject in self.overruled) == (self.times_asked[subject] % POLLS == 0)
+
+    def assume(self, name: str, sentence: str, place: str | None = None) -> None:
+        """Something about Airflow's machine that no Variable can change."""
+        assumption = Assumption(place or self.place(), name, sentence, can_be_supplied=False)
+        self.assumed.setdefault(name, assumption)
+
+    @property
+    def texts(self) -> Texts:
+        return tuple((name, file.text) for name, file in self.files.items())
+
+    def reach(self, choice: Choice) -> Reach:
+        return reach_of(self.texts, choice.site, choice.may_raise) if choice.site else Reach()
+
+    def site(self) -> Site:
+        """The piece of the user's code that is running, and the calls that led to it."""
+        spans, frame, is_wanted = [], self.frame(), True
+        while frame:
+            code = frame.f_code
+            if code.co_filename in self.files and FILE_KEY in frame.f_globals:
+                if is_wanted:
+                    position = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+                    line, last_line, column, last_column = (each or 0 for each in position)
+                    spans.append(Span(code.co_filename, (line, column), (last_line, last_column)))
+                if code.co_name == "<module>":
+                    break
+                is_wanted = not code.co_name.endswith(("comp>", "<genexpr>"))  # these are no calls
+            frame = frame.f_back
+        return tuple(spans)
 
     def note(self, text: str, place: str | None = None) -> None:
         self.notes.setdefault(text, Note(place or self.place(), text))
@@ -98,14 +130,16 @@ class Parse:
         frame = self.frame()
         return self.name_line(frame.f_globals[FILE_KEY], frame.f_lineno) if frame else self.file
 
-    def place_of(self, error: BaseException) -> str | None:
-        """The innermost line of the user's code that an error passed through."""
-        places = [
+    def places_of(self, error: BaseException) -> list[str]:
+        """The lines of the user's code that an error passed through, the innermost last."""
+        return [
             self.name_line(frame.f_globals[FILE_KEY], line)
             for frame, line in traceback.walk_tb(error.__traceback__)
             if FILE_KEY in frame.f_globals
         ]
-        return places[-1] if places else None
+
+    def place_of(self, error: BaseException) -> str | None:
+        return next(reversed(self.places_of(error)), None)
 
     def name_line(self, file: str, line: int) -> str:
         return f"line {line}" if file == self.file else f"line {line} of {file}"

@@ -1,6 +1,7 @@
 """From an error in a reading to a problem: one that Airflow would have too, or an unknown."""
 
 import re
+import sys
 
 from airtime.common.errors import AirtimeError
 from airtime.common.times import zone_named
@@ -8,7 +9,7 @@ from airtime.loading.catalogue.spellings import NoSuchAttribute
 from airtime.loading.freezing.arguments import Invalid
 from airtime.loading.parse import Parse
 from airtime.loading.sandbox.guard import USERS_MODULE
-from airtime.loading.sandbox.pythons import NEWER_SYNTAX, wording
+from airtime.loading.sandbox.pythons import python_for, wording
 from airtime.loading.unknown import Undecidable, mark_in
 from airtime.model.loaded import Problem
 
@@ -69,12 +70,11 @@ def _stand_in_behind(error: BaseException, parse: Parse, place: str) -> str | No
 def _syntax_problem(error: SyntaxError, parse: Parse) -> Problem:
     place = parse.name_line(error.filename or parse.file, error.lineno or 1)
     file = parse.files.get(error.filename or "")
-    line = "".join(file.text.split("\n")[(error.lineno or 1) - 1 :][:1]) if file else ""
-    for python, pattern in NEWER_SYNTAX.items():
-        if re.search(pattern, "f'{" if error.msg.startswith("f-string") else line):
-            cause = (
-                "airtime reads a file as Python 3.11 does, and that cannot read this line. It has "
-                f"a mistake, or it may need a newer Python, {python} or later."
-            )
-            return unknown(Undecidable("What the file does", place, cause))
+    python = python_for(error, file.text if file else "")
+    if python and tuple(map(int, python.split("."))) > sys.version_info[:2]:
+        cause = (
+            "the Python that airtime runs on cannot read this line. It has a mistake, or it may "
+            f"need a newer Python, {python} or later."
+        )
+        return unknown(Undecidable("What the file does", place, cause))
     return Problem(place, f"{type(error).__name__}: {wording(error.msg)}.")

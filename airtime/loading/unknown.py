@@ -2,8 +2,8 @@
 
 Any operation on it has no effect, and gives another stand-in. It is also a string, its *mark*, such
 as ⟨Variable 'cron' at line 8⟩, so it can still be recognised after it is used in an f-string.
-Where Python needs a real answer from it (`if`, `for`), the loader reads the file once for each
-possible answer.
+Where Python needs a real answer from it (`if`, `for`), it says yes, and assuming.py works out what
+rests on that guess.
 """
 
 import dis
@@ -41,10 +41,14 @@ class Undecidable(BaseException):
     @classmethod
     def from_mark(cls, what: str, mark: str) -> Self:
         name, place = name_and_place(mark)
-        can_be_supplied = any(name.startswith(f"{kind} ") for kind in Lookup)
-        name = f"the {name}" if can_be_supplied else name
+        is_lookup = can_be_supplied(name)
+        name = f"the {name}" if is_lookup else name
         lacking = name if name.startswith("the package ") else f"the value of {name}"
-        return cls(what, place, f"airtime does not know {lacking}.", can_be_supplied)
+        return cls(what, place, f"airtime does not know {lacking}.", is_lookup)
+
+
+def can_be_supplied(name: str) -> bool:
+    return any(name.startswith(f"{kind} ") for kind in Lookup)
 
 
 def name_and_place(mark: str) -> tuple[str, str]:
@@ -146,7 +150,7 @@ class Unknown(str):
     __ge__, __le__ = __gt__, __lt__
 
     def __iter__(self) -> Iterator[Any]:
-        """One item or none, unless the caller is `a, b = ...`."""
+        """One item, unless the caller is `a, b = ...`."""
         caller = sys._getframe(1)
         operation, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
         if operation not in (dis.opmap["UNPACK_SEQUENCE"], dis.opmap["UNPACK_EX"]):

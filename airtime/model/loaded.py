@@ -25,6 +25,7 @@ class Assumption(NamedTuple):
     sentence: str  # it names the place too
     decides: bool = False  # a schedule, or which DAGs exist
     can_be_supplied: bool = True  # with --var
+    is_unset: bool = False  # as against a stand-in, whose value is unknown
 
 
 @dataclass(frozen=True)

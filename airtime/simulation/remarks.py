@@ -48,7 +48,14 @@ def on_files(
         unknown_tasks = (note for dag in loaded.dags for note in dag.unknown_tasks)
         for note in (*loaded.notes, *unknown_tasks):
             found.append(Remark(name, RemarkKind.NOTE, f"Note on {name}, {note}"))
+        for sentence in _deciding(loaded):
+            found.append(Remark(name, RemarkKind.NOTE, f"Note on {name}: {sentence}"))
     return found
+
+
+def _deciding(loaded: Loaded) -> list[str]:
+    """The assumptions that a schedule, or which DAGs exist, rests on."""
+    return [each.sentence for each in loaded.assumptions if each.decides and not loaded.problem]
 
 
 def on_passed_over(airflow: Installation) -> list[Remark]:
@@ -103,5 +110,6 @@ def notes_on(airflow: Installation, row: DagRow) -> list[str]:
     }
     needed = {untold(task.classes) for name, task in row.dag.tasks.items() if name not in told}
     needless = set(UNTOLD.values()) - needed
-    notes = (*airflow.db.parsed.get(row.dag.file, Loaded()).notes, *row.dag.unknown_tasks)
-    return [f"Note, {note}" for note in notes if note.text not in needless]
+    loaded = airflow.db.parsed.get(row.dag.file, Loaded())
+    notes = (note for note in (*loaded.notes, *row.dag.unknown_tasks) if note.text not in needless)
+    return [*(f"Note, {note}" for note in notes), *(f"Note: {each}" for each in _deciding(loaded))]

@@ -23,7 +23,7 @@ from airtime.loading.sandbox import loops
 
 NOW = "2024-01-10 08:30"
 EFFECTS = [
-    ('import shutil\nif os.getenv("RESET") == "yes": shutil.rmtree("kept")', "shutil.rmtree"),
+    ('import shutil\nif os.environ["RESET"] == "yes": shutil.rmtree("kept")', "shutil.rmtree"),
     ('import shutil\nif os.path.exists("flag"): shutil.rmtree("kept")', "shutil.rmtree"),
     ('os.system("touch new")', "os.system"),
     ('os.mkdir("new")', "os.mkdir"),
@@ -214,7 +214,7 @@ def readings(monkeypatch):
     found, once = [], loader.Loader._once
 
     def counted(self, *args):
-        found.append(self.file.name)
+        found.append(self.modules.importer.name)
         return once(self, *args)
 
     monkeypatch.setattr(loader.Loader, "_once", counted)

@@ -1,6 +1,7 @@
 """Dates are given wherever they can be known, and a real error is never hidden."""
 
 import json
+import sys
 
 import pytest
 from helpers import IMPORTS, LOAD, dag, problem, running
@@ -68,7 +69,7 @@ def test_what_has_no_bearing_leaves_the_dates_and_the_tasks_known(tasks, airflow
         'for n in range(int(ENV)): BashOperator(task_id="load_%s" % n, bash_command="x")',
         'for n in "ab": BashOperator(task_id=shop.Names(n).load.lower()[:9], bash_command="x")',
         f"for name, sql in Variable.get('t').items(): {LOAD}",
-        f"if os.getenv('EXTRA'): {LOAD}",
+        f"if os.environ['EXTRA']: {LOAD}",
         f"if ENV == 'a' and not Variable.get('b'): {LOAD}",
         f"with TaskGroup(ENV): {LOAD}",
         "@shop.as_task\ndef load(): ...\nload() >> load()",
@@ -176,8 +177,7 @@ def test_a_real_error_is_not_blamed_on_a_stand_in(source, said):
 
 
 def test_an_import_error_in_a_branch_is_told():
-    top = 'if os.getenv("ENV") == "prod":\n    from airflow.utils.dates import days_ago'
-    assert airtime.explain(dag(top=top), now=NOW).version.name == "2.11"
+    top = 'if os.environ["ENV"] == "prod":\n    from airflow.utils.dates import days_ago'
     assert "has no days_ago" in " ".join(str(airtime.explain(dag(top=top), 3, NOW)).split())
 
 
@@ -187,9 +187,15 @@ def test_a_misspelt_import_is_questioned():
 
 @pytest.mark.parametrize("top", ['name = f"{os.sep.join(["a"])}"', "type Row = dict"])
 def test_syntax_that_this_python_lacks_is_not_airflows_error(top):
-    said = airtime.explain(dag(top=top), now=NOW).problem
-    assert "may need a newer Python" in said
-    assert "Import error" not in said
+    sim = airtime.Simulation("3.3", NOW)
+    sim.deploy(dag(top=top))
+    found = sim.db.parsed["dag.py"]
+    if sys.version_info >= (3, 12):
+        assert found.dags
+        assert "line 7 needs Python 3.12 or later" in found.assumptions[0].sentence
+    else:
+        assert "may need a newer Python" in found.problem.message
+        assert not found.problem.certain
 
 
 def test_a_dateutil_zone_is_frozen_on_airflow_2(airflow):

@@ -7,6 +7,7 @@ import pytest
 from helpers import IMPORTS, LOAD, dag, problem, running
 
 import airtime
+from airtime.loading.finding import Modules
 from airtime.loading.loader import Loader
 from airtime.loading.source import DagFile
 from airtime.versions import version_named
@@ -66,8 +67,6 @@ def test_task_code_and_callbacks_never_run(tmp_path):
     ("source", "line"),
     [
         (dag('schedule=Variable.get("cron")'), 8),
-        (dag('schedule=Variable.get("cron", default_var="@daily")'), 8),
-        (dag('schedule=os.environ.get("CRON", "@daily")'), 8),
         (dag("schedule=f\"0 {os.getenv('HOUR')} * * *\""), 8),
         (dag('schedule="@daily" if ENV == "prod" else None', top='ENV = Variable.get("env")'), 7),
         (dag('schedule="@daily", catchup=bool(Variable.get("on"))'), 8),
@@ -153,7 +152,7 @@ def test_this_machines_environment_is_not_read(monkeypatch):
             "mapping",
         ),
         ("schedule=None, fail_stop=True", LOAD, "fail_stop"),
-        ('schedule=None, max_active_runs=int(Variable.get("n", 3))', LOAD, "max_active_runs"),
+        ('schedule=None, max_active_runs=int(Variable.get("n"))', LOAD, "max_active_runs"),
     ],
 )
 def test_what_is_not_simulated_is_named_beside_the_result(arguments, tasks, named):
@@ -299,7 +298,7 @@ with Shop(dag_id="shop", schedule=None, start_date=datetime(2024, 1, 1)), Upload
 
 
 def loaded_tasks(airflow, text):
-    loader = Loader(DagFile(text), version_named(airflow), {}, lambda *_: None, list)
+    loader = Loader(Modules(DagFile(text)), version_named(airflow), {})
     loaded = loader.load(datetime(2024, 1, 1, tzinfo=UTC))
     assert loaded.problem is None
     return list(loaded.dags[0].tasks.values())

@@ -20,12 +20,12 @@ T = TypeVar("T")
 
 def call_in_sandbox(name: str, about: str, ask: Callable[[], T], parse: Parse) -> T:
     """Undecidable if the answer rests on a stand-in. Any other error names the function."""
-    parse.has_stand_ins = True
+    parse.has_stand_ins, parse.takes_defaults = True, False
     with reading(parse):
         try:
             answer = ask()
-            for fork in parse.forks:
-                raise Undecidable.from_mark(about, fork.stand_in)
+            for choice in parse.choices:
+                raise Undecidable.from_mark(about, choice.stand_in)
         except Undecidable:
             raise
         except (Exception, SystemExit) as error:

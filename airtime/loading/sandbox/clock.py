@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import pendulum
-from dateutil import parser, tz
+from dateutil import parser, rrule, tz
 
 from airtime.common import linux
 from airtime.common.times import utc, zone_named
@@ -133,8 +133,63 @@ def _parse_date(text: Any, *args: Any, **options: Any) -> Any:
         given: dict[str, Any] = {"default": default} | options
         return parser.parse(text, *args, **given)
 
+    return _with_today(parse)
+
+
+def _with_today(parse: Callable[[dt.datetime], Any]) -> Any:
+    """The clock counts as read only if the text lacks a part of the date."""
     found = parse(dt.datetime(2000, 1, 1))
     return found if found == parse(dt.datetime(2004, 3, 3)) else parse(today().naive())
+
+
+def _pendulum_parse(text: Any, **options: Any) -> Any:
+    if mark := mark_in([text, options]):
+        return stand_in_for(mark)
+    if text == "now":
+        return now(options.get("tz"))
+    return _with_today(lambda day: pendulum.parse(text, **{"now": day} | options))
+
+
+def _from_format(string: Any, fmt: Any, tz: Any = "UTC", locale: Any = None) -> Any:
+    if mark := mark_in([string, fmt, tz]):
+        return stand_in_for(mark)
+    read = pendulum.Formatter().parse
+    parts = _with_today(lambda day: read(string, fmt, pendulum.instance(day), locale))
+    return pendulum.datetime(**parts | {"tz": tz if parts["tz"] is None else parts["tz"]})
+
+
+def _now_like(when: Any) -> Any:
+    return now(when.tzinfo) if isinstance(when, dt.datetime) else today().date()
+
+
+def _against_now(real: Function, owner: Any) -> Function:
+    """For pendulum's methods that compare with the present, unless they are given another time."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if (args and args[0] is not None) or kwargs.get("dt") or kwargs.get("other"):
+            return real(*args, **kwargs)
+        return real(_now_like(owner), *args[1:], **kwargs)
+
+    return call
+
+
+def _for_humans(when: Any, other: Any = None, absolute: bool = False, locale: Any = None) -> str:
+    return pendulum.format_diff(when.diff(other or _now_like(when)), not other, absolute, locale)
+
+
+class Rule(rrule.rrule):
+    def __init__(self, freq: Any, dtstart: Any = None, *args: Any, **kwargs: Any) -> None:
+        known("A date", [dtstart, args, kwargs])
+        start = dtstart or _now_as(dt.datetime, getattr(kwargs.get("until"), "tzinfo", None))
+        super().__init__(freq, start, *args, **kwargs)
+
+
+def _rule_from(text: Any, **options: Any) -> Any:
+    if mark := mark_in([text, options]):
+        return stand_in_for(mark)
+    if not options.get("dtstart") and "DTSTART" not in text.upper():
+        options["dtstart"] = _now_as(dt.datetime)
+    return rrule.rrulestr(text, **options)
 
 
 class Croniter(linux.Croniter):
@@ -145,6 +200,16 @@ class Croniter(linux.Croniter):
 
 # For each method, a function from the real one and its owner to what the file gets.
 METHODS: tuple[tuple[type, dict[str, Function]], ...] = (
+    (
+        pendulum.Date,
+        {
+            **dict.fromkeys(("average", "diff", "is_anniversary", "is_birthday"), _against_now),
+            "age": lambda _, when: when.diff(_now_like(when), abs=False).in_years(),
+            "diff_for_humans": _of_the_value(_for_humans),
+            "is_future": _of_the_value(lambda when: when > _now_like(when)),
+            "is_past": _of_the_value(lambda when: when < _now_like(when)),
+        },
+    ),
     (
         dt.date,
         {
@@ -158,6 +223,8 @@ METHODS: tuple[tuple[type, dict[str, Function]], ...] = (
 )
 FUNCTIONS: dict[str, dict[str, Any]] = {
     "pendulum": {
+        "from_format": _from_format,
+        "parse": _pendulum_parse,
         "now": now,
         "today": today,
         "yesterday": partial(today, days_later=-1),
@@ -180,5 +247,9 @@ FUNCTIONS: dict[str, dict[str, Any]] = {
         "gettz": lambda name=None: tz.gettz(known("The time zone", name) or "UTC"),
     },
     "dateutil.parser": {"parse": _parse_date},
+    "dateutil.rrule": {"rrule": Rule, "rrulestr": _rule_from},
+    "dateutil.utils": {
+        "today": lambda tzinfo=None: dt.datetime.combine(today(tzinfo), dt.time(), tzinfo)
+    },
     "croniter": {"croniter": Croniter},
 }

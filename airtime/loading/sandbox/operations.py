@@ -8,6 +8,7 @@ import builtins
 import itertools
 import operator
 import sys
+import types
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -39,6 +40,8 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     parse = current()
     if parse.has_stand_ins and (mark := _reads_a_stand_in(function, args, kwargs)):
         return stand_in_for(mark)
+    if function is type and len(args) == 3 and mark_in(args[1]):  # a class built on a stand-in
+        return types.new_class(args[0], args[1], kwargs, lambda body: body.update(args[2]))
     if parse.depth >= MAX_DEPTH:
         raise RecursionError
     parse.depth += 1
@@ -112,7 +115,7 @@ def patched(owner: Any, name: str) -> Any:
 
 
 def may_be_missing(module: str) -> None:
-    """A package that has only a stand-in may not be installed, so the readings try both."""
+    """A package that has only a stand-in may not be installed, so that is a question to it."""
     package = module.partition(".")[0]
     if package in current().stood_in and not Unknown(f"the package {package}"):
         raise ModuleNotFoundError(f"No module named {package!r}")

@@ -9,19 +9,20 @@ import importlib
 import itertools
 import os
 import sys
-import typing
-from collections.abc import Callable
-from copy import deepcopy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy, deepcopy
 from functools import partial
 from types import ModuleType
 from typing import Any
 
 from airtime.common.linux import with_slashes
+from airtime.loading.parse import current
 from airtime.loading.sandbox import clock, disk
 from airtime.loading.sandbox.guard import put_back_later
 from airtime.loading.sandbox.lookups import Environ
 from airtime.loading.sandbox.loops import limited
-from airtime.loading.sandbox.pythons import NEWER_NAMES, STANDARD
+from airtime.loading.sandbox.pythons import NEWER_NAMES, STANDARD, needs
 from airtime.loading.standins.packages import Imported
 from airtime.loading.unknown import Unknown, looked_up, mark_in, stand_in_for
 
@@ -73,6 +74,12 @@ def _with_loop_limit(real: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *args, **kwargs: limited(real(*args, **kwargs))
 
 
+@contextmanager
+def _stay_in_folder(_: object) -> Iterator[None]:
+    current().leave_out("contextlib.chdir")
+    yield
+
+
 def _expand_variables(path: Any) -> Any:
     mark = mark_in(path)
     return stand_in_for(mark) if mark else looked_up(str(path)) if "$" in str(path) else path
@@ -81,6 +88,7 @@ def _expand_variables(path: Any) -> Any:
 SWAPPED: dict[str, dict[str, Any]] = clock.FUNCTIONS | {
     "codecs": {"open": lambda file, mode="r", *_, **__: disk.open_file(file, mode)},
     "configparser": dict.fromkeys(("ConfigParser", "RawConfigParser"), disk.ConfigParser),
+    "contextlib": {"chdir": _stay_in_folder},
     "glob": {"glob": _glob, "iglob": lambda *args, **kwargs: iter(_glob(*args, **kwargs))},
     "io": {"open": disk.open_file},
     "itertools": {name: _with_loop_limit(getattr(itertools, name)) for name in ("count", "cycle")},
@@ -99,7 +107,7 @@ def library_module(name: str, importer: Callable[[str], Any]) -> Any:
     """A new module each time, so that what a file sets on it is gone with the reading."""
     package = name.partition(".")[0]
     if package == "typing_extensions":
-        return typing if name == package else Unknown(name)
+        return importer("typing") if name == package else Unknown(name)
     if package not in REAL or name in LEFT_OUT:
         return Imported(name)
     real, swapped = importlib.import_module(name), SWAPPED.get(name, {})
@@ -109,6 +117,7 @@ def library_module(name: str, importer: Callable[[str], Any]) -> Any:
         if part in swapped:
             return swapped[part]
         if f"{name}.{part}" in NEWER_NAMES:
+            needs(NEWER_NAMES[f"{name}.{part}"], f"{name}.{part}", current().place())
             return Imported(f"{name}.{part}")
         if part == "__all__":
             return getattr(real, part, [each for each in vars(real) if not each.startswith("_")])
@@ -120,6 +129,8 @@ def library_module(name: str, importer: Callable[[str], Any]) -> Any:
             return importer(inner if inner in sys.modules else value.__name__)
         if name == "sys" and part.strip("_") in ("stdin", "stdout", "stderr"):
             return Unknown(f"sys.{part}")
+        if type(value) in (dict, list, set):  # what the file adds to it is gone with the reading
+            return vars(module).setdefault(part, copy(value))
         unlisted = callable(value) and part not in ONLY.get(name, {part})
         return Imported(f"{name}.{part}") if unlisted or f"{name}.{part}" in LEFT_OUT else value
 
@@ -143,12 +154,14 @@ def _is_module(name: str) -> bool:
 
 def _keep_settings(real: ModuleType) -> None:
     """Two libraries have settings that change what they compute, so a file may change them."""
-    if real.__name__ == "pendulum":
+    package = sys.modules[real.__name__.partition(".")[0]]
+    if package.__name__ == "pendulum":
         for name in ("_LOCALE", "_WEEK_STARTS_AT", "_WEEK_ENDS_AT"):
-            put_back_later(real, name)
-    elif real.__name__ == "yaml":
-        for kind in [value for value in vars(real).values() if isinstance(value, type)]:
+            put_back_later(package, name)
+    elif package.__name__ == "yaml":
+        classes = (value for value in vars(package).values() if isinstance(value, type))
+        for kind in {base for each in classes for base in each.__mro__}:
             for name in (name for name in dir(kind) if name.startswith("yaml_")):
-                if isinstance(registry := getattr(kind, name), dict):
-                    put_back_later(kind, name)
+                put_back_later(kind, name)
+                if isinstance(registry := vars(kind).get(name), dict):
                     setattr(kind, name, deepcopy(registry) if "resolvers" in name else {**registry})

@@ -98,7 +98,7 @@ class Rewriter(ast.NodeTransformer):
         return [ast.copy_location(start, node), node]
 
     def visit_Try(self, node: ast.Try) -> ast.AST:
-        """A file that is ready for a package to be missing is read without it too."""
+        """If a file is ready for a package to be missing, that it is there is only a guess."""
         caught = " ".join(ast.unparse(handler.type) for handler in node.handlers if handler.type)
         if "ImportError" in caught or "ModuleNotFoundError" in caught:
             node.body = [step for statement in node.body for step in _with_import_check(statement)]

@@ -75,7 +75,8 @@ def _make_task(
 ) -> Any:
     dag, group = surroundings(decorated.given.get("dag"), decorated.given.get("task_group"))
     name = decorated.given.get("task_id", decorated.__name__)
-    validation.check_task_call(decorated.function, args, kwargs, mapped=decorated.is_mapped)
+    by_position = () if decorated.is_mapped else args  # expand_kwargs takes a list of keywords
+    validation.check_task_call(decorated.function, by_position, kwargs, mapped=decorated.is_mapped)
     if dag and not mark_in(name):
         name = unused_id(dag, name, prefix_of(group))
     operator: Any = PythonOperator

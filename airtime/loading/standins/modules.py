@@ -85,6 +85,8 @@ class AirflowModule(ModuleType):
         spellings.check_name(module, name)
         if name == "timezone":
             return AirflowModule(inner)
+        if name == "Variable" and module.startswith("airflow.sdk"):
+            return lookups.SdkVariable
         if name == "conf":
             return lookups.Settings()
         if name == "TIMEZONE":

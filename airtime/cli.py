@@ -2,17 +2,18 @@
 
 import io
 import json
+import os
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from airtime import launcher, options
+from airtime import launcher, options, terminal
+from airtime.analysis import github, rules
 from airtime.analysis.compare.report import compare
+from airtime.analysis.explaining import explain
 from airtime.analysis.findings import SEVERITIES
-from airtime.analysis.folder.explaining import explain
-from airtime.analysis.folder.patch import RENAMES, patch
-from airtime.analysis.folder.report import FolderReport
+from airtime.analysis.folder.patch import RENAMES
 from airtime.analysis.report import Report
 from airtime.common import words
 from airtime.common.errors import AirtimeError, suggest
@@ -22,12 +23,14 @@ from airtime.exercises.including import include
 from airtime.exercises.worksheet import worksheet
 from airtime.exercises.workspace import workspace
 
+CLOSED_PIPE = 141  # the exit code that a shell gives to any program whose reader has gone
+
 
 def open_lessons(argv: Sequence[str]) -> int:
     parser = ArgumentParser(
         prog="airtime",
         description="Open the lessons in JupyterLab. Any other option is passed on to it.",
-        epilog="See also: airtime explain, compare, worksheet and site, each with --help.",
+        epilog="See also: airtime explain, rule, compare, worksheet and site, each with --help.",
         allow_abbrev=False,
     )
     parser.add_argument("--folder", help=f"where to keep your copy ({launcher.USUAL_FOLDER})")
@@ -47,7 +50,7 @@ def explain_files(argv: Sequence[str]) -> int:
     )
     add = parser.add_argument
     add("files", type=Path, nargs="+", metavar="FILE_OR_FOLDER")
-    add("--airflow", metavar="VERSION", help="2.11 or 3.3 (the newest that loads the file)")
+    add("--airflow", metavar="VERSION", help="2.11 or 3.3 (chosen by what each file imports)")
     add("--now", metavar="TIME", help="in UTC, unless it has an offset (this computer's clock)")
     add("--unpaused", metavar="TIME", help="when the DAG is unpaused (now)")
     add("--at", metavar="TIME", help="say why a run would or would not start then")
@@ -81,8 +84,10 @@ def explain_files(argv: Sequence[str]) -> int:
     )
     add("--ignore", action="append", default=[], metavar="CODE", help="leave out such findings")
     add("--fail-on", choices=SEVERITIES[:2], help="exit with 1 on a finding this bad, or worse")
+    add("--notes", action="store_true", help="show every note, DAG and assumption")
     output = parser.add_mutually_exclusive_group().add_argument
-    output("--json", action="store_true", help="print JSON")
+    output("--output-format", choices=("text", "json", "github"), help="what to print (text)")
+    output("--json", action="store_true", help="short for --output-format json")
     output("--patch", action="store_true", help="print the upgrade's edits, for git apply")
     arguments = parser.parse_intermixed_args(argv)
     files = arguments.files
@@ -99,26 +104,39 @@ def explain_files(argv: Sequence[str]) -> int:
         path=arguments.path,
         new=arguments.new,
         ignore=[code.strip() for codes in arguments.ignore for code in codes.split(",")],
+        progress=terminal.progress,
     )
+    if arguments.notes:
+        report = report.with_notes()
     if arguments.patch:
-        _print_patch(report, files[0].expanduser())
+        _print_patch(report)
+    elif arguments.json or arguments.output_format == "json":
+        print(json.dumps(report.data(), indent=2))
+    elif arguments.output_format == "github":
+        print(*github.annotations(report), sep="\n")
     else:
-        print(json.dumps(report.data(), indent=2) if arguments.json else report)
+        terminal.show(report)
     if arguments.fail_on:
         failing = SEVERITIES[: SEVERITIES.index(arguments.fail_on) + 1]
         return 1 if any(found.severity in failing for found in report.findings) else 0
     return 1 if report.problem else 0
 
 
-def _print_patch(report: Report | FolderReport, file: Path) -> None:
+def _print_patch(report: Report) -> None:
     """As bytes, since a patch has to match each file's own encoding and line endings."""
-    if isinstance(report, FolderReport):
-        diff = report.patch()
-    else:
-        diff = patch({file: report.patched} if report.patched else {}, file.parent)
+    diff = report.patch()
     sys.stdout.buffer.write(diff)
     said = [report.problem, None if diff else "There is no edit to offer.", RENAMES]
     print(*map(words.printable, filter(None, said)), sep="\n", file=sys.stderr)
+
+
+def describe_rule(argv: Sequence[str]) -> int:
+    parser = ArgumentParser(
+        prog="airtime rule", description="Say what a finding means, and what to write instead."
+    )
+    parser.add_argument("code", nargs="?", metavar="CODE", help="without it, list them all")
+    print(rules.describe(parser.parse_args(argv).code))
+    return 0
 
 
 def compare_files(argv: Sequence[str]) -> int:
@@ -249,6 +267,7 @@ def build_site(argv: Sequence[str]) -> int:
 
 COMMANDS = {
     "explain": explain_files,
+    "rule": describe_rule,
     "compare": compare_files,
     "worksheet": write_worksheet,
     "site": build_site,
@@ -260,7 +279,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return COMMANDS[argv[0]](argv[1:]) if argv and argv[0] in COMMANDS else open_lessons(argv)
+        code = COMMANDS[argv[0]](argv[1:]) if argv and argv[0] in COMMANDS else open_lessons(argv)
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # as with `| head`. Python would try once more to flush at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
     except (AirtimeError, OSError) as error:
         print(words.printable(f"airtime: {error}"), file=sys.stderr)
         return 2

@@ -15,7 +15,7 @@ dependencies:
   - python-dateutil>=2.9,<5
   - pytz>=2024.1
   - pyyaml>=6,<7
-  - tqdm>=4.66,<5
+  - rich>=13.9,<16
   - pip
   - pip:
       # Older releases read some cron expressions differently from the recorded Airflow.

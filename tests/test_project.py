@@ -27,7 +27,7 @@ def test_importing_and_simulating_load_nothing_heavy():
         f"import airtime, sys; s = airtime.Simulation(); s.deploy({dag()!r}); s.timeline().svg(); "
         "print(*sys.modules)"
     )
-    assert not {"pandas", "matplotlib", "ipywidgets", "airflow"} & set(python(code).split())
+    assert not {"pandas", "matplotlib", "ipywidgets", "rich", "airflow"} & set(python(code).split())
 
 
 def test_every_route_installs_the_same_things():

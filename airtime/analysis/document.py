@@ -75,13 +75,18 @@ class Diagnostic(NamedTuple):
     text: str
     severity: str
     code: str
-    place: str  # such as "dags/sales.py:12"
-    source: str = ""
-    fix: str = ""
+    file: str  # empty if it is about them all
+    line: int | None
+    source: str
+    fix: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file or "all files"
 
     def lines(self) -> list[Line]:
-        label = f"{self.severity} [{self.code}]"
-        first = [(f"{self.place}: ", "strong"), (label, self.severity), (f" {self.text}", "")]
+        first = [(f"{self.place}: ", "strong"), (self.code, self.severity)]
+        first.append((f" [{self.severity}] {self.text}", ""))
         source = [[("    | ", "muted"), (self.source, "")]] if self.source else []
         fix = [[("    Fix: ", "good"), (self.fix, "")]] if self.fix else []
         return [[], first, *source, *fix]

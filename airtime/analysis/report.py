@@ -1,234 +1,198 @@
-"""What `explain` gives: as a page, as text for a terminal, and as JSON."""
+"""What `explain` gives, for a file or a folder. facts.py has the same as JSON."""
 
-import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
-from enum import Enum, auto
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, tzinfo
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from airtime.analysis import headlines
-from airtime.analysis.findings import Finding
-from airtime.analysis.forecast import Backlog, Coming
-from airtime.analysis.traps import Trap
-from airtime.analysis.upgrade.comparison import ONLY_THIS_DAG, Upgrade
-from airtime.common import markup, words
-from airtime.model.definitions import Note
-from airtime.reporting.explanation import Explanation
+from airtime.analysis import answers, facts
+from airtime.analysis.document import Block, Diagnostic, Diff, Document, Heading, Items, Table, Text
+from airtime.analysis.findings import SEVERITIES, Finding
+from airtime.analysis.folder.patch import patch
+from airtime.analysis.project import Case, CheckedFile, Project, some
+from airtime.analysis.rules import RULES, coverage
+from airtime.analysis.upgrade.outcome import upgrade_of
+from airtime.common import words
+from airtime.common.secrets import Secrets
 from airtime.timetables.base import Interval
-from airtime.versions import AIRFLOW_2, AIRFLOW_3, Version
+from airtime.versions import AIRFLOW_2, AIRFLOW_3
 
-
-class Kind(Enum):
-    """Of a block of the report."""
-
-    HEADING = auto()
-    TEXT = auto()
-    FINDING = auto()
-    LIST = auto()
-    TABLE = auto()
-    DIFF = auto()
-
-
-Block = tuple[Kind, Any]  # with its content
-MAX_NOTES = 8  # of one kind, on the page: the JSON has them all
-MAX_IN_FULL = 2  # DAGs. In a file with more, all but the first get a line each.
-MAX_DIFF_LINES = 20
-MAX_ASSUMPTIONS = 12
-OF_DATES = ("upgrade-moves-dates", "upgrade-catchup")  # changes, which a sound DAG has too
-NEVER_CHECKED = "what the tasks do when they run"
-
-
-@dataclass
-class DagReport:
-    dag_id: str
-    schedule: str
-    zone: tzinfo
-    next_runs: list[Coming]
-    no_more_runs: str | None
-    on_unpause: Backlog | None  # None if its timetable gives no answer
-    at: Explanation | None
-    traps: list[Trap]
-    upgrade: Upgrade
-    checked: list[str]
-    unchecked: list[str]
-    unknown_tasks: tuple[Note, ...]
-
-    def blocks(self) -> Iterator[Block]:
-        yield Kind.HEADING, f"When {self.dag_id} runs"
-        said = self.schedule
-        if backlog := self.on_unpause:
-            which = "dated" if backlog.runs == 1 else "from the one dated"
-            since = backlog.first and f", {which} {words.stamp(backlog.first.interval.start)}"
-            said += f" Unpausing starts {backlog}{since or ''}."
-        yield Kind.TEXT, said
-        if self.next_runs:
-            yield Kind.TABLE, self._table()
-        yield Kind.TEXT, self.no_more_runs
-        if self.at:
-            yield Kind.HEADING, "At the time that you asked about"
-            yield Kind.TEXT, " ".join(self.at.sentences)
-
-    def in_brief(self) -> str:
-        coming = [f"Its next run starts at {words.stamp(run.start)}." for run in self.next_runs]
-        answer = self.at.sentences if self.at else ()
-        return " ".join([f"{self.dag_id}:", *(coming[:1] or [self.no_more_runs or ""]), *answer])
-
-    def _table(self) -> list[list[str]]:
-        zones = list(dict.fromkeys([UTC, self.zone]))
-        head = [*(f"next start, {zone}" for zone in zones), "ds"]
-        rows = [[*head, *(f"data interval, {zone}" for zone in zones)]]
-        for run in self.next_runs:
-            starts = [words.stamp(run.start, zone).removesuffix(" UTC") for zone in zones]
-            rows.append([*starts, run.ds, *(_span(run.info.interval, zone) for zone in zones)])
-        return rows
-
-    def data(self) -> dict[str, Any]:
-        def times(run: Coming, zone: tzinfo) -> dict[str, str]:
-            names = ("data_interval_start", "data_interval_end", "run_after", "start")
-            values = (*run.info.interval, run.info.run_after, run.start)
-            return {name: _iso(when, zone) for name, when in zip(names, values, strict=True)}
-
-        backlog = self.on_unpause
-        return {
-            "dag_id": self.dag_id,
-            "schedule": self.schedule,
-            "timezone": str(self.zone),
-            "next_runs": [
-                {"ds": run.ds, **times(run, UTC), "local": times(run, self.zone)}
-                for run in self.next_runs
-            ],
-            "no_more_runs": self.no_more_runs,
-            "on_unpause": backlog and {"runs": backlog.runs, "exact": backlog.exact},
-            "at": self.at and {"started": list(self.at.runs), "why": " ".join(self.at.sentences)},
-            "traps": [trap._asdict() for trap in self.traps],
-            "checked": self.checked,
-            "unchecked": [*self.unchecked, NEVER_CHECKED],
-            "unknown_tasks": [note._asdict() for note in self.unknown_tasks],
-            "upgrade": self.upgrade.data(),
-        }
+MAX_IN_FULL = 2  # DAGs that each get a table of their runs
+MAX_IN_BRIEF = 10  # DAGs of a folder that each get a row, unless notes are asked for
+ASK_FOR_NOTES = "use --notes, or .with_notes()"
 
 
 @dataclass(repr=False)
-class Report:
-    file: str
-    version: Version
-    now: datetime
-    problem: str | None = None  # an import error, or why the answer is unknown
-    dags: list[DagReport] = field(default_factory=list)
-    assumptions: list[str] = field(default_factory=list)
-    other_problems: list[str] = field(default_factory=list)  # import errors on other versions
-    doubts: tuple[Note, ...] = ()
-    not_carried_out: tuple[Note, ...] = ()
-    findings: list[Finding] = field(default_factory=list)  # worst first, after ignores
-    patched: str | None = None  # the file's text with the upgrade's edit, which is checked
-    edit: str | None = None  # the same, as a diff
+class Report(Document):
+    project: Project
+    findings: list[Finding]  # worst first, without those that are ignored
+    shows_notes: bool = False
 
-    def blocks(self) -> Iterator[Block]:
-        yield Kind.HEADING, f"{self.file} on {self.version}: {self.verdict}"
-        for severity, text in headlines.folded(self.findings, name_dags=len(self.dags) > 1):
-            yield Kind.FINDING if severity != "note" else Kind.TEXT, text
-        in_full = len(self.dags) if len(self.dags) <= MAX_IN_FULL else 1
-        for dag in self.dags[:in_full]:
-            yield from dag.blocks()
-        if rest := self.dags[in_full:]:
-            yield Kind.HEADING, "Its other DAGs (name a dag_id for more)"
-            yield Kind.LIST, [dag.in_brief() for dag in rest]
-        if unknown := _once(dag.unknown_tasks for dag in self.dags):
-            yield Kind.HEADING, "Its tasks are unknown. The dates above do not depend on them."
-            yield Kind.LIST, _capped(unknown)
-        yield from self._upgrade()
-        if self.not_carried_out:
-            yield Kind.HEADING, "Calls that were not carried out"
-            yield (
-                Kind.TEXT,
-                "Airflow would make those that it reaches at every parse, twice a minute.",
-            )
-            yield Kind.LIST, _capped(self.not_carried_out)
-        assumed = " ".join(_capped(self.assumptions, MAX_ASSUMPTIONS))
-        yield Kind.HEADING, "Assumptions"
-        yield Kind.TEXT, f"It is {words.stamp(self.now)}. {assumed}"
-        if self.dags:
-            checked = _capped(_once(dag.checked for dag in self.dags))
-            unchecked = [*_capped(_once(dag.unchecked for dag in self.dags)), NEVER_CHECKED]
-            yield Kind.TEXT, f"Checked: {'; '.join(checked)}. Not checked: {'; '.join(unchecked)}."
+    def __post_init__(self) -> None:
+        project = self.project
+        written = [text for file in project.read for text in (file.path, file.file.text)]
+        written += [name for case in project.dags.values() for name in case.dag.tasks]
+        self.secrets = Secrets(project.variables, project.config, [*written, *project.dags])
+
+    def with_notes(self) -> "Report":
+        """The same report, with every note, DAG and assumption."""
+        return replace(self, shows_notes=True)
 
     @property
-    def verdict(self) -> str:
-        said = headlines.verdict(self.findings)
-        if not self.dags or any(dag.traps or dag.unknown_tasks for dag in self.dags):
-            return said
-        if self.problem or self.other_problems or self.findings:
-            return said
-        partly = " in what could be checked" if any(dag.unchecked for dag in self.dags) else ""
-        return f"No traps found{partly}."
+    def problem(self) -> str | None:
+        """Why a file has no answer: it does not load, or its dates are unknown."""
+        said = {file.path: why for file in self.project.files if (why := facts.problem(file))}
+        if said and not self.project.is_one_file:
+            return f"There is no answer for {some(list(said))}."
+        return next(map(self.secrets.hide, said.values()), None)
 
-    def _wrong(self) -> list[str]:
-        """The findings in words, but for a change of dates, which a sound DAG has too."""
-        return _once([[found.sentence for found in self.findings if found.code not in OF_DATES]])
+    @property
+    def patched(self) -> str | None:
+        """The one file's whole text after the upgrade's edit. For a folder, see `patch`."""
+        return upgrade_of(self.project.files[0]).patched if self.project.is_one_file else None
 
-    def _upgrade(self) -> Iterator[Block]:
-        """What to do about it. What it changes is among the findings."""
-        advice: dict[str, list[str]] = defaultdict(list)
-        for dag in self.dags:
-            for text in dag.upgrade.advice:
-                advice[text].append(dag.dag_id)
-        yield Kind.HEADING, self.dags and f"From {AIRFLOW_2} to {AIRFLOW_3.name}"
-        yield (
-            Kind.LIST,
-            [
-                text if len(names) == len(self.dags) else f"{', '.join(_capped(names))}: {text}"
-                for text, names in advice.items()
-                if not (self.edit and text == ONLY_THIS_DAG and len(self.dags) > 1)
-            ],
-        )
-        if self.edit:
-            lines = self.edit.split("\n")
-            more = len(lines) - MAX_DIFF_LINES
-            yield (
-                Kind.TEXT,
-                f"With this edit, {AIRFLOW_3} gives the dates that {AIRFLOW_2.name} does:",
-            )
-            yield Kind.DIFF, "\n".join(lines[:MAX_DIFF_LINES])
-            if more > 0:
-                yield (
-                    Kind.TEXT,
-                    f"The edit has {words.count(more, 'more line')}: see --patch, or .patched.",
-                )
-
-    def data(self) -> dict[str, Any]:
-        return {
-            "file": self.file,
-            "airflow": self.version.name,
-            "now": _iso(self.now, UTC),
-            "problem": self.problem,
-            "other_problems": self.other_problems,
-            "doubts": [note._asdict() for note in self.doubts],
-            "findings": self._wrong(),
-            "diagnostics": [found._asdict() for found in self.findings],
-            "patched": self.patched,
-            "not_carried_out": [note._asdict() for note in self.not_carried_out],
-            "dags": [dag.data() for dag in self.dags],
-            "assumptions": self.assumptions,
+    def patch(self) -> bytes:
+        """The upgrade's edits to the files on disk, for `git apply`."""
+        edits = {
+            path: text
+            for file in self.project.files
+            if (path := file.file.path) and path.is_file() and (text := upgrade_of(file).patched)
         }
+        return patch(edits, self.project.root or Path())
 
-    def __repr__(self) -> str:
-        text = "\n".join(as_text(kind, content) for kind, content in self.blocks() if content)
-        return words.printable(text.strip())
+    @property
+    def summary(self) -> str:
+        files = self.project.files
+        counts = Counter(found.severity for found in self.findings)
+        tally = [words.count(counts[each], each) for each in SEVERITIES if counts[each]]
+        versions = words.listing(sorted({str(file.version) for file in files}))
+        said = (
+            f"{words.listing(tally) if tally else 'No findings'} in "
+            f"{words.count(len(self._cases), 'DAG')} of {words.count(len(files), 'file')}, "
+            f"on {versions}."
+        )
+        if names := facts.not_checked(self.project):
+            said += f" {words.count(len(names), 'file')} could not be checked in full: "
+            said += f"{words.listing(names)}."
+        return self.secrets.hide(said)
 
-    def _repr_html_(self) -> str:
-        page = "".join(as_html(kind, content) for kind, content in self.blocks() if content)
-        return markup.STYLE + markup.plain(page)
+    def facts(self) -> dict[str, Any]:
+        return facts.of_project(self.project, self.findings) | {"summary": self.summary}
+
+    def blocks(self) -> Iterator[Block]:
+        project = self.project
+        yield from self.diagnostics()
+        yield from self._other_notes()
+        yield from self._runs()
+        assumed = answers.project_assumptions(project)
+        if project.is_one_file or project.dag_id:
+            assumed += answers.file_assumptions(project.files[0])
+            yield from _about_one_file(project.files[0])
+        else:
+            yield from _section("For the whole folder", facts.for_all(project))
+            if self.shows_notes:
+                assumed += facts.assumed_by_file(project)
+            else:
+                assumed.append(f"For what is assumed of each file, {ASK_FOR_NOTES}.")
+        yield Heading("Assumptions")
+        yield Items([f"It is {words.stamp(project.now)}.", *assumed])
+        yield Heading(self.summary)
+
+    def diagnostics(self) -> Iterator[Diagnostic]:
+        """What is said of several DAGs at one line is said once."""
+        dags: dict[Finding, list[str]] = defaultdict(list)
+        for found in self._in_full:
+            dags[found._replace(dag_id=None)] += filter(None, [found.dag_id])
+        alone = {file.path for file in self.project.files if len(file.cases) == 1}
+        for found, names in dags.items():
+            which = f" (in {some(names)})" if names and found.file not in alone else ""
+            source = self._source(found.file, found.line) if found.line else ""
+            text, line = found.text + which, found.line
+            yield Diagnostic(text, found.severity, found.code, found.file, line, source, found.fix)
+
+    @cached_property
+    def _cases(self) -> list[Case]:
+        return [case for file in self.project.files for case in file.dags]
+
+    @cached_property
+    def _in_full(self) -> list[Finding]:
+        """Notes are left out, but for the first of each code in a report on one file."""
+        first = {found.code: found for found in reversed(self.findings)}
+        return [
+            found
+            for found in self.findings
+            if found.severity != "note"
+            or self.shows_notes
+            or (self.project.is_one_file and found is first[found.code])
+        ]
+
+    def _other_notes(self) -> Iterator[Block]:
+        shown = set(self._in_full)
+        counts = Counter(found.code for found in self.findings if found not in shown)
+        lines = [
+            f"[{code}], {words.count(count, 'time')}: {RULES[code].summary}"
+            for code, count in counts.items()
+        ]
+        return _section(f"Notes (to see each, {ASK_FOR_NOTES})", lines)
+
+    def _source(self, path: str, line: int) -> str:
+        text = next((file.file.text for file in self.project.read if file.path == path), "")
+        if not text and self.project.root:  # a module or a template that a DAG file uses
+            with suppress(OSError):
+                text = Path(path).read_text(encoding="utf-8", errors="replace")
+        return "".join(text.split("\n")[line - 1 : line]).strip()
+
+    def _runs(self) -> Iterator[Block]:
+        project, cases = self.project, self._cases
+        if (project.is_one_file or project.dag_id) and len(cases) <= MAX_IN_FULL:
+            for case in cases:
+                yield from _when_it_runs(case)
+        elif cases and (project.is_one_file or self.shows_notes or len(cases) <= MAX_IN_BRIEF):
+            yield Heading("When the DAGs run (for more, name one with --dag-id, or dag_id=)")
+            yield Table([["DAG", "next start", "schedule"], *map(_in_brief, cases)])
+        asked = [
+            f"{case.dag.dag_id}: " * (len(cases) > 1) + " ".join(case.at.sentences)
+            for case in cases
+            if case.at
+        ]
+        yield from _section("At the time that you asked about", asked)
 
 
-def _once(lists: Iterable[Iterable[object]]) -> list[str]:
-    return list(dict.fromkeys(str(item) for items in lists for item in items))
+def _section(heading: str, items: Iterable[object]) -> Iterator[Block]:
+    if said := list(dict.fromkeys(map(str, items))):
+        yield Heading(heading)
+        yield Items(said) if len(said) > 1 else Text(said[0])
 
 
-def _capped(items: Sequence[object], most: int = MAX_NOTES) -> list[str]:
-    more = len(items) - most
-    return [*map(str, items[:most]), *([f"and {more:,} more"] if more > 0 else [])]
+def _when_it_runs(case: Case) -> Iterator[Block]:
+    answer = answers.answer(case)
+    yield Heading(f"When {case.dag.dag_id} runs on {case.version}")
+    said = answer.schedule
+    if backlog := answer.on_unpause:
+        which = "dated" if backlog.runs == 1 else "from the one dated"
+        since = backlog.first and f", {which} {words.stamp(backlog.first.interval.start)}"
+        said += f" Unpausing starts {backlog}{since or ''}."
+    yield Text(said)
+    if answer.next_runs:
+        zones = list(dict.fromkeys([UTC, case.dag.schedule_zone]))
+        head = [*(f"next start, {zone}" for zone in zones), "ds"]
+        rows: list[Sequence[str]] = [[*head, *(f"data interval, {zone}" for zone in zones)]]
+        for run in answer.next_runs:
+            starts = [words.stamp(run.start, zone).removesuffix(" UTC") for zone in zones]
+            rows.append([*starts, run.ds, *(_span(run.info.interval, zone) for zone in zones)])
+        yield Table(rows)
+    yield Text(answer.no_more_runs or "")
+
+
+def _in_brief(case: Case) -> list[str]:
+    answer = answers.answer(case)
+    if answer.next_runs:
+        return [case.dag.dag_id, words.stamp(answer.next_runs[0].start), answer.schedule]
+    return [case.dag.dag_id, "-", f"{answer.schedule} {answer.no_more_runs}"]
 
 
 def _span(interval: Interval, zone: tzinfo) -> str:
@@ -236,40 +200,21 @@ def _span(interval: Interval, zone: tzinfo) -> str:
     return f"{first} to {last}" if interval.start < interval.end else f"just {first}"
 
 
-def _iso(when: datetime, zone: tzinfo) -> str:
-    return when.astimezone(zone).isoformat(timespec="seconds")
-
-
-def as_html(kind: Kind, content: Any) -> str:
-    if kind is Kind.TABLE:
-        return f'<div class="wide">{markup.table(content[0], content[1:])}</div>'
-    if kind is Kind.LIST:
-        return f"<ul>{''.join(markup.tag('li', item) for item in content)}</ul>"
-    if kind is Kind.DIFF:
-        return markup.diff(content)
-    if kind is Kind.HEADING:
-        return markup.tag("h4", content)
-    return markup.para(content, "bad" if kind is Kind.FINDING else "")
-
-
-def as_text(kind: Kind, content: Any) -> str:
-    if kind is Kind.TABLE:
-        widths = [max(map(len, column)) + 2 for column in zip(*content, strict=True)]
-        return "\n".join("  " + "".join(map(str.ljust, row, widths)).rstrip() for row in content)
-    if kind is Kind.LIST:
-        return "\n".join(_wrapped(item, "  - ") for item in content)
-    if kind is Kind.DIFF:
-        return textwrap.indent(content, "    ")
-    if kind is Kind.HEADING:
-        return f"\n{content}"
-    return _wrapped(content, "  ! " if kind is Kind.FINDING else "  ")
-
-
-def _wrapped(content: str, bullet: str) -> str:
-    return textwrap.fill(
-        words.printable(content),
-        98,
-        initial_indent=bullet,
-        subsequent_indent=" " * len(bullet),
-        break_on_hyphens=False,
-    )
+def _about_one_file(file: CheckedFile) -> Iterator[Block]:
+    unknown = [note for case in file.dags for note in case.dag.unknown_tasks]
+    yield from _section("Its tasks are unknown. The dates above do not depend on them.", unknown)
+    upgrade = upgrade_of(file)
+    if upgrade.advice or upgrade.edit:
+        yield Heading(f"From {AIRFLOW_2} to {AIRFLOW_3.name}")
+        yield Items(upgrade.advice)
+    if upgrade.edit:
+        yield Text(f"With this edit, {AIRFLOW_3} gives the dates that {AIRFLOW_2.name} does:")
+        yield Diff(upgrade.edit)
+    left_out = "Calls that were not carried out. Airflow makes them each time that it parses."
+    yield from _section(left_out, file.loaded.not_carried_out)
+    if file.dags:
+        checked = dict.fromkeys(each for case in file.dags for each in coverage.checked(case))
+        unchecked = dict.fromkeys(each for case in file.dags for each in coverage.unchecked(case))
+        yield Heading("What was checked")
+        yield Text(f"Checked: {'; '.join(checked)}.")
+        yield Text(f"Not checked: {'; '.join([*unchecked, facts.NEVER_CHECKED])}.")

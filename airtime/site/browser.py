@@ -4,7 +4,6 @@ import gc
 import json
 import sys
 import traceback
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -40,7 +39,6 @@ def start(settings_json: str, worker: Any) -> None:
     sys.modules.update(IPYTHON)
     sys.meta_path.append(Fetcher(settings, worker))
     comms.connect()
-    warnings.filterwarnings("ignore", "tqdm:disabling monitor")  # which needs a thread
     for module in settings["exercises"]:
         import_module(module)
     sys.setrecursionlimit(400)  # so that Python usually stops before the browser's stack does

@@ -31,7 +31,7 @@ RARE = {
 ON_DEMAND = ("pandas", "matplotlib")  # from Pyodide's own distribution, when a cell needs them
 DISTRIBUTION = "https://cdn.jsdelivr.net/pyodide/v{version}/full"
 COMPILED = "rpds-py"  # the only other package that cannot do without its compiled part
-NOT_FOR_A_BROWSER = ("ipython", "jupyterlab", "jupyterlab-widgets", "widgetsnbextension")
+NOT_FOR_A_BROWSER = ("ipython", "jupyterlab", "jupyterlab-widgets", "rich", "widgetsnbextension")
 NOT_CARRIED = (".so", ".pyd", ".dll", ".dylib", ".pyc", ".pyi", ".c", ".ipynb", "/RECORD")
 FOLDERS_NOT_CARRIED = {"tests", "web"}
 

@@ -6,8 +6,7 @@ from typing import Any
 import ipywidgets as w
 
 from airtime import options
-from airtime.analysis.folder.explaining import explain
-from airtime.analysis.subject import Subject
+from airtime.analysis.explaining import explain
 from airtime.common.errors import AirtimeError
 from airtime.loading.source import as_file
 from airtime.pictures.picture import Picture, heading, paragraph
@@ -26,8 +25,8 @@ class Paste(Widget):
         self.text = w.Textarea(placeholder=ABOUT, tooltip="Your DAG file", rows=12)
         self.text.layout.width = "auto"
         versions = [(str(version), version.name) for version in VERSIONS]
-        newest = ("the newest that loads it", "")
-        self.airflow = labelled(w.Dropdown, "Version", options=[newest, *versions])
+        unnamed = ("chosen by its imports", "")
+        self.airflow = labelled(w.Dropdown, "Version", options=[unnamed, *versions])
         self.at = labelled(
             w.Text, "Did a run start at", "380px", placeholder="2024-01-09 05:00 UTC (optional)"
         )
@@ -87,10 +86,9 @@ class Paste(Widget):
             variables=self._variables(),
         )
         self.tell("")
-        self.report.value = report._repr_html_()
+        self.report.value = report.with_notes()._repr_html_()
         if not report.problem:
-            subject = Subject(as_file(self.text.value), variables=self._variables())
-            names = list(subject.loaded(report.version, report.now).defined)
+            names = list(report.project.dags)
             chosen = self.dag_id.value
             self.dag_id.options = names
             self.dag_id.value = chosen if chosen in names else next(iter(names), None)

@@ -210,6 +210,9 @@ def test_the_variable_and_the_delta_that_lesson_09_suggests_work(own_files):
     assert "2024-01-16 05:00" not in str(airtime.explain(hidden, "2.11", now))
     given = airtime.explain(hidden, "2.11", now, variables={"cron": "0 5 * * 2"})
     assert "2024-01-16 05:00" in str(given)
+    default = airtime.explain(hidden.replace('"cron"', '"cron", "0 5 * * 2"'), "2.11", now)
+    assert "2024-01-16 05:00" in str(default)
+    assert "assumed-value" in str(default)
     reorder = "from datetime import timedelta\n" + own_files["reorder"]
     earlier = reorder.replace('"stock"', '"stock", execution_delta=timedelta(hours=1)')
     assert "sensor-date-never" in str(airtime.explain([stock, reorder], now=now))

@@ -16,7 +16,7 @@ from airtime.analysis.findings import SEVERITIES
 from airtime.analysis.folder.patch import RENAMES
 from airtime.analysis.report import Report
 from airtime.common import words
-from airtime.common.errors import AirtimeError, suggest
+from airtime.common.errors import AirtimeError, one_of, suggest
 from airtime.common.files import write_whole
 from airtime.course.lessons import LESSONS
 from airtime.exercises.including import include
@@ -135,7 +135,12 @@ def describe_rule(argv: Sequence[str]) -> int:
         prog="airtime rule", description="Say what a finding means, and what to write instead."
     )
     parser.add_argument("code", nargs="?", metavar="CODE", help="without it, list them all")
-    print(rules.describe(parser.parse_args(argv).code))
+    if code := parser.parse_args(argv).code:
+        print(rules.RULES[one_of("code", code, rules.RULES)], end="")
+    else:
+        width = max(map(len, rules.RULES))
+        for code, rule in sorted(rules.RULES.items()):
+            print(f"{code:{width}}  {rule.severity:7}  {rule.summary}")
     return 0
 
 
@@ -164,7 +169,10 @@ def compare_files(argv: Sequence[str]) -> int:
         config=options.config(arguments.config),
         variables=options.pairs(arguments.var),
     )
-    print(json.dumps(found.data(), indent=2) if arguments.json else found)
+    if arguments.json:
+        print(json.dumps(found.data(), indent=2))
+    else:
+        terminal.show(found)
     return 0 if found.verdict == "clean" else 1
 
 

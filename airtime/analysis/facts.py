@@ -13,7 +13,9 @@ from airtime.analysis.project import Case, CheckedFile, Project, some
 from airtime.analysis.rules import coverage
 from airtime.analysis.upgrade import settings
 from airtime.analysis.upgrade.outcome import upgrade_of
-from airtime.simulation.remarks import load_failure
+from airtime.loading.folder import might_hold_dags
+from airtime.simulation.remarks import load_failure, passed_over
+from airtime.versions import AIRFLOW_3
 
 NEVER_CHECKED = "what the tasks do when they run"
 Json = dict[str, Any]
@@ -22,7 +24,9 @@ Json = dict[str, Any]
 def problem(file: CheckedFile) -> str | None:
     if file.loaded.problem:
         return load_failure(file.version, file.file, file.loaded.problem)
-    return next(iter(file.failures), None) if file.cases else file.subject.no_dag
+    if file.cases or file.may_hide_dags:
+        return next(iter(file.failures), None)
+    return file.subject.no_dag if might_hold_dags(file.file) else passed_over(file.name)
 
 
 def not_checked(project: Project) -> list[str]:
@@ -31,15 +35,18 @@ def not_checked(project: Project) -> list[str]:
         file.path
         for file in project.files
         if file.loaded.problem
+        or file.may_hide_dags
+        or file.loaded.own_packages
         or file.failures
-        or any(case.dag.unknown_tasks or case.dag.unsimulated for case in file.dags)
+        or any(case.dag.unknown_tasks for case in file.dags)
+        or any(case.dag.unsimulated and not case.coming for case in file.dags)
     ]
 
 
 def for_all(project: Project) -> list[str]:
     """What to do about the upgrade, if that is still to come."""
-    old = [file for file in project.files if file.version.name == "2.11" or not project.named]
-    return list(settings.for_all([upgrade_of(file) for file in old]))
+    is_done = project.named and project.named.name == AIRFLOW_3.name
+    return [] if is_done else settings.for_all(map(upgrade_of, project.files))
 
 
 def assumed_by_file(project: Project) -> list[str]:

@@ -1,6 +1,6 @@
 """What `explain` gives, for a file or a folder. facts.py has the same as JSON."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,7 +17,6 @@ from airtime.analysis.project import Case, CheckedFile, Project, some
 from airtime.analysis.rules import RULES, coverage
 from airtime.analysis.upgrade.outcome import upgrade_of
 from airtime.common import words
-from airtime.common.secrets import Secrets
 from airtime.timetables.base import Interval
 from airtime.versions import AIRFLOW_2, AIRFLOW_3
 
@@ -33,10 +32,7 @@ class Report(Document):
     shows_notes: bool = False
 
     def __post_init__(self) -> None:
-        project = self.project
-        written = [text for file in project.read for text in (file.path, file.file.text)]
-        written += [name for case in project.dags.values() for name in case.dag.tasks]
-        self.secrets = Secrets(project.variables, project.config, [*written, *project.dags])
+        self.secrets = self.project.secrets
 
     def with_notes(self) -> "Report":
         """The same report, with every note, DAG and assumption."""
@@ -103,16 +99,11 @@ class Report(Document):
         yield Heading(self.summary)
 
     def diagnostics(self) -> Iterator[Diagnostic]:
-        """What is said of several DAGs at one line is said once."""
-        dags: dict[Finding, list[str]] = defaultdict(list)
         for found in self._in_full:
-            dags[found._replace(dag_id=None)] += filter(None, [found.dag_id])
-        alone = {file.path for file in self.project.files if len(file.cases) == 1}
-        for found, names in dags.items():
-            which = f" (in {some(names)})" if names and found.file not in alone else ""
             source = self._source(found.file, found.line) if found.line else ""
-            text, line = found.text + which, found.line
-            yield Diagnostic(text, found.severity, found.code, found.file, line, source, found.fix)
+            yield Diagnostic(
+                found.text, found.severity, found.code, found.file, found.line, source, found.fix
+            )
 
     @cached_property
     def _cases(self) -> list[Case]:

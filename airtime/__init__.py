@@ -10,7 +10,7 @@ from airtime.simulation.playing import play
 
 if TYPE_CHECKING:
     from airtime.analysis.compare.report import compare
-    from airtime.analysis.folder.explaining import explain
+    from airtime.analysis.explaining import explain
     from airtime.exercises.classroom import class_report
     from airtime.widgets.challenge import challenge
     from airtime.widgets.console.widget import console
@@ -49,7 +49,7 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "class_report": "exercises.classroom",
     "compare": "analysis.compare.report",
     "console": "widgets.console.widget",
-    "explain": "analysis.folder.explaining",
+    "explain": "analysis.explaining",
     "explore": "widgets.explorer.widget",
     "explore_change": "widgets.explorer.change",
     "explore_pool": "widgets.explorer.pool",

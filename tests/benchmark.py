@@ -35,7 +35,7 @@ from airtime.widgets.explorer.widget import SCHEDULES
 START = datetime(2024, 1, 1)
 VERSIONS = ("2.11", "3.3")
 CLOCK = time.process_time if "--cpu" in sys.argv else time.perf_counter
-STEPS = 1_000_000
+STEPS = 3_000_000
 SLOW_HELPER = f"""
 import pendulum
 from airflow.models import Variable
@@ -43,7 +43,7 @@ from airflow.models import Variable
 SCHEDULE = "@daily"
 TODAY = pendulum.now()
 OPTIONS = [Variable.get(f"v{{n}}", default_var="x") for n in range(3)]
-TOTAL = sum(n * n for n in range({STEPS}))
+TOTAL = sum(range({STEPS}))
 """
 PAINT = """async ([handle, key]) => {
   const widget = handle.closest(".airtime-widget"), start = performance.now();
@@ -244,7 +244,7 @@ def explain_with_slow_helper(files):
 
 
 def helper():
-    once = seconds(lambda: sum(n * n for n in range(STEPS)), 5)
+    once = seconds(lambda: sum(range(STEPS)), 5)
     took = seconds(partial(explain_with_slow_helper, 30))
     print(
         f"30 files that share a helper of {once * 1000:.0f} ms, explained: {took:.1f} s, "

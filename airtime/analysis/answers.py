@@ -58,7 +58,7 @@ def _schedule(case: Case) -> str:
 
 def _given_what_was_assumed(case: Case) -> str:
     """The start of the answer. What decides the schedule is named first."""
-    unset = [each for each in case.loaded.assumptions if each.can_be_supplied]
+    unset = [each for each in case.loaded.assumptions if each.is_unset]
     unset.sort(key=lambda each: not each.decides)
     clauses = list(dict.fromkeys(f"`{each.name}` unset ({each.place})" for each in unset))
     return f"With {some(clauses)}, it" if clauses else "It"

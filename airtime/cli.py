@@ -140,7 +140,7 @@ def describe_rule(argv: Sequence[str]) -> int:
     else:
         width = max(map(len, rules.RULES))
         for code, rule in sorted(rules.RULES.items()):
-            print(f"{code:{width}}  {rule.severity:7}  {rule.summary}")
+            print(f"{code:{width}}  {rule.severity:7}  {rule.about.splitlines()[0]}")
     return 0
 
 

@@ -125,7 +125,7 @@ class Report(Document):
         shown = set(self._in_full)
         counts = Counter(found.code for found in self.findings if found not in shown)
         lines = [
-            f"[{code}], {words.count(count, 'time')}: {RULES[code].summary}"
+            f"[{code}], {words.count(count, 'time')}: {RULES[code].about.splitlines()[0]}"
             for code, count in counts.items()
         ]
         return _section(f"Notes (to see each, {ASK_FOR_NOTES})", lines)

@@ -40,7 +40,7 @@ def test_a_report_goes_when_what_it_was_about_changes(field, value):
     [
         (" \n", {}, "The box is empty"),
         (dag(), {"at": "01/02/2024"}, "01/02/2024"),
-        (dag(), {"variables": "cron"}, "Give cron a value"),
+        (dag(), {"variables": "cron"}, "Write each value as NAME=value"),
         (dag(), {"variables": "variables={'cron': '@daily'}"}, "write only NAME=value"),
         (f"{dag()}{MARKUP}\n", {}, "SyntaxError"),
     ],

@@ -136,7 +136,8 @@ def describe_rule(argv: Sequence[str]) -> int:
     )
     parser.add_argument("code", nargs="?", metavar="CODE", help="without it, list them all")
     if code := parser.parse_args(argv).code:
-        print(rules.RULES[one_of("code", code, rules.RULES)], end="")
+        rule = rules.RULES[one_of("code", code, rules.RULES)]
+        print(f"{rule.code} [{rule.severity}] {rule.doc}")
     else:
         width = max(map(len, rules.RULES))
         for code, rule in sorted(rules.RULES.items()):

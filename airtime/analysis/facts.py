@@ -29,18 +29,22 @@ def problem(file: CheckedFile) -> str | None:
     return file.subject.no_dag if might_hold_dags(file.file) else passed_over(file.name)
 
 
-def not_checked(project: Project) -> list[str]:
-    """The files that do not load, or of which some DAGs, tasks or runs are unknown."""
-    return [
-        file.path
-        for file in project.files
-        if file.loaded.problem
-        or file.may_hide_dags
-        or file.loaded.own_packages
+def not_checked(project: Project, findings: Sequence[Finding]) -> list[str]:
+    """The files that do not load, or of which a part is unknown. No ignore takes one off."""
+    given_up = {found.file for found in findings if found.code == "unknown-dates"}
+    return [file.path for file in project.files if file.path in given_up or _has_unknowns(file)]
+
+
+def _has_unknowns(file: CheckedFile) -> bool:
+    loaded = file.loaded
+    return bool(
+        loaded.problem
         or file.failures
+        or loaded.own_packages
+        or any(assumption.decides for assumption in loaded.assumptions)
         or any(case.dag.unknown_tasks for case in file.dags)
         or any(case.dag.unsimulated and not case.coming for case in file.dags)
-    ]
+    )
 
 
 def for_all(project: Project) -> list[str]:
@@ -60,8 +64,9 @@ def assumed_by_file(project: Project) -> list[str]:
 
 def of_project(project: Project, findings: Sequence[Finding]) -> Json:
     shared = answers.project_assumptions(project)
+    left = not_checked(project, findings)
     if project.is_one_file:
-        return _of_file(project.files[0], findings, shared) | {"not_checked": not_checked(project)}
+        return _of_file(project.files[0], findings, shared) | {"not_checked": left}
     own: dict[CheckedFile | None, list[Finding]] = defaultdict(list)
     by_path = {file.path: file for file in project.files}
     for found in findings:
@@ -76,7 +81,7 @@ def of_project(project: Project, findings: Sequence[Finding]) -> Json:
         "diagnostics": [_diagnostic(project, found) for found in findings],
         "files": [_of_file(file, own[file], shared) for file in project.files],
         "without_dags": project.without_dags,
-        "not_checked": not_checked(project),
+        "not_checked": left,
         "assumptions": [*shared, *assumed_by_file(project)],
     }
 

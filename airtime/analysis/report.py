@@ -67,11 +67,11 @@ class Report(Document):
         tally = [words.count(counts[each], each) for each in SEVERITIES if counts[each]]
         versions = words.listing(sorted({str(file.version) for file in files}))
         said = (
-            f"{words.listing(tally) if tally else 'No findings'} in "
-            f"{words.count(len(self._cases), 'DAG')} of {words.count(len(files), 'file')}, "
-            f"on {versions}."
+            f"{words.listing(tally) if tally else 'No findings'} "
+            f"({words.count(len(self._cases), 'DAG')} in {words.count(len(files), 'file')}, "
+            f"on {versions})."
         )
-        if names := facts.not_checked(self.project):
+        if names := facts.not_checked(self.project, self.findings):
             said += f" {words.count(len(names), 'file')} could not be checked in full: "
             said += f"{words.listing(names)}."
         return self.secrets.hide(said)

@@ -71,7 +71,7 @@ def test_a_healthy_folder_gets_a_short_report_and_the_rest_on_request(run):
     code, short = run("explain dags --fail-on warning", **{f"shop_{n}": SOUND for n in range(12)})
     assert code == 0
     assert len(short.splitlines()) < 20
-    assert "in 12 DAGs of 12 files" in short
+    assert "12 DAGs in 12 files" in short
     assert "Sat 2024-03-02 00:00" not in short
     assert run("explain dags --notes")[1].count("Sat 2024-03-02 00:00") == 12
 
@@ -147,7 +147,7 @@ def test_the_hook_checks_the_whole_folder(run):
 
 def test_a_rule_is_explained(capsys):
     assert cli.main(["rule", "either-day"]) == 0
-    assert RULES["either-day"].example in capsys.readouterr().out
+    assert RULES["either-day"].example.code in capsys.readouterr().out
     assert cli.main(["rule"]) == 0
     listed = capsys.readouterr().out
     assert all(code in listed for code in RULES)

@@ -18,6 +18,7 @@ class Finding(NamedTuple):
     dag_id: str | None = None  # None if it is not about one DAG
     file: str = ""  # the one that has that line: a DAG file, or a module or template that it uses
     fix: str = ""
+    affects: tuple[str, ...] = ()  # every DAG that has it, by its id, or else every DAG file
 
     @property
     def sentence(self) -> str:

@@ -45,7 +45,8 @@ def check(tmp_path, monkeypatch):
         for name, text in zip(parts[::2], parts[1::2], strict=True):
             path = (tmp_path / "dags" / name).resolve()
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(HEAD + "from airflow.sdk import Asset\n" * ("Asset" in text) + text)
+            head = HEAD + "from airflow.sdk import Asset\n" * ("Asset" in text)
+            path.write_text(head + text if name.endswith(".py") else text)
         given = OPTIONS.parse_args(shlex.split(options))
         variables = dict(pair.split("=") for pair in given.var)
         more |= {"variables": variables, "path": given.path, "new": given.new}
@@ -134,7 +135,7 @@ def test_a_line_that_many_dags_and_tasks_share_gives_one_finding(check):
         "        BashOperator(task_id=f't{n}', bash_command='{{ dss }}')"
     )
     users = "".join(
-        f"# file: {name}.py\nfrom lib.make import tasks\nwith DAG('{name}'): tasks()\n"
+        f"# file: {name}.py\nfrom lib.make import tasks\nwith DAG('{name}', schedule=None): tasks()\n"
         for name in "ab"
     )
     (found,) = check(users + helper)
@@ -168,7 +169,7 @@ def test_a_run_is_green_after_a_failure_only_if_no_last_task_notices(check, link
     source = (
         "def bash(name, rule='all_success', command='work'):\n"
         "    return BashOperator(task_id=name, bash_command=command, trigger_rule=rule)\n"
-        f"with DAG('a'): {links}"
+        f"with DAG('a', schedule=None): {links}"
     )
     assert [found.severity for found in check(source)] == expected
 
@@ -187,6 +188,20 @@ def test_a_run_is_green_after_a_failure_only_if_no_last_task_notices(check, link
 def test_what_a_callable_calls(check, body, codes):
     source = (
         "def helper():\n    from airflow.utils.session import create_session as db\n    db()\n"
-        f"@task\ndef work(ti):\n    {body}\nwith DAG('a'): work()"
+        f"@task\ndef work(ti):\n    {body}\nwith DAG('a', schedule=None): work()"
     )
     assert [found.code for found in check(source)] == codes
+
+
+@pytest.mark.parametrize(
+    ("statement", "hint"),
+    [
+        ("from airflow.decorators import run_if", "Write @task.run_if instead."),
+        ("import airflow.sensors.base_sensor_operator", "Import from airflow.sensors.base."),
+        ("import airflow.io.store", "has no module airflow.io.store."),
+    ],
+)
+def test_the_hint_for_an_old_import_is_no_guess(check, statement, hint):
+    (found,) = check(statement)
+    assert hint in found.text
+    assert "Did you mean" not in found.text

@@ -7,13 +7,12 @@ import pytest
 from helpers import ROOT, dag, running
 
 import airtime
-from airtime.analysis.forecast import Forecast
 from airtime.analysis.names import mentions
-from airtime.analysis.subject import Subject
-from airtime.analysis.traps import Case, checked, traps, unchecked
+from airtime.analysis.pipeline import project_of
+from airtime.analysis.rules import findings
+from airtime.analysis.rules.coverage import checked, unchecked
 from airtime.loading.catalogue.old_names import OLD_NAMES
-from airtime.loading.source import as_file
-from airtime.versions import AIRFLOW_2, AIRFLOW_3, version_named
+from airtime.versions import AIRFLOW_2, AIRFLOW_3
 
 NOW = datetime(2024, 1, 10, 12, tzinfo=UTC)
 DAILY = 'schedule="@daily", catchup=False'
@@ -25,14 +24,15 @@ BERLIN = 'pendulum.datetime(2024, 1, 1, tz="Europe/Berlin")'
 
 
 def case_of(source, version="3.3"):
-    subject, version = Subject(as_file(source)), version_named(version)
-    forecast = Forecast(subject, version, NOW)
-    found = subject.find(version, NOW)
-    return Case(found, subject.loaded(version, NOW), forecast, NOW, forecast.after(NOW, 8))
+    return project_of(source, version, NOW).files[0].dags[0]
+
+
+def traps(case):
+    return [each for each in findings(case.project) if not each.code.startswith("upgrade-")]
 
 
 def found(source, version="3.3"):
-    return [(trap.code, trap.severity, trap.place) for trap in traps(case_of(source, version))]
+    return [(trap.code, trap.severity, trap.line) for trap in traps(case_of(source, version))]
 
 
 def bash(command, arguments=DAILY, **more):
@@ -49,8 +49,8 @@ def bash(command, arguments=DAILY, **more):
         ("3.3", "{{ dag_run.conf['day'] }}", "broken-template", "empty conf"),
         ("3.3", "{{ prev_data_interval_start_success | ds }}", "broken-template", "has succeeded"),
         ("3.3", "{{ var.value.a }} {{ params.a }}", "broken-template", "no attribute 'a'"),
-        ("3.3", "{{ test_mode }}", "missing-name", "Airflow 3 has no exact replacement for it"),
-        ("3.3", "{{ dag_run.external_trigger }}", "missing-name", "run_type == 'manual'"),
+        ("3.3", "{{ test_mode }}", "missing-name", "knows of no replacement for test_mode"),
+        ("3.3", "{{ dag_run.external_trigger }}", "missing-name", "'operator_triggered'"),
         ("3.3", "{% if false %}{{ conf }}{% endif %}", "missing-name", "is reached"),
         ("2.11", "{{ triggering_asset_events }}", "missing-name", "triggering_dataset_events"),
         ("2.11", "bash /opt/load.sh", "template-not-found", "a space"),
@@ -58,8 +58,8 @@ def bash(command, arguments=DAILY, **more):
 )
 def test_a_template_that_fails_is_an_error(version, command, code, words):
     (trap,) = traps(case_of(bash(command), version))
-    assert (trap.code, trap.severity, trap.place) == (code, "error", "line 9")
-    assert words in f"{trap.title} {trap.effect} {trap.fix}"
+    assert (trap.code, trap.severity, trap.line) == (code, "error", 9)
+    assert words in trap.sentence
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,10 @@ def test_what_may_well_work_is_no_trap(source, airflow):
 def test_an_unknown_operators_template_is_only_a_guess():
     source = dag(DAILY, 'Q(task_id="a", sql="{{ dss }}", more="{{ prev_ds }}")', top=SQL)
     both = traps(case_of(source))
-    assert [(trap.severity, trap.effect[:3]) for trap in both] == [("warning", "If ")] * 2
+    assert [(trap.severity, " If " in trap.text) for trap in both] == [
+        ("warning", True),
+        ("note", True),
+    ]
 
 
 def test_a_finding_cites_its_own_line_and_never_a_comment():
@@ -103,7 +106,7 @@ def test_a_finding_cites_its_own_line_and_never_a_comment():
         BashOperator(task_id="c", bash_command=LONG)
     """
     source = dag(DAILY, tasks, top='LONG = """\n{{ ds }}\n{{ dss }}\n"""')
-    assert sorted(place for *_, place in found(source)) == ["line 13", "line 16", "line 9"]
+    assert sorted(place for *_, place in found(source)) == [9, 13, 16]
 
 
 def test_template_files_are_read(tmp_path):
@@ -115,8 +118,8 @@ def test_template_files_are_read(tmp_path):
     searched = f"{DAILY}, template_searchpath=[{str(tmp_path / 'sql')!r}]"
     (tmp_path / "s.py").write_text(dag(searched, tasks, top=SQL))
     assert found(tmp_path / "s.py") == [
-        ("broken-template", "error", "line 3 of b.sh"),
-        ("missing-name", "warning", "line 2 of a.sql"),
+        ("broken-template", "error", 3),
+        ("missing-name", "warning", 2),
     ]
     case = case_of(tmp_path / "s.py")
     assert "2 template files rendered for the first scheduled run" in checked(case)
@@ -151,7 +154,7 @@ def test_template_files_are_read(tmp_path):
 )
 def test_a_callable_is_read_for_names_that_the_version_lacks(function, tasks, severity, line):
     source = dag(DAILY, tasks, top=PYTHON + function)
-    assert found(source) == [("missing-name", severity, f"line {line}")]
+    assert found(source) == [("missing-name", severity, line)]
     assert found(source, "2.11") == []
 
 
@@ -181,12 +184,12 @@ def test_a_callable_from_a_missing_module_is_said_to_be_unchecked():
 def test_a_limit_of_zero_is_named_before_any_warning(limit, airflow):
     source = bash("{{ macros.datetime.now() }}", f"{DAILY}, max_active_{limit}=0")
     assert found(source, airflow) == [
-        (f"no-room-for-{limit}", "error", "line 8"),
-        ("reads-the-clock", "warning", "line 9"),
+        (f"no-room-for-{limit}", "error", 8),
+        ("reads-the-clock", "note", 9),
     ]
 
 
-@pytest.mark.parametrize("name", OLD_NAMES)
+@pytest.mark.parametrize("name", sorted(OLD_NAMES.keys() - {"dag_run.external_trigger"}))
 def test_real_airflow_3_gives_the_advice_the_old_names_value(name):
     old, new = (
         json.loads((ROOT / "tests" / "templates" / f"{version}.json").read_bytes())["cases"]
@@ -195,6 +198,23 @@ def test_real_airflow_3_gives_the_advice_the_old_names_value(name):
     (mention,) = mentions.lost_names(case_of(bash("{{ %s }}" % name)).dag, AIRFLOW_3)  # noqa: UP031
     scheduled = slice(2)
     assert new[f"{{{{ {mention.replacement} }}}}"][scheduled] == old[f"{{{{ {name} }}}}"][scheduled]
+
+
+def test_the_advice_for_external_trigger_holds_in_a_run_that_a_task_triggers():
+    def loads(version, condition):
+        top = "from airflow.operators.trigger_dagrun import TriggerDagRunOperator"
+        source = bash(f"{{{{ 'full' if {condition} else 'delta' }}}}", top=top)
+        source += '\nwith DAG("parent", start_date=datetime(2024, 1, 1), schedule="@once"):\n'
+        source += '    TriggerDagRunOperator(task_id="go", trigger_dag_id="sales")\n'
+        sim = airtime.Simulation(version, NOW, say=lambda _: None)
+        sim.deploy(source)
+        for name in ("sales", "parent"):
+            sim.unpause(name)
+        sim.run_until("2024-01-10 18:00")
+        return [run.tasks["a"].rendered for run in sim.db.dags["sales"].runs.values()]
+
+    old = "dag_run.external_trigger"
+    assert loads("3.3", OLD_NAMES[old]) == loads("2.11", old) == ["delta", "full"]
 
 
 def commands(source, version):

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from airtime.analysis.findings import SEVERITIES, Finding, split_place
@@ -69,11 +70,12 @@ def shown_path(file: CheckedFile, name: str, folders: tuple[str, ...] = ()) -> s
     if not name or not other or not other.path or not file.file.path:
         return name or file.path
     way = os.path.relpath(other.path, file.file.path.parent)
-    return os.path.normpath(os.path.join(os.path.dirname(file.path), way)).replace(os.sep, "/")
+    return os.path.normpath(Path(file.path).parent / way).replace(os.sep, "/")
 
 
 def _merged(alike: list[Sighting]) -> Finding:
     """Such as those of a loop of tasks, or of a line in a module that many DAGs use."""
     first = alike[0].finding
     names = list(dict.fromkeys(each.of for each in alike))
-    return first._replace(text=f"{first.text} It affects {some(names)}.") if names[1:] else first
+    others = f" It affects {some(names)}." if names[1:] else ""
+    return first._replace(text=first.text + others, affects=tuple(names))

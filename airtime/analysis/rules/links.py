@@ -69,7 +69,7 @@ def _meant(dag_id: str, known: Collection[str]) -> str | None:
 def trigger_missing_dag(case: Case) -> Iterator[Found]:
     """A task triggers a DAG that no file in the folder makes.
 
-    The task fails. Unless the id looks misspelt this is a warning: the DAG may be in another folder.
+    The task fails. Unless the id looks misspelt this is a warning: it may be in another folder.
 
     Example:
         with DAG("sales"):
@@ -131,7 +131,7 @@ def _never_updated(case: Case) -> list[Asset]:
 def asset_never_updated(case: Case) -> Iterator[Found]:
     """A DAG waits for an asset that no task in the folder updates.
 
-    Unless an update comes from outside, it never runs. If other assets can start it, this is a note.
+    It never runs, unless an update comes from outside. If another asset is enough, this is a note.
 
     Example:
         report = DAG("report", schedule=[Asset("orders")])
@@ -145,7 +145,7 @@ def asset_never_updated(case: Case) -> Iterator[Found]:
             case.dag.written.place,
             f"No task in the folder updates {words.listing(map(str, idle), 'or')}, which "
             f"{case.dag.dag_id} waits for.",
-            "Add it to the outlets of a task, unless it is updated from outside, as by the REST API.",
+            "Add it to the outlets of a task, unless the REST API or another folder updates it.",
             "note" if case.dag.assets.is_met(lambda asset: asset not in idle) else None,
         )
 

@@ -12,7 +12,9 @@ from airtime.analysis.rules.templates import names_lacking_on
 from airtime.analysis.upgrade.blockers import Blocker, blockers
 from airtime.analysis.upgrade.outcome import upgrade_of
 from airtime.loading.catalogue.spellings import FIXES
+from airtime.loading.folder import might_hold_dags
 from airtime.loading.freezing.caveats import BY_ARGUMENT
+from airtime.loading.source import read
 from airtime.versions import AIRFLOW_2, AIRFLOW_3
 
 RUFF = "ruff check --select AIR3,F401 --fix --unsafe-fixes"
@@ -99,6 +101,40 @@ def upgrade_ignored_argument(case: Case) -> Iterator[Found]:
             "Give the DAG a deadline=DeadlineAlert(...), which needs Airflow 3.1 or later.",
             None if case.dag.timetable.periodic else "note",  # only scheduled runs had SLAs
         )
+
+
+@rule("upgrade-ignore-file", "warning")
+def upgrade_ignore_file(file: CheckedFile) -> Iterator[Found]:
+    """`.airflowignore` excludes other files on Airflow 3 than on Airflow 2.
+
+    It holds regular expressions on Airflow 2, and globs on Airflow 3. So DAGs come or go.
+
+    Example, with --airflow 2.11:
+        dag = DAG("sales")
+        # file: old_sales.py
+        dag = DAG("old_sales")
+        # file: .airflowignore
+        old_.*
+    Instead:
+        dag = DAG("sales")
+        # file: old_sales.py
+        dag = DAG("old_sales")
+        # file: .airflowignore
+        old_sales.py
+    """
+    project = file.project
+    if file is not project.files[0] or (project.named and project.named.name != AIRFLOW_2.name):
+        return
+    for reads, ignores in ((AIRFLOW_3, AIRFLOW_2), (AIRFLOW_2, AIRFLOW_3)):
+        only = project.listed[reads.name] - project.listed[ignores.name]
+        on_disk = (project.root / name for name in sorted(only) if project.root)
+        if names := [p.name for p in on_disk if p.suffix == ".py" and might_hold_dags(read(p))]:
+            yield Found(
+                "",
+                f"{reads} reads {some(names)}, which {ignores} ignores: .airflowignore holds "
+                f"regular expressions on {AIRFLOW_2.name}, and globs on {AIRFLOW_3.name}.",
+                "Set [core] dag_ignore_file_syntax, or write patterns that mean the same in both.",
+            )
 
 
 @rule("upgrade-task-limit", "warning")

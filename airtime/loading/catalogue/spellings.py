@@ -11,7 +11,7 @@ from typing import Any
 from airtime.common.errors import AirtimeError, suggest
 from airtime.loading.parse import current
 from airtime.model.loaded import Use
-from airtime.versions import Version
+from airtime.versions import VERSIONS, Version
 
 STANDARD = "airflow.providers.standard"
 EMPTY = "Use EmptyOperator, from airflow.operators.empty."
@@ -27,8 +27,9 @@ FIXES = {  # by module, imported name or argument
     "airflow.utils.weekday": f"Import from {STANDARD}.utils.weekday.",
     "airflow.datasets": "Use Asset, from airflow.sdk.",
     "airflow.timetables.datasets": "Use AssetOrTimeSchedule, from airflow.timetables.assets.",
-    "airflow.decorators": "Import task or task_group from airflow.sdk, and write such as @task.bash.",
+    "airflow.decorators": "Use task or task_group, from airflow.sdk, as in @task.bash.",
     "airflow.decorators.condition": "Write @task.run_if or @task.skip_if instead.",
+    "DatasetTriggeredTimetable": "Write schedule=[Asset(...)] instead.",
     "run_if": "Write @task.run_if instead.",
     "skip_if": "Write @task.skip_if instead.",
     "airflow.sdk": "It needs Airflow 3. `from airflow import DAG` works on both versions.",
@@ -56,9 +57,7 @@ FIXES = {  # by module, imported name or argument
     "use_task_execution_day": "Write use_task_logical_date= instead.",
     "use_task_execution_date": "Write use_task_logical_date= instead.",
 }
-MOVED_TO_PROVIDERS = re.compile(
-    r"airflow\.(contrib|operators|sensors|hooks|executors|kubernetes)\b"
-)
+MOVED_TO_PROVIDERS = re.compile(r"airflow\.(contrib|operators|sensors|hooks|kubernetes)\b")
 ATTRIBUTE_FIXES = {
     "schedule_interval": "Keep the schedule in a variable of your own, and use that.",
     "concurrency": "Read max_active_tasks instead.",
@@ -182,17 +181,22 @@ def fault(use: Use, version: Version, called: str = "") -> str | None:
         if not names or name in names:
             return None
         in_sdk = name in _names(version.name, "modules", "airflow.sdk")
-        fix = "Import it from airflow.sdk." if in_sdk else suggest(name, sorted(names))
-        fix = FIXES.get(name, fix)
-        return f"{version} has no {name} in {owner}. {fix}"
+        fix = "Import it from airflow.sdk." if in_sdk else _guess(name, names, "modules", owner)
+        return f"{version} has no {name} in {owner}. {FIXES.get(name, fix)}".strip()
     part = f"{kind}s"
     inherited = ["BaseOperator"] if owner in catalogue["bases"] else []
     names = _names(version.name, part, owner, *inherited)
     if name in names or owner not in catalogue[part]:
         return None
     fixes = FIXES if kind == "argument" else ATTRIBUTE_FIXES
-    fix = fixes.get(name) or suggest(name, sorted(names))
-    return f"On {version}, {called or owner} has no {kind} {name}. {fix}"
+    fix = fixes.get(name) or _guess(name, names, part, owner, *inherited)
+    return f"On {version}, {called or owner} has no {kind} {name}. {fix}".strip()
+
+
+def _guess(name: str, names: Iterable[str], part: str, *owners: str) -> str:
+    """A name that another version has is no misspelling, so a similar one would mislead."""
+    is_real = any(name in _names(each.name, part, *owners) for each in VERSIONS)
+    return "" if is_real else suggest(name, sorted(names))
 
 
 def _module_fault(module: str, version: Version) -> str | None:
@@ -202,7 +206,9 @@ def _module_fault(module: str, version: Version) -> str | None:
     parents = (module.rsplit(".", cut)[0] for cut in range(module.count(".") + 1))
     fix = next((FIXES[name] for name in parents if name in FIXES), None)
     if not fix:
-        near = get_close_matches(re.sub("_(operator|sensor|hook)$", "", module), known, 1, 0.93)
+        is_real = any(module in _catalogue(each.name)["modules"] for each in VERSIONS)
+        short = re.sub("_(operator|sensor|hook)$", "", module)
+        near = get_close_matches(short, known, 1, 1 if is_real else 0.93)
         if near:
             fix = f"Did you mean {near[0]!r}?"
         elif MOVED_TO_PROVIDERS.match(module):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import CONFORMANCE, LOAD, MARKUP, dag, running
+from helpers import CONFORMANCE, LOAD, MARKUP, ROOT, dag, running
 
 import airtime
 from airtime import cli
@@ -11,11 +11,17 @@ from airtime import cli
 NOW = "2024-01-10 08:30"
 BERLIN = 'pendulum.datetime(2024, 1, 1, tz="Europe/Berlin")'
 WINDOW = LOAD.replace("{{ ds }}", "{{ data_interval_start }} {{ data_interval_end }}")
+SAMPLES = ROOT / "tests" / "dag_files" / "reading"
 OLD_SPELLINGS = CONFORMANCE / "loading" / "dags" / "old_spellings.py"
 
 
 def explained(source, airflow="2.11", **options):
     return airtime.explain(source, airflow, NOW, **options).data()["dags"][0]
+
+
+def traps(source, airflow):
+    findings = airtime.explain(source, airflow, NOW).findings
+    return [found for found in findings if not found.code.startswith("upgrade-")]
 
 
 @pytest.mark.parametrize("catchup", [True, False])
@@ -135,9 +141,9 @@ def test_why_at_a_time(at, started, said):
     ],
 )
 def test_each_trap_has_its_line_and_its_effect(version, source, line, effect):
-    (trap,) = explained(source, version)["traps"]
-    assert trap["place"] == f"line {line}"
-    assert effect in trap["effect"]
+    (trap,) = traps(source, version)
+    assert trap.line == line
+    assert effect in trap.text
 
 
 @pytest.mark.parametrize(
@@ -161,7 +167,7 @@ def test_each_trap_has_its_line_and_its_effect(version, source, line, effect):
     ],
 )
 def test_a_correct_dag_gets_no_warnings(source, airflow):
-    assert explained(source, airflow)["traps"] == []
+    assert traps(source, airflow) == []
 
 
 @pytest.mark.parametrize(
@@ -285,3 +291,17 @@ def test_the_command(tmp_path, capsys):
     )
     assert cli.main(["explain", str(path), "--at", "01/02/2024"]) == 2
     assert "day or the month" in capsys.readouterr().err
+
+
+def test_every_dag_of_a_file_is_checked():
+    report = airtime.explain(SAMPLES / "twelve_dags.py", now="2024-03-01")
+    assert len(report.data()["dags"]) == 12
+    errors = [(found.code, found.dag_id) for found in report.findings if found.severity == "error"]
+    assert errors == [("broken-template", "shop_11")]
+
+
+def test_a_file_is_a_folder_of_one():
+    path = SAMPLES / "two_dags.py"
+    alone, in_a_list = (airtime.explain(it, now="2024-03-01").findings for it in (path, [path]))
+    assert alone == in_a_list
+    assert (alone[0].code, alone[0].severity) == ("sensor-date-never", "error")

@@ -1,10 +1,10 @@
-"""`explain` on a folder: which files it reads, and what it finds between their DAGs."""
+"""`explain` on a folder: what it finds between their DAGs."""
 
 import json
 import subprocess
 
 import pytest
-from helpers import dag
+from helpers import ROOT, dag
 
 import airtime
 from airtime.cli import main
@@ -12,6 +12,7 @@ from airtime.cli import main
 NOW = "2024-06-10 12:00"
 TOP = """from airflow.sensors.external_task import ExternalTaskSensor
 from airflow.operators.trigger_dagrun import TriggerDagRunOperator"""
+SAMPLES = ROOT / "tests" / "dag_files" / "folders"
 BROKEN = "from airflow import DAG\ndef ("
 
 
@@ -130,24 +131,6 @@ def test_a_comment_ignores_a_finding_between_dags(folder):
     assert between(folder(up=named("up"), down=down)) == []
 
 
-@pytest.mark.parametrize(
-    ("patterns", "on_2", "on_3"),
-    [
-        ("old", "a_test", "a_test bold"),
-        ("*_test.py  # a comment", "a_test bold old/c", "bold old/c"),
-        ("*.py\n!bold.py", "a_test bold old/c", "bold"),
-        ("_test\\.py$\nold/", "bold", "a_test bold"),
-    ],
-)
-def test_airflowignore(folder, patterns, on_2, on_3):
-    root = folder(**{name: named(name[-1]) for name in ("a_test", "bold", "old/c")})
-    (root / ".airflowignore").write_text(patterns)
-    for airflow, expected in (("2.11", on_2), ("3.3", on_3)):
-        files = airtime.explain(root, airflow, NOW).data()["files"]
-        assert [file["file"] for file in files] == [f"{name}.py" for name in expected.split()]
-    assert "dag_ignore_file_syntax" in " ".join(airtime.explain(root, "2.11", NOW).for_all)
-
-
 def test_shared_modules_and_bad_files_stop_nothing(folder):
     files = {"team/a": "import shared, helper\n" + named("a", "shared.WHEN")}
     files |= {"shared": 'WHEN = "@daily"  # for airflow dags', "plugins/helper": named("no")}
@@ -163,15 +146,6 @@ def test_shared_modules_and_bad_files_stop_nothing(folder):
     assert {row["file"] for row in data["dags"]} == {"broken.py", "binary.py", "team/a.py"}
     assert data["without_dags"] == ["plugins/helper.py", "shared.py"]
     assert data["files"][-1]["dags"][0]["next_runs"][0]["ds"] == "2024-06-10"
-
-
-def test_the_page_leads_with_the_worst_and_names_the_setting_once(folder):
-    report = airtime.explain(folder(up=named("up"), down=waiting(other="<b>")), "2.11", NOW)
-    lines = str(report).splitlines()
-    assert [line.split()[1] for line in lines[2:4]] == ["down", "up"]
-    assert "One setting keeps them all" in report.for_all[0]
-    assert "<table>" in report._repr_html_()
-    assert "<b>" not in report._repr_html_()
 
 
 def test_a_folder_has_been_running_unless_it_is_new(folder):
@@ -233,16 +207,33 @@ def test_an_upstream_that_loses_its_default_schedule(folder):
     up = dag("catchup=False", top="import airflow.operators.dummy").replace("sales", "up")
     root = folder(up=up, down=waiting(SIX_HOURS))
     assert between(root) == [("sensor-after-upgrade", "warning")]
-    assert "except for up" in airtime.explain(root, "2.11", NOW).for_all[0]
+    assert "except for up" in airtime.explain(root, "2.11", NOW).data()["for_all"][0]
 
 
-def test_a_misspelt_dag_is_an_error(folder):
-    root = folder(up=named("daily_orders"), down=waiting(other="daily_order"))
-    assert between(root) == [("sensor-missing-dag", "error")]
+def test_the_worst_dag_comes_first_and_the_setting_is_named_once(folder):
+    data = airtime.explain(folder(a=named("up"), b=waiting()), "2.11", NOW).data()
+    assert [row["dag_id"] for row in data["dags"]] == ["down", "up"]
+    assert "One setting keeps them all" in data["for_all"][0]
 
 
-def test_a_sensor_that_was_checked_needs_no_check_by_hand(folder):
-    root = folder(up=named("up"), down=waiting(SIX_HOURS))
-    for source, is_open in ((root, False), ([root / "down.py"], True)):
-        codes = [found.code for found in airtime.explain(source, "2.11", NOW).findings]
-        assert ("upgrade-sensor" in codes) == is_open
+def test_an_asset_function_and_a_zip_file_make_dags():
+    report = airtime.explain(SAMPLES / "assets" / "dags", now="2024-03-01")
+    assert set(report.project.dags) == {"orders", "report", "zipped"}
+    assert report.findings == []
+
+
+def test_what_is_unknown_about_one_dag_leaves_the_check_of_another():
+    root = SAMPLES / "sensor"
+    together, without = (
+        [it for it in airtime.explain(given, now="2024-03-01").findings if it.dag_id == "check"]
+        for given in (root, [root / "check.py", root / "pull.py"])
+    )
+    assert together == without
+    assert together[0].code == "sensor-date-never"
+    assert "2024-03-04" in together[0].text
+
+
+def test_nothing_is_called_missing_from_a_part_of_the_dags_folder(folder):
+    root = folder(**{"dags/team/down": waiting()}) / "dags"
+    assert between(root / "team") == [UNKNOWN]
+    assert between(root) == [("sensor-missing-dag", "warning")]

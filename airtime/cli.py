@@ -3,10 +3,12 @@
 import io
 import json
 import os
+import re
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from airtime import launcher, options, terminal
 from airtime.analysis import github, rules
@@ -23,7 +25,26 @@ from airtime.exercises.including import include
 from airtime.exercises.worksheet import worksheet
 from airtime.exercises.workspace import workspace
 
+IN_QUOTES = 'Write NAME=value as one word, in quotes if it has a space: --var "name=two words".'
 CLOSED_PIPE = 141  # the exit code that a shell gives to any program whose reader has gone
+
+
+class SecretsParser(ArgumentParser):
+    """For a command that is given passwords. It does not repeat a word that it cannot place."""
+
+    def error(self, message: str) -> NoReturn:
+        kind, _, rest = message.partition(": ")
+        if kind in ("unrecognized arguments", "ambiguous option"):
+            named = [word for word in re.split("[ =]", rest) if re.fullmatch("--[a-z-]+", word)]
+            message = f"{kind}: {' '.join(named) or 'a word too many'}. {IN_QUOTES}"
+        super().error(message)
+
+    def reject_split_values(self, argv: Sequence[str]) -> None:
+        """In `--var password=two words`, the last word would be taken for a file, and named."""
+        for option, following in zip(argv, argv[2:], strict=False):
+            is_placed = following.startswith("-") or following.endswith(".py")
+            if option in ("--var", "--config") and not is_placed and not options.exists(following):
+                self.error(f"the word after the value of {option} is not a file. {IN_QUOTES}")
 
 
 def open_lessons(argv: Sequence[str]) -> int:
@@ -42,7 +63,7 @@ def open_lessons(argv: Sequence[str]) -> int:
 
 
 def explain_files(argv: Sequence[str]) -> int:
-    parser = ArgumentParser(
+    parser = SecretsParser(
         prog="airtime explain",
         description="Say when DAGs will run, and what Airflow 3 changes. Several files, or a "
         "folder, are also checked against each other. "
@@ -89,6 +110,7 @@ def explain_files(argv: Sequence[str]) -> int:
     output("--output-format", choices=("text", "json", "github"), help="what to print (text)")
     output("--json", action="store_true", help="short for --output-format json")
     output("--patch", action="store_true", help="print the upgrade's edits, for git apply")
+    parser.reject_split_values(argv)
     arguments = parser.parse_intermixed_args(argv)
     files = arguments.files
     exported = options.exported_variables(arguments.variables) if arguments.variables else {}
@@ -146,7 +168,7 @@ def describe_rule(argv: Sequence[str]) -> int:
 
 
 def compare_files(argv: Sequence[str]) -> int:
-    parser = ArgumentParser(
+    parser = SecretsParser(
         prog="airtime compare",
         description="Try a change to a running DAG: what is never covered, what is covered "
         "twice, and the fix. The exit code is 0 only if the change is known to be clean.",

@@ -78,14 +78,14 @@ def _is_described(value: Any) -> bool:
     return isinstance(value, dict) and value.keys() == {"value", "description"}
 
 
-def _exists(given: str) -> bool:
+def exists(given: str) -> bool:
     with suppress(OSError, RuntimeError):  # such as a name that is too long, which it would repeat
         return Path(given).expanduser().exists()
     return False
 
 
 def _file(option: str, given: str) -> Path:
-    if _exists(given):
+    if exists(given):
         return Path(given).expanduser()
     if re.fullmatch(r"[\w./\\~-]+\.(json|cfg)", given):
         raise AirtimeError(f"There is no file {given}.")
@@ -97,7 +97,7 @@ def config(options: list[str]) -> dict[str, object]:
     """Each option is an airflow.cfg, or one setting with its value. A later one wins."""
     found: dict[str, object] = {}
     for option in options:
-        is_file = "=" not in option or _exists(option)
+        is_file = "=" not in option or exists(option)
         given = _airflow_cfg(_file("--config", option)) if is_file else pairs([option])
         found |= settings_from(given)[0]
     return found

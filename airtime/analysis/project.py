@@ -70,12 +70,15 @@ class Project:
         return {case.dag.dag_id: case for file in self.read for case in file.cases}
 
     @cached_property
-    def secrets(self) -> Secrets:
+    def names(self) -> list[str]:
+        """Of its files, DAGs and tasks."""
         dags = [case.dag for case in self.dags.values()]
-        written = [
-            *(text for file in self.read for text in (file.file.text, file.path)),
-            *(name for dag in dags for name in (dag.dag_id, *dag.tasks)),
-        ]
+        ids = (name for dag in dags for name in (dag.dag_id, *dag.tasks))
+        return [*(file.path for file in self.read), *ids]
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        written = [*self.names, *(file.file.text for file in self.read)]
         return Secrets(self.variables, self.supplied_config, written)
 
     @cached_property
@@ -172,6 +175,15 @@ class Case:
     @property
     def step(self) -> Cron | Delta | None:
         return getattr(self.dag.timetable, "step", None)
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        """The supplied values that its file has read."""
+        if not (read := self.loaded.secrets):
+            return read
+        templates = (each for task in self.dag.tasks.values() for each in task.code.templates)
+        from_files = (each.text for each in templates if each.file)
+        return read.also({}, [*self.project.names, *from_files])
 
     @cached_property
     def used(self) -> set[str]:

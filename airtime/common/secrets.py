@@ -22,7 +22,11 @@ WORD = r"[^\W_]+"
 TIME = r"\d\d:?\d\d(?::?\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 DATE = rf"(?:19|20)\d\d-?(?:0\d|1[0-2])-?[0-3]\d(?:[T ]{TIME})?"
 # A schedule, a date or a time zone.
-PUBLIC = re.compile(rf"{DATE}|@[a-z]+|[\d*/,-]+( +[\w*/,?#-]+){{4,5}}|[A-Z][a-z]+/[A-Z][a-z_]+")
+PUBLIC = re.compile(
+    rf"{DATE}|@(once|continuous|hourly|daily|weekly|monthly|quarterly|yearly)"
+    r"|[\d*/,-]+( +([\d*/,?#L-]|[A-Za-z]{3}\b)+){4,5}"
+    r"|(Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific|US)/[\w/+-]+"
+)
 SENSITIVE = re.compile("pass|pwd|secret|token|key|auth|credential|conn", re.IGNORECASE)
 STAND_IN = f"{MARK_SIGN}⟨[^⟨⟩]*⟩"  # its name was covered when it was made
 GAP = "\uf8f0"  # where a word was taken out
@@ -116,19 +120,19 @@ class Secrets:
         return f"<{self._names.get(found[0].lower(), 'a supplied value')}>"
 
     @cached_property
-    def _parts(self) -> dict[str, str]:
-        """Each value, and each part of one, with its name."""
+    def _parts(self) -> dict[str, tuple[str, bool]]:
+        """Each value and each part of one: its name, and whether that suggests a password."""
         return {
-            part: name
-            for key, value in self._supplied.items()
-            for name, whole in _parts(str(key), value)
+            part: (str(name), bool(SENSITIVE.search(f"{name} {key}")))
+            for name, value in self._supplied.items()
+            for whole, key in _parts(value, "")
             for part in (whole, repr(whole)[1:-1], json.dumps(whole)[1:-1])
-            if re.search(WORD, part)
+            if re.search(WORD, whole)
         }
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        return {part.lower(): name for part, name in self._parts.items()}
+        return {part.lower(): name for part, (name, _) in self._parts.items()}
 
     @cached_property
     def _supplied_words(self) -> set[str]:
@@ -136,15 +140,13 @@ class Secrets:
 
     @cached_property
     def _written_words(self) -> set[str]:
-        names = " ".join(map(str, self._supplied)).lower()
-        return set(re.findall(WORD, f"{self._written} {names} true false none"))
+        public = [*map(str, self._supplied), *filter(PUBLIC.fullmatch, self._parts)]
+        return set(re.findall(WORD, f"{self._written} {' '.join(public)} true false none".lower()))
 
     @cached_property
     def _pieces(self) -> re.Pattern[str]:
         """What `cover` takes a text apart into. A name that is already in place stays."""
-        names = "|".join(
-            re.escape(f"<{name}>") for name in {"a supplied value", *self._parts.values()}
-        )
+        names = "|".join(re.escape(f"<{name}>") for name in {"a supplied value", *self._supplied})
         kept = rf"{names}|<may be from [^<>]*>|{STAND_IN}|{DATE}(?![^\W_])|\\[nt]"
         values = _any_of(
             part for part in self._parts if not (PUBLIC.fullmatch(part) or self._is_written(part))
@@ -155,8 +157,8 @@ class Secrets:
     def _unmistakable(self) -> re.Pattern[str]:
         parts = (
             part
-            for part, name in self._parts.items()
-            if _is_unmistakable(name, part) and part.lower() not in self._written
+            for part, (_, is_sensitive) in self._parts.items()
+            if part.lower() not in self._written and _is_unmistakable(part, is_sensitive)
         )
         return re.compile(_any_of(parts), re.IGNORECASE)
 
@@ -168,12 +170,11 @@ class Secrets:
 def _our_own_words() -> frozenset[str]:
     """All that airtime's code, and its lists of Airflow's names, could put in a sentence."""
     package = Path(__file__).parents[1]
-    folders = ("analysis", "common", "judge", "loading", "model", "scheduler", "timetables")
-    files = [file for folder in folders for file in (package / folder).rglob("*.*")]
-    texts = [file.read_text("latin-1") for file in files if file.suffix in (".py", ".json")]
+    files = [*package.rglob("*.py"), *(package / "loading").rglob("*.json")]
+    texts = [file.read_text("utf-8") for file in files]
     texts += [PYTHONS_WORDS, *calendar.day_abbr, *calendar.day_name]
     texts += [*calendar.month_abbr, *calendar.month_name, *dir(builtins)]
-    found = set(re.findall("[a-z]+", " ".join(texts).lower()))
+    found = set(re.findall("[a-z][a-z0-9]*", " ".join(texts).lower()))
     return frozenset({*found, *(f"{word}s" for word in found)})
 
 
@@ -186,31 +187,30 @@ def _any_of(parts: Iterable[str]) -> str:
     return "|".join(patterns) or "(?!)"
 
 
-def _is_unmistakable(name: str, part: str) -> bool:
-    if PUBLIC.fullmatch(part) or part.lower() in ("true", "false", "none", "null"):
+def _is_unmistakable(part: str, is_sensitive: bool) -> bool:
+    """False for what a report could have anyway, such as "warning" or "max_active_runs"."""
+    is_plain = bool(re.fullmatch("[A-Za-z][a-z_ -]*|[A-Z_]+", part))
+    if PUBLIC.fullmatch(part) or len(part) < (5 if is_sensitive else 10 if is_plain else 6):
         return False
-    if SENSITIVE.search(name):
-        return len(part) >= 5
-    return len(part) >= (12 if re.fullmatch("[A-Za-z][a-z_ ]*|[A-Z_]+", part) else 6)
+    return not (is_plain and _our_own_words().issuperset(re.findall(WORD, part.lower())))
 
 
-def _parts(name: str, value: object) -> Iterator[tuple[str, str]]:
+def _parts(value: object, key: str) -> Iterator[tuple[str, str]]:
+    """The value and all that is inside it, each with the key that it is under."""
     if isinstance(value, str):
-        yield name, value.strip()
+        yield value.strip(), key
         with suppress(ValueError):
-            if password := urlsplit(value).password:
-                yield f"{name}.password", password
+            yield urlsplit(value).password or "", "password"
         with suppress(ValueError, RecursionError):
             if isinstance(inner := json.loads(value), dict | list):
-                yield from _parts(name, inner)
+                yield from _parts(inner, key)
     elif isinstance(value, Mapping | list | tuple):
         with suppress(TypeError, ValueError):
-            yield name, json.dumps(value)
-        yield name, str(value)
-        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
-            is_plain = re.fullmatch(r"[a-z_]+|\d{1,3}", str(key))
-            yield from _parts(f"{name}.{key}" if is_plain else name, item)
-            if not is_plain:
-                yield name, str(key)
+            yield json.dumps(value), key
+        for item in value:
+            if isinstance(value, Mapping):
+                yield from [(str(item), ""), *_parts(value[item], str(item))]
+            else:
+                yield from _parts(item, key)
     else:
-        yield name, str(value)
+        yield str(value), key

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 
-from airtime.common.secrets import Secrets
 from airtime.common.times import DAWN, DAY
 from airtime.judge import functions
 from airtime.judge.differences import Difference, Kind, differences
@@ -84,19 +83,19 @@ def interval_readers(dag: Dag, version: Version, run: RunFacts) -> list[str]:
     return [name for name in _changed(dag, version, run, earlier) if name in read_the_end]
 
 
-def sentence(difference: Difference, secrets: Secrets) -> str:
+def sentence(difference: Difference) -> str:
     kind, work, wanted, _ = difference
     task = f"The task {work.task_id}"
     if kind is Kind.NEWLY_FAILING:
-        return f"{task} fails: {secrets.cover_sentence(work.deed.text).removesuffix('.')}."
+        return f"{task} fails: {work.deed.text.removesuffix('.')}."
     if work.deed.sort is Sort.CODE:
         return (
             f"airtime cannot see what {work.task_id} will do with the dates of its run, so it "
             "judges that work by those dates."
         )
-    text = secrets.cover(work.deed.text)
+    text = work.deed.text
     if wanted:
-        return f"{task} runs “{text}” in place of “{secrets.cover(wanted.deed.text)}”."
+        return f"{task} runs “{text}” in place of “{wanted.deed.text}”."
     if kind is Kind.LOST:
         return f"{task} misses a run of “{text}”."
     return f"{task} runs “{text}”{' twice' if kind is Kind.REPEATED else ' as well'}."
@@ -146,7 +145,9 @@ def _deeds(context: Context) -> Iterator[Deed]:
         )
     else:
         values = " ".join(" ".join(rendered.values()).split())
-        yield Deed(Sort.COMMAND, task.task_id, values or task.task_id, values)
+        yield Deed(
+            Sort.COMMAND, task.task_id, task.code.secrets.cover(values) or task.task_id, values
+        )
 
 
 def _unseen_dates(task: Task) -> set[str]:

@@ -42,7 +42,7 @@ class Deed(NamedTuple):
 
     sort: Sort
     job: str  # the same on every day: the program of a command, or else the task's id
-    text: str
+    text: str  # to show: supplied values have their names
     spelling: str  # equal for two deeds that are the same
     is_harmless: bool = False
     env: str = ""
@@ -145,6 +145,16 @@ def _work(
 
 def deeds(task: Task, rendered: Mapping[str, str]) -> list[Deed]:
     """What the task does, given the text that each of its templates gave."""
+    found, secrets = _deeds(task, rendered), task.code.secrets
+    if not secrets:
+        return found
+    return [
+        deed._replace(text=secrets.cover(deed.text)) if deed.sort is Sort.COMMAND else deed
+        for deed in found
+    ]
+
+
+def _deeds(task: Task, rendered: Mapping[str, str]) -> list[Deed]:
     name, script = task.task_id, task.code.command
     if STEERING.intersection(task.classes):
         return [Deed(Sort.STEERING, name, task.operator, task.operator, is_harmless=True)]

@@ -180,7 +180,7 @@ def _doubt_if_removed(package: str) -> None:
 
 def _missing(name: str) -> Unknown:
     parse, package = current(), name.partition(".")[0]
-    parse.stood_in.add(package)
+    parse.stood_in.add(parse.secrets.cover(package))
     near = get_close_matches(name, OFTEN_MISSPELT, n=1, cutoff=0.85)
     if near and near[0] != name:
         question = f"Was {near[0]} meant? If no package is called {name}, this is an import error."

@@ -102,10 +102,11 @@ class Loader:
                 stood_in=frozenset(parse.stood_in),
                 own_packages=tuple(parse.own_packages.items()),
                 uses=tuple(parse.uses),
+                secrets=parse.secrets,
                 read_clock=parse.read_clock,
                 holds_during=parse.holds_during,
             )
-        self.printed = words.printable("".join(parse.printed))
+        self.printed = words.printable(parse.secrets.cover("".join(parse.printed)))
         return loaded, causes, is_refusal
 
     def _run(self, parse: Parse, importer: Importer) -> Loaded:

@@ -12,6 +12,7 @@ from itertools import islice
 from types import FrameType
 from typing import Any, NamedTuple
 
+from airtime.common.secrets import Secrets
 from airtime.loading.flow.outline import Span, Texts
 from airtime.loading.flow.reach import Reach, Site, reach_of
 from airtime.loading.source import DagFile
@@ -45,6 +46,7 @@ class Parse:
     variables: Mapping[str, Any] = field(default_factory=dict)
     overruled: frozenset[str] = frozenset()  # subjects whose usual choice led to an error
     takes_defaults: bool = True  # not in code that runs later, when no assumption can be stated
+    earlier: Secrets = field(default_factory=Secrets)  # what it read before this call of its code
 
     # What the file builds
     files: dict[str, DagFile] = field(default_factory=dict)  # the user's that have run, by name
@@ -53,6 +55,7 @@ class Parse:
     open_groups: list[Any] = field(default_factory=list)
 
     # What it leans on
+    supplied: dict[str, Any] = field(default_factory=dict)  # the values that it has read
     read_clock: str | None = None  # the place that did
     holds_during: Window = ALWAYS  # the times at which the clock gives it the same values
     slept: timedelta = timedelta()
@@ -67,6 +70,8 @@ class Parse:
     stood_in: set[str] = field(default_factory=set)  # the packages
     uses: dict[Use, None] = field(default_factory=dict)
 
+    set_by_itself: set[str] = field(default_factory=set)  # those of `variables`
+
     # What there is to tell
     notes: dict[str, Note] = field(default_factory=dict)
     doubts: list[Note] = field(default_factory=list)
@@ -76,6 +81,7 @@ class Parse:
     depth: int = 0  # of the file's calls that have not yet returned
     unwritten: set[str] = field(default_factory=set)  # files that would have new contents by now
     afterwards: ExitStack = field(default_factory=ExitStack)  # puts back what the file changed
+    _secrets: tuple[object, Secrets] = (None, Secrets())
 
     def choose(self, stand_in: str, question: str) -> bool:
         """The answer is yes. Once in a long while it changes, so that a loop that polls ends."""
@@ -86,6 +92,7 @@ class Parse:
 
     def assume(self, name: str, sentence: str, place: str | None = None) -> None:
         """Something about Airflow's machine that no Variable can change."""
+        name, sentence = map(self.secrets.cover_sentence, (name, sentence))
         assumption = Assumption(place or self.place(), name, sentence, can_be_supplied=False)
         self.assumed.setdefault(name, assumption)
 
@@ -112,11 +119,25 @@ class Parse:
             frame = frame.f_back
         return tuple(spans)
 
+    @property
+    def secrets(self) -> Secrets:
+        """The supplied values that the file's code has had so far."""
+        if not self.supplied:
+            return self.earlier
+        if self._secrets[0] != (known := (len(self.supplied), len(self.files))):
+            written = (f"{file.name}\n{file.text}" for file in self.files.values())
+            self._secrets = known, self.earlier.also(self.supplied, written)
+        return self._secrets[1]
+
+    def message_of(self, error: BaseException) -> str:
+        return self.secrets.cover_sentence(str(error))
+
     def note(self, text: str, place: str | None = None) -> None:
+        text = self.secrets.cover_sentence(text)
         self.notes.setdefault(text, Note(place or self.place(), text))
 
     def leave_out(self, call: str) -> None:
-        self.not_carried_out[Note(self.place(), f"{call}(…)")] = None
+        self.not_carried_out[Note(self.place(), f"{self.secrets.cover_sentence(call)}(…)")] = None
 
     def frame(self) -> FrameType | None:
         """The innermost frame of the user's code."""

@@ -34,7 +34,7 @@ def problem_from(error: BaseException, parse: Parse) -> Problem:
         return _syntax_problem(error, parse)
     place = error.place if isinstance(error, Invalid) else parse.place_of(error) or parse.file
     if isinstance(error, REFUSALS):
-        return Problem(place, str(error))
+        return Problem(place, parse.message_of(error))
     if isinstance(error, RecursionError | MemoryError):  # Airflow may have more room
         cause = (
             f"airtime ran out of memory or stack space there ({type(error).__name__}). Check that "
@@ -48,8 +48,8 @@ def problem_from(error: BaseException, parse: Parse) -> Problem:
         try:
             zone_named(str(error.args[0]).rpartition(" key ")[2])
         except AirtimeError as misspelt:
-            return Problem(place, str(misspelt))
-    return Problem(place, f"{type(error).__name__}: {wording(str(error))}")
+            return Problem(place, parse.message_of(misspelt))
+    return Problem(place, f"{type(error).__name__}: {wording(parse.message_of(error))}")
 
 
 def _stand_in_behind(error: BaseException, parse: Parse, place: str) -> str | None:

@@ -92,7 +92,7 @@ class Unknown(str):
     def __new__(cls, name: str, place: str | None = None) -> Self:
         parse = current()
         parse.has_stand_ins = True
-        name = re.sub("[⟨⟩]", "", MARK.sub("…", name))[:LONGEST_NAME]
+        name = re.sub("[⟨⟩]", "", parse.secrets.cover_sentence(MARK.sub("…", name)))[:LONGEST_NAME]
         return super().__new__(cls, f"{MARK_SIGN}⟨{name} at {place or parse.place()}⟩")
 
     def __getattribute__(self, name: str) -> Any:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from airtime.common.secrets import Secrets
 from airtime.common.words import MARK_SIGN
 
 
@@ -71,6 +72,8 @@ class TaskCode:
     templates: tuple[Template, ...]  # the command among them
     place: str = field(default="", compare=False)
     source: str = field(default="", compare=False, repr=False)  # of the DAG file
+    # Those that may be in its arguments, and so in whatever it renders.
+    secrets: Secrets = field(default=Secrets(), compare=False, repr=False)
     jinja: Jinja = field(default=Jinja(), compare=False)
     macros: Mapping[str, Any] = field(default_factory=dict, compare=False)  # None for code
     dag_attributes: Mapping[str, Any] = field(default_factory=dict, compare=False)  # likewise

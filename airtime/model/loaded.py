@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from airtime.common.secrets import Secrets
 from airtime.common.words import printable
 from airtime.model.definitions import Dag, Note
 from airtime.model.window import ALWAYS, Window
@@ -54,6 +55,7 @@ class Loaded:
     uses: tuple[Use, ...] = ()  # of Airflow's modules, names and arguments
     read_clock: str | None = None  # the place that did so
     start_date_moves: bool = False
+    secrets: Secrets = field(default=Secrets(), compare=False)  # the supplied values that it read
     holds_during: Window = field(default=ALWAYS, compare=False)
 
     @property

@@ -27,7 +27,7 @@ def judged(change: Change, story: Story) -> Judgement:
     last, newest = (run_of(runs[-1].interval, runs[-1].run_after) for runs in (before, after))
     found = what_if(work_of(old.dag, old.version, [last]), work_of(new.dag, new.version, [newest]))
     if found and found[0].kind is Kind.NEWLY_FAILING:
-        said = sentence(found[0], change.secrets)
+        said = sentence(found[0])
         return Judgement([f"After the change, every run has this fault. {said}"])
 
     had_intervals, has_intervals = (it[-1].date < it[-1].interval.end for it in (before, after))
@@ -51,7 +51,7 @@ def judged(change: Change, story: Story) -> Judgement:
     changed = [it for it in found if it.kind is Kind.CHANGED and it.work.task_id in unedited]
     # Lost and repeated work is told by its dates. Other work in the newest run never ends.
     lasting = [it for it in changed if it.work.due == newest.run_after]
-    faults = [sentence(it, change.secrets) for it in lasting[:1]]
+    faults = [sentence(it) for it in lasting[:1]]
     return Judgement(faults, tells and not found)
 
 

@@ -37,10 +37,18 @@ def _sightings(file: CheckedFile) -> Iterator[Sighting]:
         for case in cases:
             try:
                 for found in rule.check(case or file):
-                    yield from _located(rule, found, file, case)
+                    yield from _located(rule, _covered(found, case), file, case)
             except Exception as error:  # one odd file must not stop the check of the others
                 found = Found("", f"airtime could not check it for {rule.code}: {error}")
                 yield from _located(RULES["unknown-dates"], found, file, case)
+
+
+def _covered(found: Found, case: Case | None) -> Found:
+    """A rule may quote any part of a DAG, and so something that was made from a supplied value."""
+    if not case or not case.secrets:
+        return found
+    cover = case.secrets.cover_sentence
+    return found._replace(text=cover(found.text), fix=cover(found.fix))
 
 
 def _located(rule: Rule, found: Found, file: CheckedFile, case: Case | None) -> Iterator[Sighting]:

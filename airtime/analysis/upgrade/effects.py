@@ -10,7 +10,6 @@ from typing import NamedTuple
 from airtime.analysis.names import mentions
 from airtime.analysis.upgrade.schedules import loses_catchup
 from airtime.common import words
-from airtime.common.secrets import Secrets
 from airtime.common.times import SECOND
 from airtime.judge.differences import Difference, Kind
 from airtime.judge.what_if import date_readers, run_of, sentence, what_if, work_of
@@ -37,7 +36,6 @@ class DagUpgrade:
     before: Dag
     after: Dag | None  # None if the file cannot be made to load
     now: datetime
-    secrets: Secrets
     triggers: frozenset[bool] = frozenset()  # for the tasks that trigger it: with a date or not
     is_stuck: bool = False  # it never runs on Airflow 2, so it has no dates to keep
 
@@ -55,7 +53,7 @@ class DagUpgrade:
                 said = _other_dates(old_runs, new_runs)
                 work = (work_of(self.before, OLD, runs) for runs in (old_runs, new_runs))
                 if found := what_if(*work):
-                    return Effect(f"{said} {sentence(found[0], self.secrets)}", True)
+                    return Effect(f"{said} {sentence(found[0])}", True)
                 same = "Its tasks do the same work" if self._reads_dates else "No task takes a date"
                 moved = moved or Effect(f"{said} {same}, so no work is lost or repeated.", False)
         return moved
@@ -76,7 +74,7 @@ class DagUpgrade:
         """In the runs that an asset or another DAG starts."""
         for who, (_, runs) in self._caused(self.after) if self.after else ():
             if not runs[0].logical_date and (found := self.without_a_date(runs[0])):
-                what = sentence(found[0], self.secrets)
+                what = sentence(found[0])
                 said = f"On {NEW}, a run that {who} starts has no dates. {what}"
                 return Effect(said, True, found[0].kind is Kind.NEWLY_FAILING)
         return None
@@ -103,7 +101,7 @@ class DagUpgrade:
         for old_runs, new_runs in (*self._scheduled(edited), *caused):
             got = work_of(fixed, NEW, new_runs) + work_of(unfixed, OLD, new_runs)
             if found := what_if(work_of(old, OLD, old_runs), got):
-                return sentence(found[0], self.secrets)
+                return sentence(found[0])
         return None
 
     @cached_property

@@ -72,7 +72,6 @@ class Upgrade:
                 dag,
                 self.after.defined.get(name),
                 now,
-                project.secrets,
                 _triggers_of(dag, project),
                 self._is_stuck(dag),
             )

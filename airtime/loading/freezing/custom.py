@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
+from airtime.common.secrets import Secrets
 from airtime.loading.freezing.functions import call_in_sandbox
 from airtime.loading.parse import Parse, current
 from airtime.loading.sandbox.loops import Endless
@@ -27,7 +28,8 @@ class Custom(Timetable):
     state: str
     version: Version
     instance: Any = field(compare=False)  # of the user's class
-    variables: Any = field(compare=False)
+    variables: Any = field(compare=False, repr=False)
+    secrets: Secrets = field(compare=False, repr=False)
     description: str
     periodic: bool = True
     endless: dict[str, str] = field(default_factory=dict, compare=False)  # not called again
@@ -48,7 +50,11 @@ class Custom(Timetable):
                 f"The scheduler cannot rebuild {kind.__name__} ({error}). "
                 "A timetable with arguments needs serialize and deserialize methods."
             ) from None
-        about = str(copy.description), bool(copy.periodic)
+        about = (
+            parse.secrets,
+            parse.secrets.cover_sentence(str(copy.description)),
+            bool(copy.periodic),
+        )
         return cls(kind.__name__, repr(state), parse.version, copy, parse.variables, *about)
 
     def next_run(
@@ -84,7 +90,7 @@ class Custom(Timetable):
     def _call(self, method: str, ask: Callable[[], T], now: datetime) -> T:
         if method in self.endless:
             raise NoAnswer(self.endless[method])
-        parse = Parse(self.version, now, variables=self.variables)
+        parse = Parse(self.version, now, variables=self.variables, earlier=self.secrets)
         try:
             return call_in_sandbox(f"{self.name}.{method}", "The next run", ask, parse)
         except (Undecidable, AirtimeError) as failure:

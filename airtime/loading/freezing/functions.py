@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from airtime.common.errors import AirtimeError
+from airtime.common.secrets import Secrets
 from airtime.loading.catalogue import spellings
 from airtime.loading.parse import Parse, current
 from airtime.loading.sandbox.guard import reading
@@ -30,9 +31,8 @@ def call_in_sandbox(name: str, about: str, ask: Callable[[], T], parse: Parse) -
             raise
         except (Exception, SystemExit) as error:
             place = parse.place_of(error)
-            raise AirtimeError(
-                f"{name} raised {type(error).__name__}{f' at {place}' if place else ''}: {error}."
-            ) from None
+            what = f"{type(error).__name__}{f' at {place}' if place else ''}"
+            raise AirtimeError(f"{name} raised {what}: {parse.message_of(error)}.") from None
     return answer
 
 
@@ -44,13 +44,14 @@ class UsersDateFunction(DateFunction):
     file: str
     version: Version
     function: Any = field(compare=False)
-    variables: Mapping[str, Any] = field(compare=False)
+    variables: Mapping[str, Any] = field(compare=False, repr=False)
+    secrets: Secrets = field(compare=False, repr=False)
 
     @classmethod
     def wrap(cls, function: Any) -> "UsersDateFunction":
         parse = current()
         sources = tuple(file.text for file in parse.files.values())
-        return cls(sources, parse.file, parse.version, function, parse.variables)
+        return cls(sources, parse.file, parse.version, function, parse.variables, parse.secrets)
 
     def dates(
         self, own: datetime, now: datetime, context: Callable[[frozenset[str]], dict[str, Any]]
@@ -62,7 +63,7 @@ class UsersDateFunction(DateFunction):
                 raise TypeError(f"it returned {answer!r}, not a date or a list of dates")
             return tuple(map(inward, dates))
 
-        parse = Parse(self.version, now, self.file, self.variables)
+        parse = Parse(self.version, now, self.file, self.variables, earlier=self.secrets)
         try:
             dates = call_in_sandbox("its execution_date_fn", "Its answer", ask, parse)
         except (Undecidable, AirtimeError) as error:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from types import FunctionType
 from typing import Any
 
+from airtime.common.secrets import Secrets
 from airtime.loading.catalogue import spellings
 from airtime.loading.catalogue.context import recorded
 from airtime.loading.parse import FILE_KEY, current
@@ -25,7 +26,8 @@ UNDEFINED = re.compile(r"jinja2(?:\.runtime)?\.((?:Strict|Debug|Chainable)?Undef
 PLAIN = (str, int, float, bool)
 
 
-def code_of(operator: Any, dag: Any) -> TaskCode:
+def code_of(operator: Any, dag: Any, values: object) -> TaskCode:
+    """`values` are those of its arguments and params."""
     given, jinja = vars(operator), _jinja(vars(dag))
     command = None if given.get("bash_command") is None else str.__str__(str(given["bash_command"]))
     templates, missing = [], []
@@ -40,11 +42,15 @@ def code_of(operator: Any, dag: Any) -> TaskCode:
             templates.append(template)
     functions = [(name, _function(name, value, given)) for name, value in _callables(operator, dag)]
     macros = vars(dag).get("user_defined_macros")
+    secrets = current().secrets
+    if has_secrets := secrets and secrets.may_be_in([values, macros]):
+        secrets = secrets.also({}, (template.text for template in templates if template.file))
     return TaskCode(
         command=command,
         templates=tuple(templates),
         place=operator._airtime.place,
         source=file.text if (file := current().files.get(current().file)) else "",
+        secrets=secrets if has_secrets else Secrets(),
         jinja=jinja,
         macros=_plain_values(macros) if isinstance(macros, dict) else {},
         dag_attributes=_plain_values(vars(dag)),

@@ -58,6 +58,7 @@ def _task(
     waits = bool(given.take("wait_for_downstream"))
     backoff = given.take("retry_exponential_backoff", 0, int | float)
     params = params_from(dag.params, given.left.pop("params", None))
+    params = {name: as_data(as_field(value).value) for name, value in params.items()}
     classes, outlets = _classes(operator), _outlets(given)
     if type(operator).__name__ == operator._airtime_kind.airflow_class:
         check_sensor(classes, arguments)
@@ -92,8 +93,8 @@ def _task(
         maps_over_nothing=operator._airtime.maps_over_nothing,
         is_setup=operator.is_setup,
         decides_run=_counts_for_the_run(operator) and not any(map(_counts_for_the_run, children)),
-        code=code_of(operator, dag),
-        params={name: as_data(as_field(value).value) for name, value in params.items()},
+        code=code_of(operator, dag, [*arguments.values(), params]),
+        params=params,
         prompt=operator._airtime.prompt,
         details=given.rest(only=_stored_names(operator)),
         unsimulated=caveat.clause if caveat else None,

@@ -20,7 +20,7 @@ from airtime.loading.parse import Choice, current
 from airtime.loading.sandbox.clock import FUNCTIONS, aware, now
 from airtime.loading.unknown import Lookup, Unknown, looked_up, mark_in, stand_in_for
 from airtime.model.loaded import Assumption
-from airtime.versions import setting_names
+from airtime.versions import environment_name, setting_names
 
 NO_DEFAULT: Any = object()
 EMPTY: tuple[object, ...] = (None, "", "{}", "[]", {}, [])  # defaults that may only hold a place
@@ -31,8 +31,12 @@ def look_up(
 ) -> Any:
     """`error` is what Airflow raises if there is neither a value nor a default."""
     parse = current()
-    if not mark_in(key) and key in parse.variables:
-        return parse.variables[key]
+    if not mark_in(key):
+        if key in parse.set_by_itself:
+            return parse.variables[key]
+        if (value := _supplied(kind, key)) is not NO_DEFAULT:
+            parse.supplied[str(key)] = value
+            return value
     subject, site, place = f"{kind} {str.__repr__(str(key))}", parse.site(), parse.place()
     if mark_in(key) or not parse.takes_defaults:
         return looked_up(subject)
@@ -44,12 +48,28 @@ def look_up(
         said = "is assumed to be unset"
     else:
         said = "is assumed to be unset, so the file's default is used"
-    stated = Assumption(place, str(key), f"The {kind} `{key}` ({place}) {said}.", is_unset=is_unset)
+    name = parse.secrets.cover(str(key))  # it may have been made from another value
+    stated = Assumption(place, name, f"The {kind} `{name}` ({place}) {said}.", is_unset=is_unset)
     is_empty = is_unset and not mark_in(default) and (default is NO_DEFAULT or default in EMPTY)
     parse.choices[choice._replace(stated=stated, is_empty=is_empty)] = None
     if is_unset and default is NO_DEFAULT and error:
         raise error(key)
     return default if is_unset else looked_up(subject)
+
+
+def _supplied(kind: Lookup, key: str) -> Any:
+    """As in Airflow, the environment can also hold a Variable or a setting."""
+    parse = current()
+    names = [key]
+    if kind is Lookup.SETTING:
+        names.insert(0, environment_name(key))
+    elif kind is Lookup.VARIABLE:
+        names.insert(0, f"AIRFLOW_VAR_{key}".upper())
+    for given in (parse.variables, dict(parse.version.settings.others)):
+        for name in names:
+            if name in given:
+                return given[name]
+    return NO_DEFAULT
 
 
 def _copes(choice: Choice, default: Any, error: type[Exception] | None) -> bool:
@@ -66,6 +86,7 @@ def _copes(choice: Choice, default: Any, error: type[Exception] | None) -> bool:
 
 def _supply(key: str, value: Any) -> None:
     current().variables = {**current().variables, key: value}
+    current().set_by_itself.add(key)
 
 
 def _variable(key: str, default: Any, deserialize_json: bool, error: type[Exception]) -> Any:

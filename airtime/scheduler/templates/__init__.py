@@ -37,9 +37,8 @@ def render_task(airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -
     command, rendered = code.command, []
     for template in code.missing_files:
         if template.is_no_file_name:
-            raise RenderError(
-                f"it ends like a file name, and there is no file {template.text!r}", 1
-            )
+            name = code.secrets.cover(template.text)
+            raise RenderError(f"it ends like a file name, and there is no file {name!r}", 1)
     for template in code.templates:
         try:
             text = render(template.text, airflow, ti, dag, task)

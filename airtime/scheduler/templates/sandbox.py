@@ -121,7 +121,8 @@ def render_in(context: Context, text: str) -> str:
     except Exception as error:
         if not _would_really_fail(error, context, text):
             return text
-        raise RenderError(str(error) or type(error).__name__, _line_of(error), error) from None
+        cause = code.secrets.cover_sentence(str(error)) or type(error).__name__
+        raise RenderError(cause, _line_of(error), error) from None
 
 
 def _would_really_fail(error: Exception, context: Context, text: str) -> bool:

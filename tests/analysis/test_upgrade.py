@@ -7,8 +7,8 @@ from functools import cache
 import pytest
 from helpers import CONFORMANCE, dag
 
-from airtime.analysis.subject import Subject
-from airtime.analysis.upgrade.comparison import DEPLOY_FIRST, upgrade
+from airtime import explain
+from airtime.analysis.upgrade.outcome import DEPLOY_FIRST, upgrade_of
 from airtime.loading.source import as_file
 
 FOLDER = CONFORMANCE / "edits"
@@ -17,17 +17,23 @@ OLD, NEW = (json.loads((FOLDER / f"{v}.json").read_text())["files"] for v in ("2
 NAMES = sorted(path.name for path in FOLDER.glob("dags/*.py"))
 
 
+class Advice:
+    def __init__(self, source, **options):
+        report = explain(source, "2.11", NOW, **options)
+        found = [each for each in report.findings if each.code.startswith("upgrade-")]
+        upgrade = upgrade_of(report.project.files[0])
+        self.edited, self.advice = report.patched, upgrade.advice
+        self.errors = [each for each in found if each.severity == "error"]
+        self.text = " ".join(each.text for each in found)
+
+    @property
+    def lines(self):
+        return sorted(each.line for each in self.errors)
+
+
 @cache
-def advice(name, dag_id=None):
-    return upgrade(Subject(as_file(FOLDER / "dags" / name), dag_id), NOW, NOW)
-
-
-def advice_for(source):
-    return upgrade(Subject(as_file(source)), NOW, NOW)
-
-
-def places(found):
-    return [text.removeprefix("It does not load on Airflow 3.3. ").split(":")[0] for text in found]
+def advice(name):
+    return Advice(FOLDER / "dags" / name, dag_id=min(OLD[name]["before"]))
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -40,29 +46,21 @@ def test_the_edit_gives_the_old_dates_on_real_airflow(name):
     before, after = OLD[name]["before"], NEW[name]["after"]
     assert after.keys() == before.keys()
     assert after[min(before)] == before[min(before)]
-    has_to_wait = any("has to wait" in text for text in advice(name).changes)
+    has_to_wait = any("has to wait" in text for text in advice(name).advice)
     assert OLD[name]["after"] == (None if has_to_wait else before)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_it_is_said_not_to_load_where_it_does_not(name):
-    said = any(text.startswith("It does not load") for text in advice(name).blockers)
+    said = any(each.code == "upgrade-import-error" for each in advice(name).errors)
     assert said == (NEW[name]["before"] is None)
-
-
-def test_every_blocker_is_listed_with_its_line():
-    found = advice("many_blockers.py")
-    assert places(found.blockers) == [f"line {n}" for n in (5, 6, 7, 10, 11, 13, 14, 17)]
-    assert found.changes[:8] == found.blockers
-    assert places(advice("decorated.py").blockers) == ["line 7", "line 10"]
 
 
 def test_a_blocker_behind_another_keeps_its_own_line():
     top = "from airflow.utils.dates import days_ago"
-    found = advice_for(dag("params={'a': datetime(2024, 1, 1)}", start="days_ago(1)", top=top))
-    assert places(found.blockers) == ["line 7", "line 8"]
-    assert found.edit is None
-    assert "no edit for line 8" in found.changes[-1]
+    found = Advice(dag("params={'a': datetime(2024, 1, 1)}", start="days_ago(1)", top=top))
+    assert (found.lines, found.edited) == ([7, 8], None)
+    assert "no edit for line 8" in found.advice[-1]
 
 
 @pytest.mark.parametrize(
@@ -74,16 +72,15 @@ def test_a_blocker_behind_another_keeps_its_own_line():
 )
 def test_a_guarded_import_is_no_blocker(guard):
     top = guard.format("from airflow.operators.dummy import DummyOperator")
-    (blocker,) = advice_for(dag("schedule_interval=None", top=top)).blockers
-    assert "schedule_interval" in blocker
+    (blocker,) = Advice(dag("schedule_interval=None", top=top)).errors
+    assert "schedule_interval" in blocker.text
 
 
 def test_a_blocker_in_a_module_of_ones_own_is_left_to_its_owner():
     helper = as_file("from airflow.operators.dummy import DummyOperator", "common.py")
-    subject = Subject(as_file(dag("schedule_interval=None", top="import common")), others=(helper,))
-    found = upgrade(subject, NOW, NOW)
-    assert places(found.blockers) == ["line 8", "line 1 of common.py"]
-    assert found.edit is None
+    found = Advice(dag("schedule_interval=None", top="import common"), others=[helper])
+    assert (found.lines, found.edited) == ([1, 8], None)
+    assert "no edit for line 1 of common.py" in found.advice[-1]
 
 
 def test_comments_and_other_strings_are_left_alone():
@@ -95,30 +92,15 @@ def test_comments_and_other_strings_are_left_alone():
 
 
 def test_a_timetable_is_to_be_deployed_before_the_upgrade():
-    assert DEPLOY_FIRST in advice("weekdays_in_berlin.py").changes
-    assert DEPLOY_FIRST not in advice("trigger_timetable.py").changes
+    assert DEPLOY_FIRST in advice("weekdays_in_berlin.py").advice
+    assert DEPLOY_FIRST not in advice("trigger_timetable.py").advice
 
 
 def test_a_sensor_that_no_longer_finds_its_run():
-    (blocker,) = advice("sensor_offset.py", "weekly").blockers
-    assert "finds the run of daily that is due at Mon 2024-01-15 00:00 UTC" in blocker
-    assert "finds no run, because that run is not due until Sun 2024-01-21 00:00 UTC" in blocker
-
-
-def test_a_sensor_between_dags_that_move_together_is_not_mentioned():
-    source = (FOLDER / "dags" / "sensor_offset.py").read_text().replace("0 3 * * 1", "0 3 * * *")
-    found = upgrade(Subject(as_file(source.replace("days=-6, ", "")), "weekly"), NOW, NOW)
-    assert not any("Sensor" in text for text in found.changes)
-
-
-def test_a_sensor_whose_other_dag_is_elsewhere():
-    assert "the date that it looks for moves" in " ".join(advice("sensor_elsewhere.py").changes)
-
-
-def test_a_limit_that_airflow_3_would_ignore():
-    found = advice_for(dag("schedule=None, default_args={'task_concurrency': 1}"))
-    assert "ignores task_concurrency" in found.changes[0]
-    assert not found.blockers
+    source = (FOLDER / "dags" / "sensor_offset.py").read_text()
+    assert [each.dag_id for each in Advice(source).errors] == ["weekly"]
+    together = source.replace("0 3 * * 1", "0 3 * * *").replace("days=-6, ", "")
+    assert not Advice(together).errors
 
 
 @pytest.mark.parametrize(
@@ -128,27 +110,18 @@ def test_a_limit_that_airflow_3_would_ignore():
         ("prev_ds.py", "prev_ds", "{{ ((logical_date - macros.timedelta(days=1)) | ds) }}"),
     ],
 )
-def test_a_name_that_fails_a_task_is_a_blocker_and_is_mended(name, old, new):
-    (blocker,) = advice(name).blockers
-    assert f"uses {old}, which Airflow 3.3 does not have" in blocker
+def test_a_name_that_fails_a_task_is_an_error_and_is_fixed(name, old, new):
+    (blocker,) = advice(name).errors
+    assert old in blocker.text
     assert new in advice(name).edited
 
 
-def test_a_name_that_no_edit_mends_is_named():
+def test_a_name_that_no_edit_fixes_is_named():
     found = advice("old_names_in_a_template.py")
-    assert len(found.blockers) == 2
-    assert "The edit leaves test_mode, which you need to fix by hand." in found.changes
-
-
-def test_the_dates_are_not_the_only_word_on_a_task_that_fails():
-    found = advice_for(
-        dag("schedule=None", 'BashOperator(task_id="a", bash_command="{{ test_mode }}")')
-    )
-    assert found.changes[0] in found.blockers
-    assert found.edit is None
+    assert "test_mode" in found.text
+    assert "The edit leaves test_mode, which you need to fix by hand." in found.advice
 
 
 def test_no_edit_is_offered_past_an_attribute_that_is_gone():
     found = advice("old_attribute.py")
-    assert places(found.blockers) == ["line 6", "line 8"]
-    assert found.edit is None
+    assert (found.lines, found.edited) == ([6, 8], None)

@@ -7,7 +7,7 @@ import tokenize
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-RENAMES = "For plain renames of imports, use ruff: ruff check --preview --select AIR3 --fix"
+RENAMES = "For plain renames, use ruff: ruff check --select AIR3,F401 --fix --unsafe-fixes"
 
 
 def patch(edits: Mapping[Path, str], root: Path) -> bytes:

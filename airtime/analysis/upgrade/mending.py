@@ -14,8 +14,6 @@ from airtime.loading.source import DagFile
 from airtime.model.code import Template
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Use
-from airtime.timetables.interval import DataIntervals
-from airtime.timetables.ticks import Cron
 from airtime.versions import AIRFLOW_3 as NEW
 
 ARGUMENTS = {  # None for one that can simply go
@@ -184,23 +182,3 @@ def _key(node: ast.AST) -> ast.Constant | None:
         ):
             return key
     return None
-
-
-def with_old_dates(file: DagFile, call: int, old: Dag, new: Dag) -> DagFile:
-    """With what Airflow 2 assumed written out. `new` is the same DAG on Airflow 3."""
-    if old.restriction.catchup != new.restriction.catchup and old.timetable.periodic:
-        file = edits.with_argument(file, call, "catchup", str(old.restriction.catchup))
-    if not isinstance(old.timetable, DataIntervals) or isinstance(new.timetable, DataIntervals):
-        return file
-    step, written = old.timetable.step, edits.argument(file, call, *edits.SCHEDULE)
-    code = edits.source_of(file, written.value) if written else "timedelta(days=1)"
-    if not written:
-        file = edits.with_import(file, "datetime", "timedelta")
-    if isinstance(step, Cron) and (offset := step.zone.utcoffset(None)):
-        file = edits.with_import(file, "pendulum")
-        code += f", timezone=pendulum.FixedTimezone({offset.total_seconds():.0f})"
-    elif isinstance(step, Cron):
-        code += f', timezone="{step.zone}"'
-    name = f"{type(step).__name__}DataIntervalTimetable"
-    file = edits.with_import(file, "airflow.timetables.interval", name)
-    return edits.with_argument(file, call, "schedule", f"{name}({code})")

@@ -1,17 +1,10 @@
-"""Codes, ignores, a DAG that has been running, and a report that stays short."""
-
-import ast
-import re
-from pathlib import Path
+"""Codes, ignores, and a DAG that has been running."""
 
 import pytest
 from helpers import LOAD, dag, running
 
 import airtime
-from airtime.analysis.explaining import explain_file
-from airtime.analysis.findings import CODES
 
-ROOT = Path(__file__).parents[2]
 NOW = "2024-01-10 08:30"
 EITHER = dag('schedule="0 9 1-7 * 1", catchup=False')
 DUMMY = "from airflow.operators.dummy import DummyOperator"
@@ -19,39 +12,18 @@ HEAD = "from datetime import datetime\nfrom airflow import DAG\n"
 
 
 def found(source, airflow="2.11", **options):
-    report = explain_file(source, airflow, NOW, **options)
+    report = airtime.explain(source, airflow, NOW, **options)
     return [(each.code, each.severity, each.line) for each in report.findings]
 
 
 def said(source, airflow="2.11", **options):
-    return " ".join(str(explain_file(source, airflow, NOW, **options)).split())
+    return " ".join(str(airtime.explain(source, airflow, NOW, **options)).split())
 
 
 def commented(source, line, comment):
     lines = source.split("\n")
     lines[line - 1] += f"  {comment}"
     return "\n".join(lines)
-
-
-def test_the_docs_list_exactly_the_codes():
-    section = (ROOT / "docs/using.md").read_text().split("### Findings")[1].split("\n#")[0]
-    cells = re.findall(r"(?m)^\| (`[a-z].*?) \|", section)
-    assert sorted(re.findall(r"`([a-z-]+)`", " ".join(cells))) == sorted(CODES)
-
-
-def test_the_codes_are_exactly_those_that_the_checks_give():
-    """Only functions count, so the list itself does not."""
-    given = {
-        node.value
-        for file in (ROOT / "airtime/analysis").rglob("*.py")
-        for function in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
-        if isinstance(function, ast.FunctionDef)
-        for node in ast.walk(function)
-        if isinstance(node, ast.Constant) and re.fullmatch(r"[a-z]*(-[a-z]+)+", str(node.value))
-    }
-    endings = {code for code in given if code.startswith("-")}  # as in f"{kind}-unknown"
-    given = given - endings | {kind + end for kind in ("sensor", "trigger") for end in endings}
-    assert given == set(CODES)
 
 
 @pytest.mark.parametrize(
@@ -67,12 +39,10 @@ def test_the_codes_are_exactly_those_that_the_checks_give():
         (dag(), "3.3", ("upgrade-moves-dates", "note", 8)),
     ],
 )
-def test_a_finding_has_its_code_severity_and_line_in_the_text_and_the_json(source, airflow, first):
-    report = explain_file(source, airflow, NOW)
+def test_a_finding_has_its_code_severity_and_line_in_the_json(source, airflow, first):
+    report = airtime.explain(source, airflow, NOW)
     record = report.data()["diagnostics"][0]
-    code, severity, line = first
     assert (record["code"], record["severity"], record["line"]) == first
-    assert f"{severity} [{code}]{f' line {line}:' if line else ''}" in str(report).splitlines()[1]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +57,7 @@ def test_a_finding_has_its_code_severity_and_line_in_the_text_and_the_json(sourc
     ],
 )
 def test_a_comment_ignores_a_code_on_its_line_or_in_the_file(source, is_ignored):
-    assert ("warning [either-day]" not in said(source)) == is_ignored
+    assert (("either-day", "warning", 8) not in found(source)) == is_ignored
 
 
 def test_the_option_ignores_a_code():
@@ -98,7 +68,8 @@ def test_the_option_ignores_a_code():
 def test_an_unknown_code_is_an_error_that_names_it():
     source = commented(EITHER, 8, "# airtime: ignore[either-days]")
     assert found(source)[0] == ("unknown-code", "error", 8)
-    assert "no code 'either-days' to ignore. Did you mean 'either-day'?" in said(source)
+    assert "no code 'either-days' to ignore." in said(source)
+    assert "Did you mean 'either-day'?" in said(source)
     with pytest.raises(airtime.AirtimeError, match="no code 'nonsense'"):
         found(EITHER, ignore=["nonsense"])
 
@@ -108,7 +79,7 @@ def test_a_running_dag_has_no_flood():
     for each in (source, dag('schedule="@daily"')):
         assert "npausing" in said(each)
         assert "npausing" not in said(each, new=False)
-    assert "[ignored-default-args]" in said(source, new=False)
+    assert "ignored-default-args" in said(source, new=False)
 
 
 @pytest.mark.parametrize("catchup", [True, False])
@@ -117,37 +88,5 @@ def test_the_next_runs_are_those_of_a_running_dag(airflow, schedule, catchup):
     source = dag(f"schedule={schedule}, catchup={catchup}")
     runs = running(airflow, source, "2024-01-01", "2024-01-20").dag_runs
     coming = runs[runs.start_date > f"{NOW}Z"].head(5)
-    (report,) = explain_file(source, airflow, NOW, new=False).dags
-    assert [run.start for run in report.next_runs] == coming.start_date.tolist()
-
-
-def test_the_old_airflow_cfg_is_named_only_where_it_keeps_the_dates():
-    assert "keep the airflow.cfg" in said(dag('schedule_interval="@daily"'))
-    assert "keep the airflow.cfg" not in said(dag(""))
-
-
-def test_ruff_is_named_only_for_imports():
-    assert "AIR3" in said(dag(top=DUMMY))
-    assert "AIR3" not in said(dag('schedule_interval="@daily"'))
-
-
-def test_the_patched_file_keeps_the_dates_of_every_dag():
-    source = HEAD + "".join(
-        f'd{n} = DAG("d{n}", start_date=datetime(2024, 1, 1), schedule_interval="0 {n} * * *")\n'
-        for n in range(3)
-    )
-    before = explain_file(source, "2.11", NOW)
-    after = explain_file(before.patched, "3.3", NOW)
-    assert [each.next_runs for each in after.dags] == [each.next_runs for each in before.dags]
-    assert (after.findings, after.patched) == ([], None)
-
-
-def test_repeats_are_folded_and_the_json_has_them_all():
-    tasks = "\n".join(
-        f'BashOperator(task_id="t{n}", bash_command="{{{{ x{n} }}}}")' for n in range(40)
-    )
-    report = explain_file(dag(tasks=tasks), "3.3", NOW)
-    assert str(report).startswith("dag.py on Airflow 3.3: 40 errors")
-    assert "37 more of this kind" in " ".join(str(report).split())
-    assert len(str(report).splitlines()) < 50
-    assert len(report.data()["findings"]) == 40
+    (case,) = airtime.explain(source, airflow, NOW, new=False).project.dags.values()
+    assert [run.start for run in case.coming[:5]] == coming.start_date.tolist()

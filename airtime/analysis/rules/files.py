@@ -7,6 +7,7 @@ from airtime.analysis.project import Case, CheckedFile
 from airtime.analysis.rules.registry import Found, rule
 from airtime.loading.folder import might_hold_dags
 from airtime.simulation.remarks import passed_over
+from airtime.versions import VERSIONS
 
 
 @rule("import-error", "error")
@@ -20,24 +21,32 @@ def import_error(file: CheckedFile) -> Iterator[Found]:
     Instead:
         dag = DAG("sales", start_date=START, schedule="0 23 * * *")
     """
-    if (problem := file.loaded.problem) and problem.certain:
-        yield Found(problem.place, f"Import error on {file.version}. {problem.message}")
+    if not (own := file.loaded.problem) or not own.certain:
+        return
+    yield Found(own.place, f"Import error on {file.version}. {own.message}")
+    for version in () if file.project.named else VERSIONS:  # the user may have either
+        if (
+            (other := file.loaded_on(version).problem)
+            and other.certain
+            and other.place != own.place
+        ):
+            yield Found(other.place, f"Import error on {version}. {other.message}")
 
 
 @rule("doubtful-import", "warning")
 def doubtful_import(file: CheckedFile) -> Iterator[Found]:
     """The file probably has an import error, but airtime cannot be sure.
 
-    airtime does not have the code of providers, so it does not know all that they accept.
+    It depends on a value, or on the code of a package, that airtime does not have.
 
     Example:
-        from airflow.providers.http.operators.http import HttpOperator
-        with DAG("sales"):
-            HttpOperator(task_id="get", task_concurrency=1)
+        if Variable.get("region") == "north":
+            sales = DAG("sales", start_date=START, schedule_interval="@daily")
+        report = DAG("report")
     Instead:
-        from airflow.providers.http.operators.http import HttpOperator
-        with DAG("sales"):
-            HttpOperator(task_id="get", max_active_tis_per_dag=1)
+        if Variable.get("region") == "north":
+            sales = DAG("sales", start_date=START, schedule="@daily")
+        report = DAG("report")
     """
     yield from (Found(*doubt) for doubt in file.loaded.doubts)
 
@@ -92,6 +101,8 @@ def assumed_value(file: CheckedFile) -> Iterator[Found]:
     Instead, with --var cron=@hourly:
         dag = DAG("sales", start_date=START, schedule=Variable.get("cron", "@daily"))
     """
+    if (problem := file.loaded.problem) and not problem.certain:
+        return  # that is unknown-dates
     for each in file.loaded.assumptions:
         if each.decides:
             text = f"{each.sentence} That decides a schedule or which DAGs exist"

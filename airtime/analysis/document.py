@@ -23,6 +23,10 @@ class Heading(NamedTuple):
         return markup.tag("h4", self.text)
 
 
+class Summary(Heading):
+    """It comes last in a terminal, which ends at the bottom, and first on a page."""
+
+
 class Text(NamedTuple):
     text: str
     tone: str = ""  # "good", "bad" or "muted"
@@ -133,4 +137,5 @@ class Document(ABC):
         return "\n".join("".join(text for text, _ in line) for line in self.lines())
 
     def _repr_html_(self) -> str:
-        return markup.STYLE + markup.plain("".join(block.html() for block in self._shown()))
+        blocks = sorted(self._shown(), key=lambda block: not isinstance(block, Summary))
+        return markup.STYLE + markup.plain("".join(block.html() for block in blocks))

@@ -4,7 +4,8 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from airtime.analysis import answers
 from airtime.analysis.findings import SEVERITIES, Finding
@@ -19,6 +20,26 @@ from airtime.versions import AIRFLOW_3
 
 NEVER_CHECKED = "what the tasks do when they run"
 Json = dict[str, Any]
+
+
+class Offer(NamedTuple):
+    """What to do about the upgrade of one file."""
+
+    advice: list[str]
+    edit: str | None = None
+    patched: str | None = None
+    is_known: bool = True
+
+
+def offer(file: CheckedFile) -> Offer:
+    try:
+        upgrade = upgrade_of(file)
+        return Offer(upgrade.advice, upgrade.edit, upgrade.patched)
+    except Exception as error:  # one odd file must not take away the report on the others
+        said = file.project.secrets.cover_sentence(str(error))
+        return Offer(
+            [f"airtime could not work out what the upgrade changes: {said}"], is_known=False
+        )
 
 
 def problem(file: CheckedFile) -> str | None:
@@ -49,8 +70,9 @@ def _has_unknowns(file: CheckedFile) -> bool:
 
 def for_all(project: Project) -> list[str]:
     """What to do about the upgrade, if that is still to come."""
-    is_done = project.named and project.named.name == AIRFLOW_3.name
-    return [] if is_done else settings.for_all(map(upgrade_of, project.files))
+    if project.named and project.named.name == AIRFLOW_3.name:
+        return []
+    return settings.for_all(upgrade_of(file) for file in project.files if offer(file).is_known)
 
 
 def assumed_by_file(project: Project) -> list[str]:
@@ -67,16 +89,12 @@ def of_project(project: Project, findings: Sequence[Finding]) -> Json:
     left = not_checked(project, findings)
     if project.is_one_file:
         return _of_file(project.files[0], findings, shared) | {"not_checked": left}
-    own: dict[CheckedFile | None, list[Finding]] = defaultdict(list)
-    by_path = {file.path: file for file in project.files}
-    for found in findings:
-        case = project.dags.get(found.dag_id or "")
-        own[by_path.get(found.file, case and case.file)].append(found)
+    own = _by_file(project, findings)
     return {
         "folder": project.root and str(project.root),
         "airflow": project.version.name,
         "now": _iso(project.now, UTC),
-        "dags": _rows({file: own[file] for file in project.files}),
+        "dags": _rows(own),
         "for_all": for_all(project),
         "diagnostics": [_diagnostic(project, found) for found in findings],
         "files": [_of_file(file, own[file], shared) for file in project.files],
@@ -86,12 +104,29 @@ def of_project(project: Project, findings: Sequence[Finding]) -> Json:
     }
 
 
+def _by_file(project: Project, findings: Sequence[Finding]) -> dict[CheckedFile, list[Finding]]:
+    """One finding, such as at a line of a shared module, can affect several files."""
+    files = defaultdict(set)
+    for file in project.files:
+        for name in (file.name, *(case.dag.dag_id for case in file.dags)):
+            files[name].add(file)
+    own: dict[CheckedFile, list[Finding]] = {file: [] for file in project.files}
+    for found in findings:
+        for file in set().union(*(files[name] for name in found.affects)):
+            own[file].append(found)
+    return own
+
+
+def _is_about(found: Finding, dag_id: str) -> bool:
+    return found.dag_id is None or dag_id in found.affects
+
+
 def _rows(findings: dict[CheckedFile, list[Finding]]) -> list[Json]:
     """One for each DAG, and for each file whose DAGs are not known. The worst come first."""
     ranked = []
     for file, in_file in findings.items():
         for name in [case.dag.dag_id for case in file.dags] or [""]:
-            own = [found for found in in_file if found.dag_id in (name, None)]
+            own = [found for found in in_file if _is_about(found, name)]
             counts = Counter(found.severity for found in own)
             row = {
                 "dag_id": name or None,
@@ -105,7 +140,7 @@ def _rows(findings: dict[CheckedFile, list[Finding]]) -> list[Json]:
 
 def _diagnostic(project: Project, found: Finding) -> Json:
     name = next((file.name for file in project.read if file.path == found.file), found.file)
-    if name == found.file and project.root and os.path.isfile(name):  # noqa: PTH113
+    if name == found.file and project.root and Path(name).is_file():
         name = os.path.relpath(name, project.root).replace(os.sep, "/")
     return found._asdict() | {"file": name, "path": found.file}
 
@@ -117,7 +152,7 @@ def _of_file(file: CheckedFile, findings: Sequence[Finding], shared: list[str]) 
         "now": _iso(file.project.now, UTC),
         "problem": problem(file),
         "diagnostics": [_diagnostic(file.project, found) for found in findings],
-        "patched": upgrade_of(file).patched,
+        "patched": offer(file).patched,
         "not_carried_out": [note._asdict() for note in file.loaded.not_carried_out],
         "dags": [_of_dag(case, findings) for case in file.dags],
         "assumptions": [*shared, *answers.file_assumptions(file)],
@@ -125,12 +160,12 @@ def _of_file(file: CheckedFile, findings: Sequence[Finding], shared: list[str]) 
 
 
 def _of_dag(case: Case, findings: Sequence[Finding]) -> Json:
-    dag, upgrade = case.dag, upgrade_of(case.file)
+    dag, upgrade = case.dag, offer(case.file)
     schedule, next_runs, no_more_runs, backlog, at = answers.answer(case)
     changes = [
         found.sentence
         for found in findings
-        if found.code.startswith("upgrade-") and found.dag_id in (dag.dag_id, None)
+        if found.code.startswith("upgrade-") and _is_about(found, dag.dag_id)
     ]
     return {
         "dag_id": dag.dag_id,

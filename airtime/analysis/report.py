@@ -10,12 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from airtime.analysis import answers, facts
-from airtime.analysis.document import Block, Diagnostic, Diff, Document, Heading, Items, Table, Text
+from airtime.analysis.document import (
+    Block,
+    Diagnostic,
+    Diff,
+    Document,
+    Heading,
+    Items,
+    Summary,
+    Table,
+    Text,
+)
 from airtime.analysis.findings import SEVERITIES, Finding
 from airtime.analysis.folder.patch import patch
 from airtime.analysis.project import Case, CheckedFile, Project, some
 from airtime.analysis.rules import RULES, coverage
-from airtime.analysis.upgrade.outcome import upgrade_of
 from airtime.common import words
 from airtime.timetables.base import Interval
 from airtime.versions import AIRFLOW_2, AIRFLOW_3
@@ -49,14 +58,14 @@ class Report(Document):
     @property
     def patched(self) -> str | None:
         """The one file's whole text after the upgrade's edit. For a folder, see `patch`."""
-        return upgrade_of(self.project.files[0]).patched if self.project.is_one_file else None
+        return facts.offer(self.project.files[0]).patched if self.project.is_one_file else None
 
     def patch(self) -> bytes:
         """The upgrade's edits to the files on disk, for `git apply`."""
         edits = {
             path: text
             for file in self.project.files
-            if (path := file.file.path) and path.is_file() and (text := upgrade_of(file).patched)
+            if (path := file.file.path) and path.is_file() and (text := facts.offer(file).patched)
         }
         return patch(edits, self.project.root or Path())
 
@@ -96,7 +105,7 @@ class Report(Document):
                 assumed.append(f"For what is assumed of each file, {ASK_FOR_NOTES}.")
         yield Heading("Assumptions")
         yield Items([f"It is {words.stamp(project.now)}.", *assumed])
-        yield Heading(self.summary)
+        yield Summary(self.summary)
 
     def diagnostics(self) -> Iterator[Diagnostic]:
         for found in self._in_full:
@@ -192,20 +201,21 @@ def _span(interval: Interval, zone: tzinfo) -> str:
 
 
 def _about_one_file(file: CheckedFile) -> Iterator[Block]:
+    left_out = "Calls that were not carried out. Airflow makes them each time that it parses."
+    yield from _section(left_out, file.loaded.not_carried_out)
+    if not file.dags:
+        return
     unknown = [note for case in file.dags for note in case.dag.unknown_tasks]
     yield from _section("Its tasks are unknown. The dates above do not depend on them.", unknown)
-    upgrade = upgrade_of(file)
-    if upgrade.advice or upgrade.edit:
+    upgrade = facts.offer(file)
+    if file.loaded_on(AIRFLOW_2).defined and (upgrade.advice or upgrade.edit):
         yield Heading(f"From {AIRFLOW_2} to {AIRFLOW_3.name}")
         yield Items(upgrade.advice)
     if upgrade.edit:
         yield Text(f"With this edit, {AIRFLOW_3} gives the dates that {AIRFLOW_2.name} does:")
         yield Diff(upgrade.edit)
-    left_out = "Calls that were not carried out. Airflow makes them each time that it parses."
-    yield from _section(left_out, file.loaded.not_carried_out)
-    if file.dags:
-        checked = dict.fromkeys(each for case in file.dags for each in coverage.checked(case))
-        unchecked = dict.fromkeys(each for case in file.dags for each in coverage.unchecked(case))
-        yield Heading("What was checked")
-        yield Text(f"Checked: {'; '.join(checked)}.")
-        yield Text(f"Not checked: {'; '.join([*unchecked, facts.NEVER_CHECKED])}.")
+    checked = dict.fromkeys(each for case in file.dags for each in coverage.checked(case))
+    unchecked = dict.fromkeys(each for case in file.dags for each in coverage.unchecked(case))
+    yield Heading("What was checked")
+    yield Text(f"Checked: {'; '.join(checked)}.")
+    yield Text(f"Not checked: {'; '.join([*unchecked, facts.NEVER_CHECKED])}.")

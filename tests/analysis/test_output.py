@@ -73,7 +73,7 @@ def test_a_healthy_folder_gets_a_short_report_and_the_rest_on_request(run):
     assert len(short.splitlines()) < 20
     assert "12 DAGs in 12 files" in short
     assert "Sat 2024-03-02 00:00" not in short
-    assert run("explain dags --notes")[1].count("Sat 2024-03-02 00:00") == 12
+    assert run("explain dags --notes")[1].count("Sat 2024-03-02 00:00 UTC  It runs") == 12
 
 
 def test_notes_are_shown_once_or_on_request():
@@ -105,7 +105,9 @@ def test_users_text_stays_text(capsys):
     assert not re.search(r"(?m)^\s*::", out)
     assert MARKUP not in report._repr_html_()
     first, _ = annotations(report)
-    assert first.startswith("::error file=a%2Cb%3A 1%25.py,line=1,title=airtime (broken-template)::")
+    assert first.startswith(
+        "::error file=a%2Cb%3A 1%25.py,line=1,title=airtime (broken-template)::"
+    )
     assert r"100%25[/] :smile: \x1b[2J%0A::error::made up" in first
     assert "\n" not in first
 
@@ -124,6 +126,17 @@ def test_github_gets_paths_from_the_working_folder_and_json_both_kinds(run):
     assert out.startswith("::error file=dags/a.py,line=")
     found = json.loads(run("explain dags --output-format json")[1])["diagnostics"][0]
     assert (found["file"], found["path"]) == ("a.py", "dags/a.py")
+
+
+def test_a_finding_in_a_shared_module_is_shown_once_and_counts_for_each_dag(run):
+    top = "from airflow.operators.bash import BashOperator\n"
+    tools = top + "def load():\n    " + LOAD.replace("ds", "dss")
+    user = dag(tasks="tools.load()", top="import tools")
+    _, out = run("explain dags", tools=tools, a=user, b=user, c=SOUND)
+    assert out.startswith("dags/tools.py:3: broken-template")
+    assert out.count("    | BashOperator(") == 1
+    rows = json.loads(run("explain dags --json")[1])["dags"]
+    assert [row["dag_id"] for row in rows if row["worst"] == "error"] == ["a", "b"]
 
 
 def test_the_manual_names_every_key_of_the_json(run):

@@ -21,12 +21,12 @@ def said(source, airflow=None, now=NOW, **options):
 
 
 def first_finding(source, airflow=None):
-    return said(source, airflow).split(" ! ")[1]
+    return str(airtime.explain(source, airflow, NOW)).splitlines()[0]
 
 
 def test_a_sound_file_is_told_so():
-    assert "No traps found" in said(dag("schedule=None", LOAD.replace("{{ ds }}", "all")))
-    assert said(dag()).startswith("dag.py on Airflow 3.3: 1 warning. ")
+    assert "No findings (1 DAG" in said(dag("schedule=None", LOAD.replace("{{ ds }}", "all")))
+    assert "No findings" not in said(dag())
 
 
 def test_a_run_that_starts_at_its_date_has_no_lag():
@@ -38,7 +38,7 @@ def test_a_run_that_starts_at_its_date_has_no_lag():
 def test_not_loading_on_3_comes_first(airflow):
     source = dag(top=DUMMY)
     assert "Airflow 3.3" in first_finding(source, airflow)
-    assert "No traps found" not in said(source, airflow)
+    assert "No findings" not in said(source, airflow)
 
 
 @pytest.mark.parametrize("airflow", [None, "2.11", "3.3"])
@@ -53,13 +53,13 @@ def test_a_task_that_fails_comes_before_a_warning():
     source = dag('schedule="@daily"', LOAD.replace("ds", "dss"))
     report = airtime.explain(source, "2.11", NOW).data()
     assert "dss" in first_finding(source, "2.11")
-    assert "catchup is not set" in report["findings"][-1]
+    assert "catchup is not set" in " ".join(each["text"] for each in report["diagnostics"][1:])
 
 
 def test_a_task_that_will_fail_on_3_is_no_all_clear_on_2():
     source = dag(tasks=LOAD.replace("ds", "next_ds"))
     assert "next_ds" in first_finding(source, "2.11")
-    assert "No traps found" not in said(source, "2.11")
+    assert "No findings" not in said(source, "2.11")
 
 
 def test_the_report_says_what_was_checked_and_what_was_not():
@@ -70,7 +70,7 @@ def test_the_report_says_what_was_checked_and_what_was_not():
 
 def test_an_error_on_2_is_no_news_for_a_file_that_loads_on_3():
     report = airtime.explain(dag(top="from airflow.sdk import task"), "3.3", NOW)
-    assert report.data()["findings"] == []
+    assert report.findings == []
 
 
 def test_a_run_that_moves_away_is_never_called_due():

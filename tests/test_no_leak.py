@@ -5,6 +5,7 @@ import json
 import random
 import string
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import ipywidgets
@@ -229,19 +230,48 @@ def test_hide_finds_the_parts_of_a_value_in_nested_data():
 
 
 def test_the_form_and_the_explorer_show_no_value():
-    def texts(widget):
-        is_output = not isinstance(widget, ipywidgets.Textarea)
-        yield str(getattr(widget, "value", "")) if is_output else ""
+    def parts(widget):
+        yield widget
         for child in getattr(widget, "children", ()):
-            yield from texts(child)
+            yield from parts(child)
+
+    def texts(widget):
+        return [str(getattr(part, "value", "")) for part in parts(widget) if part is not box]
 
     for use in (USES[0], {"task": "BashOperator(task_id='t', bash_command=v + ' {{ ds }}')"}):
         source = FILE.format(value=VALUES[2], **PLAIN | use)
         form = Paste()
+        box = form.variables
+        buttons = [each for each in parts(form) if isinstance(each, ipywidgets.Button)]
         for typed in (f"a={MARKER}", f"a:{MARKER}"):
             form.text.value, form.variables.value = source, typed
-            form.go.click()
+            buttons[0].click()
             said = "\n".join(texts(form))
             assert "NAME=value" in said if ":" in typed else "&lt;" in said
             assert not leaks(said)
-        assert not leaks("\n".join(texts(airtime.explore(source, variables=VARIABLES))))
+        try:
+            said = "\n".join(texts(airtime.explore(source, variables=VARIABLES)))
+        except AirtimeError as error:
+            said = str(error)
+        assert not leaks(said)
+
+
+@pytest.mark.parametrize("schedule", ["v", "f'{v[:2]} 6 * * *'", "'0 6 * * *', description=v"])
+def test_a_patch_never_has_a_value(schedule):
+    use = {
+        "dag": f"schedule={schedule}",
+        "task": "BashOperator(task_id='t', bash_command='load {{ ds }}')",
+    }
+    source = FILE.format(value="Variable.get('cron')", **PLAIN | use)
+    report = airtime.explain(source, "2.11", NOW, variables={"cron": "47 5 * * *"})
+    assert "47" not in (report.patched or "")
+    assert report.patched or "description" not in schedule
+
+
+@pytest.mark.parametrize("name", ["leak_default_args_str.py", "leak_exists.py"])
+def test_a_variables_file_stays_out_of_the_report(name, capsys):
+    folder = Path(__file__).parent / "dag_files" / "secrets"
+    cli.main(["explain", str(folder / name), "--notes", "--variables", str(folder / "vars.json")])
+    said = capsys.readouterr().out
+    assert "<cfg>" in said
+    assert "SECRET" not in said

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from airtime import Simulation, options, versions
+from airtime import Simulation, explain, options, versions
 from airtime.common.errors import AirtimeError
 from airtime.versions import version_named
 
@@ -96,3 +96,19 @@ with DAG("d", schedule="@daily", start_date=datetime(2024, 1, 1), catchup=False)
     sim.unpause("d")
     sim.run_until("2024-01-10 09:00")
     assert sim.task_instances.state.tolist() == [state]
+
+
+@pytest.mark.parametrize("lookup", ["conf.get('my', 'hour')", "os.environ['AIRFLOW__MY__HOUR']"])
+@pytest.mark.parametrize(
+    "given", [{"config": {"my.hour": 7}}, {"variables": {"AIRFLOW__MY__HOUR": "7"}}]
+)
+def test_a_file_reads_a_setting_that_is_not_simulated(lookup, given):
+    source = f"""
+import os, datetime
+from airflow import DAG
+from airflow.configuration import conf
+dag = DAG("d", schedule="0 " + {lookup} + " * * *", start_date=datetime.datetime(2024, 1, 1))
+"""
+    data = explain(source, "3.3", "2024-03-01", **given).data()
+    assert data["dags"][0]["next_runs"][0]["start"].endswith("T07:00:00+00:00")
+    assert "This setting is not simulated: my.hour." in data["assumptions"]

@@ -84,7 +84,7 @@ def test_why_at_a_time(at, started, said):
     ("version", "source", "line", "effect"),
     [
         ("2.11", dag(start="datetime.now()"), 8, "No run ever starts"),
-        ("3.3", dag(start="datetime.now()"), 8, "Runs do start"),
+        ("3.3", dag(start="datetime.now()"), 8, "which dates get a run"),
         (
             "2.11",
             dag('schedule="@daily", default_args=ARGS', top='ARGS = {"catchup": False}'),
@@ -123,7 +123,7 @@ def test_why_at_a_time(at, started, said):
             "2.11",
             dag('schedule="30 2 * * *", catchup=False', start=BERLIN),
             8,
-            "On 2024-03-31 no run starts at 02:30",
+            "2024-03-31, and no run starts at 02:30",
         ),
         (
             "2.11",

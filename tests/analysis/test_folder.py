@@ -229,8 +229,8 @@ def test_what_is_unknown_about_one_dag_leaves_the_check_of_another():
         for given in (root, [root / "check.py", root / "pull.py"])
     )
     assert together == without
-    assert together[0].code == "sensor-date-never"
-    assert "2024-03-04" in together[0].text
+    (never,) = (found for found in together if found.code == "sensor-date-never")
+    assert "The run dated Mon 2024-03-04" in never.text
 
 
 def test_nothing_is_called_missing_from_a_part_of_the_dags_folder(folder):

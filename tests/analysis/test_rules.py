@@ -135,8 +135,8 @@ def test_a_line_that_many_dags_and_tasks_share_gives_one_finding(check):
         "        BashOperator(task_id=f't{n}', bash_command='{{ dss }}')"
     )
     users = "".join(
-        f"# file: {name}.py\nfrom lib.make import tasks\nwith DAG('{name}', schedule=None): tasks()\n"
-        for name in "ab"
+        f"# file: {n}.py\nfrom lib.make import tasks\nwith DAG('{n}', schedule=None): tasks()\n"
+        for n in "ab"
     )
     (found,) = check(users + helper)
     assert (found.file, found.line, found.code) == ("dags/lib/make.py", 10, "broken-template")

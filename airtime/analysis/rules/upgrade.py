@@ -55,7 +55,7 @@ def upgrade_import_error(file: CheckedFile) -> Iterator[Found]:
             f"{AIRFLOW_3} has renamed or removed {some(names)}." if names[1:] else found[0].message
         )
         command = f"{RUFF} {shlex.quote(shown_path(file, name))}"
-        fix = f"When you upgrade, run `{command}`, and edit by hand what it still lists."
+        fix = f"When you upgrade, run `{command}`. Check its edits, and do the rest by hand."
         yield Found(found[0].place, f"It will not load after the upgrade. {what}", fix)
     if hidden := upgrade_of(file).hidden:
         yield Found(hidden.place, f"It will not load after the upgrade. {hidden.message}")

@@ -73,8 +73,11 @@ def file_named(subject: Subject, name: str, folders: Iterable[str] = ()) -> DagF
     if not name:
         return subject.file
     above = subject.file.path.parents if subject.file.path else ()
-    homes = [*folders, *(each / inner for each in above for inner in ("", "plugins", "config"))]
-    paths = (Path(home, name) for home in (*homes, *subject.path))
+    homes = [
+        *map(Path, folders),
+        *(each / inner for each in above for inner in ("", "plugins", "config")),
+    ]
+    paths = (home / name for home in (*homes, *map(Path, subject.path)))
     on_disk = (source.read(path) for path in paths if path.is_file())
     return next((file for file in subject.others if file.name == name), None) or next(on_disk, None)
 

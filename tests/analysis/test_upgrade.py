@@ -98,9 +98,10 @@ def test_a_timetable_is_to_be_deployed_before_the_upgrade():
 
 def test_a_sensor_that_no_longer_finds_its_run():
     source = (FOLDER / "dags" / "sensor_offset.py").read_text()
-    assert [each.dag_id for each in Advice(source).errors] == ["weekly"]
     together = source.replace("0 3 * * 1", "0 3 * * *").replace("days=-6, ", "")
-    assert not Advice(together).errors
+    for text, dag_ids in ((source, ["weekly"]), (together, [])):
+        found = explain(text, "2.11", NOW).findings
+        assert [each.dag_id for each in found if "sensor" in each.code] == dag_ids
 
 
 @pytest.mark.parametrize(

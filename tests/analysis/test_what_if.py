@@ -158,6 +158,14 @@ def test_what_may_differ_elsewhere_is_left_with_a_reason(source):
     assert "airtime found no edit" in upgrade.advice[-1]
 
 
+def test_a_time_zone_from_the_settings_is_not_written_into_the_file():
+    naive = dag(top="from datetime import datetime").replace(
+        'pendulum.datetime(2024, 1, 1, tz="UTC")', "datetime(2024, 1, 1)"
+    )
+    assert WRAPPED in checked(naive)[0].patched
+    assert checked(naive, config={"core.default_timezone": "Asia/Tokyo"})[0].patched is None
+
+
 def test_a_supplied_value_in_a_command_is_not_shown():
     task = "BashOperator(task_id='t', bash_command=Variable.get('pw').upper()[1:] + ' {{ ds }}')"
     secret = {"pw": "hunter3secret"}

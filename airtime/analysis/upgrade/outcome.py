@@ -137,6 +137,8 @@ class Upgrade:
             stuck = f"It has no next run on {OLD}, so there are no dates to keep."
             return Patch(None, [stuck if all(each.is_stuck for each in dags) else KEEPS_ITS_DATES])
 
+        if self._has_a_supplied_zone(file):
+            return Patch(None, ["airtime found no edit that leaves out the supplied time zone."])
         loaded = self._read(file, NEW)
         for each in dags:
             dag = loaded.defined.get(each.before.dag_id)
@@ -149,8 +151,7 @@ class Upgrade:
 
     def _edited(self, dags: list[DagUpgrade]) -> tuple[DagFile, list[str]]:
         """With a sentence for each schedule that is left as it is."""
-        file, not_kept, project = self._respelt[0], [], self._file.project
-        supplied = [*project.variables.values(), *project.config.values()]
+        file, not_kept = self._respelt[0], []
         pairs = [(each.before, each.after, each.is_stuck) for each in dags if each.after]
         file = mending.with_new_names(
             file, [replace(new, timetable=old.timetable) for old, new, _ in pairs]
@@ -168,10 +169,18 @@ class Upgrade:
                 if schedules.loses_catchup(old, new):
                     file = edits.with_argument(file, call, "catchup", "True")
                 if schedules.loses_intervals(old, new):
-                    file = schedules.with_intervals(file, call, old, supplied)
+                    file = schedules.with_intervals(file, call, old)
             except schedules.NoEdit as why:
                 not_kept.append(f"airtime does not edit the schedule of {old.dag_id}: {why}.")
         return file, not_kept
+
+    def _has_a_supplied_zone(self, edited: DagFile) -> bool:
+        """Of all that an edit writes, only a time zone comes from a DAG and not from its text."""
+        project, before = self._file.project, self._file.file.text
+        zones = {str(dag.zone) for dag in self._old.defined.values()} - {"UTC"}
+        added = [zone for zone in zones if zone in edited.text and zone not in before]
+        supplied = str([*project.variables.values(), *project.config.values()]).lower()
+        return any(zone.lower() in supplied for zone in added)
 
     def _about_the_edit(
         self, file: DagFile, loaded: Loaded, dags: list[DagUpgrade]

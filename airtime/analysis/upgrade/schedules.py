@@ -6,7 +6,7 @@ another environment, and a timetable would reject that.
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from airtime.common.errors import AirtimeError
 from airtime.loading import edits
@@ -31,14 +31,14 @@ def loses_catchup(old: Dag, new: Dag) -> bool:
     return old.timetable.periodic and old.restriction.catchup > new.restriction.catchup
 
 
-def with_intervals(file: DagFile, call: int, old: Dag, supplied: Iterable[object]) -> DagFile:
+def with_intervals(file: DagFile, call: int, old: Dag) -> DagFile:
     """The schedule of that DAG(...), in the timetable that Airflow 2 made of it."""
     assert isinstance(old.timetable, DataIntervals)
     step, written = old.timetable.step, edits.argument(file, call, *edits.SCHEDULE)
     kind = type(step).__name__
     name, zone = f"{kind}DataIntervalTimetable", ""
     if isinstance(step, Cron):
-        zone = f", timezone={_zone(file, call, step, supplied)}"
+        zone = f", timezone={_zone(file, call, step)}"
     if written:
         nodes = _to_wrap(file, written.value, kind)
         file = edits.rewrite(
@@ -116,16 +116,14 @@ def _kind(node: ast.expr) -> str | None:
     return None
 
 
-def _zone(file: DagFile, call: int, cron: Cron, supplied: Iterable[object]) -> str:
+def _zone(file: DagFile, call: int, cron: Cron) -> str:
     """As code. It is that of the start_date, which may come from outside the file."""
     own = edits.argument(file, call, "start_date")
     starts = [own.value] if own else edits.shared(file, "start_date")
-    name = str(cron.zone)
-    is_supplied = name != "UTC" and any(name.lower() in str(each).lower() for each in supplied)
-    if is_supplied or any(_is_looked_up(file, start) for start in starts):
+    if any(_is_looked_up(file, start) for start in starts):
         raise NoEdit("its time zone may be another one in another environment")
     offset = cron.zone.utcoffset(None)
-    return f"pendulum.FixedTimezone({offset.total_seconds():.0f})" if offset else f'"{name}"'
+    return f"pendulum.FixedTimezone({offset.total_seconds():.0f})" if offset else f'"{cron.zone}"'
 
 
 def _is_looked_up(file: DagFile, node: ast.expr, seen: frozenset[str] = frozenset()) -> bool:

@@ -13,6 +13,7 @@ from airtime.loading.source import DagFile, package_folder
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Loaded
 from airtime.model.rows import DagRow
+from airtime.options import settings_from
 from airtime.simulation.door import Simulation
 from airtime.simulation.state import ReadOnly
 from airtime.versions import Version, version_named
@@ -50,7 +51,8 @@ class Subject:
 
     def folder(self, version: Version) -> Folder:
         """One answer takes many forecasts, so they share what was read, and read it silently."""
-        folder = Folder(version_named(version.name, self.config), self.variables or {}, self.memory)
+        config, _ = settings_from(self.config, self.variables)
+        folder = Folder(version_named(version.name, config), self.variables or {}, self.memory)
         folder.may_print = False
         for file in self._files():
             folder.save(file, file)

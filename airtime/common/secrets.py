@@ -21,11 +21,12 @@ from airtime.common.words import MARK_SIGN
 WORD = r"[^\W_]+"
 TIME = r"\d\d:?\d\d(?::?\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 DATE = rf"(?:19|20)\d\d-?(?:0\d|1[0-2])-?[0-3]\d(?:[T ]{TIME})?"
+ZONE = r"(?:Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific|US)/[A-Z][\w/+-]+"
 # A schedule, a date or a time zone.
 PUBLIC = re.compile(
     rf"{DATE}|@(once|continuous|hourly|daily|weekly|monthly|quarterly|yearly)"
     r"|[\d*/,-]+( +([\d*/,?#L-]|[A-Za-z]{3}\b)+){4,5}"
-    r"|(Africa|America|Asia|Atlantic|Australia|Etc|Europe|Indian|Pacific|US)/[\w/+-]+"
+    rf"|{ZONE}"
 )
 SENSITIVE = re.compile("pass|pwd|secret|token|key|auth|credential|conn", re.IGNORECASE)
 STAND_IN = f"{MARK_SIGN}⟨[^⟨⟩]*⟩"  # its name was covered when it was made
@@ -107,6 +108,10 @@ class Secrets:
         """In quotes, a word that is short or that is in a value is taken to be from that value."""
         word, before = found[0].lower(), found.string[max(0, found.start() - 6) : found.start()]
         is_quoted = bool(re.search(r"(?<!\w)['\"]$", before))
+        if re.fullmatch(r"\d\d?(st|nd|rd|th)", word):
+            return True
+        if re.search(r"\d:\d\d $", before) and re.fullmatch("[A-Z]{2,4}T", found[0]):
+            return True  # a time zone, such as CET
         if len(word) <= 2:
             return not is_quoted
         if word in self._supplied_words and (is_quoted or len(word) > 6):
@@ -147,7 +152,7 @@ class Secrets:
     def _pieces(self) -> re.Pattern[str]:
         """What `cover` takes a text apart into. A name that is already in place stays."""
         names = "|".join(re.escape(f"<{name}>") for name in {"a supplied value", *self._supplied})
-        kept = rf"{names}|<may be from [^<>]*>|{STAND_IN}|{DATE}(?![^\W_])|\\[nt]"
+        kept = rf"{names}|<may be from [^<>]*>|{STAND_IN}|{ZONE}|{DATE}(?![^\W_])|\\[nt]"
         values = _any_of(
             part for part in self._parts if not (PUBLIC.fullmatch(part) or self._is_written(part))
         )

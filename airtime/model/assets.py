@@ -1,7 +1,7 @@
 """Assets (on Airflow 2, datasets), and the conditions on them that a DAG can wait for."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -10,9 +10,10 @@ class Asset:
 
     name: str | None  # None in a reference by URI
     uri: str | None  # None in a reference by name
+    shown: str | None = field(default=None, compare=False)  # where the URI may hold a password
 
     def __str__(self) -> str:
-        return self.uri or self.name or ""
+        return self.shown or self.uri or self.name or ""
 
     def assets(self) -> Iterator["Asset"]:
         yield self

@@ -35,13 +35,13 @@ class Asset(BaseAsset):
         self.uri = _normalised(name if uri is None else uri)
         self.extra = options.get("extra")
         if not mark_in([self.name, self.uri]) and not options.get("watchers"):
-            self._airtime = model.Asset(str(self.name), self.uri)
+            self._airtime = _asset(str(self.name), self.uri)
 
     @staticmethod
     def ref(*, name: Any = None, uri: Any = None) -> BaseAsset:
         reference = BaseAsset()
         if not mark_in([name, uri]):
-            reference._airtime = model.Asset(name, uri)
+            reference._airtime = _asset(name, uri)
         return reference
 
 
@@ -70,6 +70,12 @@ class AssetAll(BaseAsset):
 
 class AssetAny(AssetAll):
     needs_all = False
+
+
+def _asset(name: str | None, uri: str | None) -> model.Asset:
+    """A URI is an id, and so it may be shown. Its login or its query may not."""
+    has_more = isinstance(uri, str) and ("@" in uri or "?" in uri)
+    return model.Asset(name, uri, current().secrets.cover(uri) if uri and has_more else None)
 
 
 def condition_of(value: Any) -> model.Condition | None:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from airtime.loading.flow.reach import Line
+from airtime.loading.flow.reach import Line, reach_of
 from airtime.loading.parse import Choice, Parse
 from airtime.loading.unknown import Undecidable, can_be_supplied, name_and_place
 from airtime.model.loaded import Assumption
+from airtime.model.window import ALWAYS, Window
 
 
 def assumptions(parse: Parse) -> tuple[Assumption, ...]:
@@ -47,6 +48,12 @@ def known_dags(parse: Parse, dags: list[Any]) -> list[Any]:
             if choice.dag in (None, dag):
                 dag._airtime.doubt_tasks(choice.stand_in)
     return dags
+
+
+def holds_during(parse: Parse) -> Window:
+    """A file need not be read again for a clock whose value it never uses."""
+    used = (not site or reach_of(parse.texts, site).matters for site in parse.clock_sites)
+    return parse.holds_during if any(used) else ALWAYS
 
 
 def behind(parse: Parse, places: set[str], message: str) -> list[Choice]:

@@ -22,6 +22,7 @@ from airtime.loading.standins.timetables import AirflowPlugin
 from airtime.loading.unknown import Undecidable, name_and_place
 from airtime.model.definitions import Note
 from airtime.model.loaded import Loaded, Problem
+from airtime.model.window import ALWAYS
 from airtime.versions import Version
 
 MAX_ATTEMPTS = 40
@@ -40,7 +41,7 @@ class Loader:
     def load(self, now: datetime) -> Loaded:
         """If the file reads the clock, a look far ahead shows whether its start_date moves."""
         loaded = self._past_own_choices(now)
-        if not loaded.read_clock or self.is_endless:
+        if loaded.holds_during == ALWAYS or self.is_endless:
             return loaded
         printed, later = self.printed, self._once(now + MUCH_LATER)[0]
         self.printed = printed
@@ -104,7 +105,7 @@ class Loader:
                 uses=tuple(parse.uses),
                 secrets=parse.secrets,
                 read_clock=parse.read_clock,
-                holds_during=parse.holds_during,
+                holds_during=parse.holds_during if loaded.problem else assuming.holds_during(parse),
             )
         self.printed = words.printable(parse.secrets.cover("".join(parse.printed)))
         return loaded, causes, is_refusal

@@ -58,6 +58,7 @@ class Parse:
     supplied: dict[str, Any] = field(default_factory=dict)  # the values that it has read
     read_clock: str | None = None  # the place that did
     holds_during: Window = ALWAYS  # the times at which the clock gives it the same values
+    clock_sites: set[Site] = field(default_factory=set)
     slept: timedelta = timedelta()
     has_stand_ins: bool = False
     last_result: str | None = None  # the latest stand-in that a call or a lookup gave

@@ -13,10 +13,7 @@ from airtime.loading.sandbox.pythons import python_for, wording
 from airtime.loading.unknown import Undecidable, mark_in
 from airtime.model.loaded import Problem
 
-SUPPLY = (
-    "Supply it with variables={'NAME': 'value'}, in the form's Variables box, or in a terminal "
-    "with --var NAME=value or --variables FILE."
-)
+SUPPLY = "Supply it with --var NAME=value, or with variables= in Python."
 REFUSALS = (AirtimeError, ImportError, NoSuchAttribute)  # their messages stand alone
 NO_SUCH_ZONE = ("InvalidTimezone", "ZoneInfoNotFoundError", "UnknownTimeZoneError")
 

@@ -245,3 +245,20 @@ def test_a_text_is_read_once_whatever_else_is_deployed(monkeypatch):
     assert len(names) == 1
     edited = helper.replace("@daily", "0 2 * * *")
     assert schedule(read(text, others=[edited], memory=memory)) == "0 2 * * *"
+
+
+@pytest.mark.parametrize(
+    ("use", "is_read_again"),
+    [
+        ("", False),
+        ("LATER = NOW + timedelta(1)", False),
+        ("def f(): return NOW\nBashOperator(task_id='a', bash_command=f'{f()}')", True),
+        ("a = BashOperator(task_id='a', bash_command='')\na.bash_command = str(NOW)", True),
+        ("class T:\n    def next_dagrun_info(self): return NOW", True),
+        ("from airflow.decorators import task\n@task\ndef f(): print(NOW)", True),
+        ("assert NOW.year < 2025", True),
+    ],
+)
+def test_a_file_is_read_again_only_for_a_clock_that_it_uses(use, is_read_again):
+    found = read(dag(top=f"NOW = datetime.now()\n{use}"))
+    assert found.holds_during.covers(NOW.replace(year=2025)) != is_read_again

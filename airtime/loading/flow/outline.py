@@ -48,6 +48,7 @@ class FileOutline:
         self.definitions: dict[str, list[Definition]] = defaultdict(list)
         self.imported: dict[str, str] = {}  # each name that an import binds, and what it was called
         self.bound: set[tuple[ast.AST, str]] = set()  # a scope, and a name that it has of its own
+        self.used_later: set[str] = set()  # by the code that is left out
         self._shared: set[tuple[ast.AST, str]] = set()  # by `global` or `nonlocal`
         self._run_later = _run_later(self.tree)
         waiting: list[tuple[ast.AST, ast.AST]] = [(self.tree, self.tree)]
@@ -60,6 +61,7 @@ class FileOutline:
 
     def _children(self, node: ast.AST) -> list[ast.AST]:
         if isinstance(node, Function) and (is_task(node) or node.name in self._run_later):
+            self.used_later.update(map(name_of, ast.walk(node)))
             return list(node.decorator_list)
         return [each for each in ast.iter_child_nodes(node) if each._fields or each._attributes]
 
@@ -103,8 +105,10 @@ class Outline:
     def __init__(self, texts: Texts) -> None:
         self.files = {name: _file_outline(name, text) for name, text in texts}
         self.at: dict[ast.AST, Position] = {}
+        self.used_later: set[str] = set()
         for file in self.files.values():
             self.at |= file.positions
+            self.used_later |= file.used_later
 
     def node(self, span: Span) -> ast.AST | None:
         """The smallest piece of code that holds the span."""

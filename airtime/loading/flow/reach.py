@@ -46,11 +46,16 @@ class Reach:
     tasks: bool = False  # which tasks there are, or their order
     arguments: bool = False  # any other argument of a DAG or a task
     is_tested: bool = False  # by `if`, `or` and the like
+    is_lost: bool = False  # it goes where it cannot be followed, such as into a task's code
     lines: set[Line] = field(default_factory=set)  # all that it has a bearing on
 
     @property
     def decides(self) -> bool:
         return self.dates or bool(self.dags)
+
+    @property
+    def matters(self) -> bool:
+        return self.decides or self.tasks or self.arguments or self.is_tested or self.is_lost
 
 
 @lru_cache(maxsize=1024)
@@ -195,6 +200,8 @@ class Follower:
                 self.reach.tasks = True
             case ast.expr():
                 self.follow(parent, path, calls)
+            case _:
+                self.reach.is_lost = True
 
     def _attribute(self, node: ast.Attribute, path: Path, calls: Calls) -> None:
         call = self.outline.at[node].parent
@@ -209,6 +216,7 @@ class Follower:
             self.follow(node, inner, calls)
 
     def _assign(self, target: ast.AST, path: Path, calls: Calls) -> None:
+        self.reach.is_lost |= not isinstance(target, ast.Name | ast.Tuple)
         match target:
             case ast.Name(name):
                 self._bind(name, target, path, calls)
@@ -227,6 +235,8 @@ class Follower:
 
     def _bind(self, name: str, node: ast.AST, path: Path, calls: Calls) -> None:
         if node in self.outline.at:
+            is_in_a_class = isinstance(self.outline.at[node].scope, ast.ClassDef)
+            self.reach.is_lost |= is_in_a_class or name in self.outline.used_later
             is_local = isinstance(self.outline.home(name, node), Function)
             for read in self.outline.reads(name, node):
                 self.follow(read, path, calls if is_local else ())

@@ -28,6 +28,7 @@ def _read(same_during: Callable[[pendulum.DateTime], tuple[Any, Any]], zone: Any
     local = pendulum.instance(parse.now + parse.slept).in_timezone(zone or "UTC")
     start, end = same_during(local)
     parse.read_clock = parse.read_clock or parse.place()
+    parse.clock_sites.add(parse.site())
     window = Window(utc(start) - parse.slept, utc(end) - parse.slept)
     parse.holds_during = parse.holds_during.within(window)
     return start

@@ -15,8 +15,8 @@ from airtime.analysis import github, rules
 from airtime.analysis.compare.report import compare
 from airtime.analysis.explaining import explain
 from airtime.analysis.findings import SEVERITIES
-from airtime.analysis.folder.patch import RENAMES
 from airtime.analysis.report import Report
+from airtime.analysis.upgrade.patch import RENAMES
 from airtime.common import words
 from airtime.common.errors import AirtimeError, one_of, suggest
 from airtime.common.files import write_whole

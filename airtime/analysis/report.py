@@ -22,9 +22,9 @@ from airtime.analysis.document import (
     Text,
 )
 from airtime.analysis.findings import SEVERITIES, Finding
-from airtime.analysis.folder.patch import patch
 from airtime.analysis.project import Case, CheckedFile, Project, some
 from airtime.analysis.rules import RULES, coverage
+from airtime.analysis.upgrade.patch import patch
 from airtime.common import words
 from airtime.timetables.base import Interval
 from airtime.versions import AIRFLOW_2, AIRFLOW_3

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import airtime
-from airtime.analysis.folder.patch import patch
 from airtime.analysis.pipeline import project_of
 from airtime.analysis.rules.upgrade_work import catchup, moves_dates
 from airtime.analysis.upgrade.outcome import upgrade_of
+from airtime.analysis.upgrade.patch import patch
 
 FILES = Path(__file__).parents[1] / "dag_files"
 NOW = "2024-03-01"

@@ -42,7 +42,7 @@ CLASSES = {"DummyOperator": "EmptyOperator", "Dataset": "Asset"}
 def respelt(
     file: DagFile, blockers: list[Blocker], today: datetime, zone: tzinfo
 ) -> tuple[DagFile, list[Blocker]]:
-    """The file without the blockers that a rule can mend, and the blockers that are left."""
+    """The file without the blockers that a rule can fix, and the blockers that are left."""
     changes: dict[ast.AST, str | None] = {}
     left, dates = [], _fixed_dates(file, today, zone)
     gone = {"apply_defaults", *(["days_ago"] if dates is not None else [])}

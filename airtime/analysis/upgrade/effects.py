@@ -81,7 +81,7 @@ class DagUpgrade:
 
     def without_a_date(self, run: RunFacts) -> list[Difference]:
         assert self.after
-        dated = run_of(self.after.timetable.manual_interval(self.now), self.now, run.run_type)
+        dated = run_of(_triggered_at(self.now, self.after), self.now, run.run_type)
         return what_if(*(work_of(self.after, NEW, [each]) for each in (dated, run)))
 
     def objection_to(self, edited: Dag) -> str | None:
@@ -147,13 +147,21 @@ class DagUpgrade:
     def _caused(self, new: Dag) -> Iterator[tuple[str, Runs]]:
         """The runs that the files themselves cause, each with what starts it."""
         now = self.now
-        was, will_be = (dag.timetable.manual_interval(now) for dag in (self.before, new))
+        was, will_be = (_triggered_at(now, dag) for dag in (self.before, new))
         if self.before.assets:
             old_run = run_of(was, now, RunType.DATASET_TRIGGERED)
             yield "an asset", ([old_run], [run_of(None, now, RunType.ASSET_TRIGGERED)])
         for has_a_date in sorted(self.triggers):
             run = run_of(will_be if has_a_date else None, now, RunType.OPERATOR_TRIGGERED)
             yield "TriggerDagRunOperator", ([run_of(was, now, RunType.MANUAL)], [run])
+
+
+def _triggered_at(now: datetime, dag: Dag) -> Interval:
+    """A timetable of one's own may have no interval for such a run, on either version."""
+    try:
+        return dag.timetable.manual_interval(now)
+    except NoAnswer:
+        return Interval(now, now)
 
 
 def _other_dates(old: list[RunFacts], new: list[RunFacts]) -> str:

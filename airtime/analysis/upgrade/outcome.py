@@ -122,6 +122,14 @@ class Upgrade:
 
     @cached_property
     def _patch(self) -> Patch:
+        """Whatever goes wrong with one file, the others still get their edits."""
+        try:
+            return self._checked_edit()
+        except Exception as error:
+            why = self._file.project.secrets.cover_quoted(str(error))
+            return Patch(None, [f"airtime could not check the upgrade: {why}"])
+
+    def _checked_edit(self) -> Patch:
         if not self._old.defined:
             return Patch(None, [f"There is nothing to compare. {_trouble(self._old, OLD)}"])
         places = [each.place for each in (*self._respelt[1], self.hidden) if each]

@@ -1,6 +1,7 @@
 """What the upgrade does to the whole folder, and the settings that prevent it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from airtime.analysis.project import some
 from airtime.analysis.upgrade.effects import DagUpgrade
@@ -25,8 +26,13 @@ def setting_keeps_dates(dag: DagUpgrade) -> bool:
 
 
 def for_all(upgrades: Iterable[Upgrade]) -> list[str]:
-    dags, said = [dag for each in upgrades for dag in each.dags.values()], []
-    if moved := [dag for dag in dags if dag.dates]:
+    dags, moved, stop, said = list[DagUpgrade](), list[DagUpgrade](), 0, []
+    for upgrade in upgrades:
+        with suppress(Exception):  # the rules report that, for the file itself
+            dags += upgrade.dags.values()
+            moved += [dag for dag in upgrade.dags.values() if dag.dates]
+            stop += sum(bool(dag.catchup) for dag in upgrade.dags.values())
+    if moved:
         count = words.count(len(moved), "DAG")
         text = f"From {AIRFLOW_2} to {AIRFLOW_3.name}, the dates of {count} change."
         left = [dag.before.dag_id for dag in moved if not setting_keeps_dates(dag)]
@@ -37,7 +43,7 @@ def for_all(upgrades: Iterable[Upgrade]) -> list[str]:
                 f"{AIRFLOW_2} generated has it already. {RESET_SETTINGS}"
             )
         said.append(text)
-    if stop := sum(bool(dag.catchup) for dag in dags):
+    if stop:
         said.append(
             f"catchup is not set in {words.count(stop, 'DAG')}, so it is turned off on "
             f"{AIRFLOW_3}. {CATCHUP_SETTING} keeps it on."

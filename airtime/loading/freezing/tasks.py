@@ -57,8 +57,8 @@ def _task(
     children = map(dag.get_task, operator.downstream_task_ids)
     waits = bool(given.take("wait_for_downstream"))
     backoff = given.take("retry_exponential_backoff", 0, int | float)
-    params = params_from(dag.params, given.left.pop("params", None))
-    params = {name: as_data(as_field(value).value) for name, value in params.items()}
+    fields = params_from(dag.params, given.left.pop("params", None))
+    params = {name: as_data(as_field(value).value) for name, value in fields.items()}
     classes, outlets = _classes(operator), _outlets(given)
     if type(operator).__name__ == operator._airtime_kind.airflow_class:
         check_sensor(classes, arguments)

@@ -31,6 +31,7 @@ from airtime.versions import AIRFLOW_2, AIRFLOW_3
 
 MAX_IN_FULL = 2  # DAGs that each get a table of their runs
 MAX_IN_BRIEF = 10  # DAGs of a folder that each get a row, unless notes are asked for
+MAX_LISTED = 8  # of the things that a loop in a file can multiply
 ASK_FOR_NOTES = "use --notes, or .with_notes()"
 
 
@@ -168,6 +169,12 @@ def _section(heading: str, items: Iterable[object]) -> Iterator[Block]:
         yield Items(said) if len(said) > 1 else Text(said[0])
 
 
+def _capped(items: Iterable[object]) -> list[str]:
+    said = list(dict.fromkeys(map(str, items)))
+    more = len(said) - MAX_LISTED
+    return [*said[:MAX_LISTED], f"and {more:,} more, in the JSON"] if more > 0 else said
+
+
 def _when_it_runs(case: Case) -> Iterator[Block]:
     answer = answers.answer(case)
     yield Heading(f"When {case.dag.dag_id} runs on {case.version}")
@@ -201,11 +208,11 @@ def _span(interval: Interval, zone: tzinfo) -> str:
 
 
 def _about_one_file(file: CheckedFile) -> Iterator[Block]:
-    left_out = "Calls that were not carried out. Airflow makes them each time that it parses."
-    yield from _section(left_out, file.loaded.not_carried_out)
+    left_out = "Calls that were not carried out (Airflow makes those it reaches at every parse)"
+    yield from _section(left_out, _capped(file.loaded.not_carried_out))
     if not file.dags:
         return
-    unknown = [note for case in file.dags for note in case.dag.unknown_tasks]
+    unknown = _capped(note for case in file.dags for note in case.dag.unknown_tasks)
     yield from _section("Its tasks are unknown. The dates above do not depend on them.", unknown)
     upgrade = facts.offer(file)
     if file.loaded_on(AIRFLOW_2).defined and (upgrade.advice or upgrade.edit):

@@ -42,11 +42,11 @@ def test_not_loading_on_3_comes_first(airflow):
 
 
 @pytest.mark.parametrize("airflow", [None, "2.11", "3.3"])
-def test_a_file_that_is_broken_on_both_versions_shows_both_errors(airflow):
+def test_a_file_that_is_broken_on_both_versions_shows_both_errors_unless_one_is_named(airflow):
     tasks = 'a, b = DummyOperator(task_id="a"), DummyOperator(task_id="b")\na >> b >> a'
     text = said(dag(tasks=tasks, top=DUMMY), airflow)
-    assert "Import error on Airflow 2.11" in text
-    assert "Import error on Airflow 3.3" in text
+    for version in ("2.11", "3.3"):
+        assert (f"Import error on Airflow {version}" in text) == (airflow in (None, version))
 
 
 def test_a_task_that_fails_comes_before_a_warning():

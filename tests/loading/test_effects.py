@@ -74,7 +74,7 @@ def test_an_effect_is_left_out_and_named(top, call, folder):
     before, threads = folder(), threading.active_count()
     report = airtime.explain(dag(top=top), now=NOW)
     assert (folder(), threading.active_count()) == (before, threads)
-    assert report.dags[0].next_runs
+    assert report.data()["dags"][0]["next_runs"]
     assert f"{call}(…)" in str(report)
     assert "every parse" in " ".join(str(report).split())
 

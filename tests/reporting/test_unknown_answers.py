@@ -61,7 +61,7 @@ def test_the_dates_are_given_where_the_tasks_are_unknown(airflow):
     assert found["next_runs"]
     assert found["unknown_tasks"]
     assert "Its tasks are unknown" in str(report)
-    assert "No traps found" not in str(report)
+    assert "No findings" not in str(report)
     assert "without running anything" not in found["at"]["why"]
     assert "unknown" in running(airflow, source).why(run=0).sentences[0]
 
@@ -69,7 +69,7 @@ def test_the_dates_are_given_where_the_tasks_are_unknown(airflow):
 def test_a_doubt_is_a_finding():
     text = str(airtime.explain(dag(top="import pendulm"), now=NOW))
     assert "pendul" in text.splitlines()[1]
-    assert "No traps found" not in text
+    assert "No findings" not in text
 
 
 def test_the_calls_that_were_not_carried_out_are_listed(tmp_path):

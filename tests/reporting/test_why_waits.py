@@ -275,8 +275,8 @@ def test_a_skip_is_followed_to_the_task_that_chose(airflow):
 def test_explain_is_not_held_up_by_a_sensor_or_a_pool(airflow):
     sim = deployed(airflow, report=(f"{DAILY}, max_active_runs=1", sensor('pool="few"')))
     report = airtime.explain(sim.files["report.py"], airflow, sim.now)
-    assert len(report.dags[0].next_runs) == 5
-    assert "No sensor has to wait, and every pool exists and has free slots." in report.assumptions
+    assert len(report.data()["dags"][0]["next_runs"]) == 5
+    assert "No sensor has to wait, and every pool exists and has free slots." in str(report)
 
 
 def answers(sim):

@@ -26,7 +26,7 @@ A line such as `# file: sales.py` starts another file.
 
 def shown(title, example):
     options = f", with `{example.options}`" if example.options else ""
-    return f"{title}{options}:\n\n```python\n{example.code}\n```\n"
+    return f"{title}{options}:\n\n```py\n{example.code}\n```\n"
 
 
 def page():

@@ -117,16 +117,18 @@ def test_renames_make_one_finding_whose_command_works_as_printed(check):
         "from airflow.sensors.base_sensor_operator import BaseSensorOperator\n"
         "class Wait(BaseSensorOperator): ...\n"
         "with DAG('a', schedule_interval=None):\n"
-        "    DummyOperator(task_id='a', task_concurrency=1)"
+        "    DummyOperator(task_id='a', task_concurrency=1)\n"
+        "# file: team/b.py\ndag = DAG('b', schedule_interval=None)"
     )
     (found,) = check(source, "--airflow 2.11")
+    assert found.affects == ("dag.py", "team/b.py")
     if not (ruff := shutil.which("ruff", path=Path(sys.executable).parent)):
         pytest.skip("ruff is in the lint group")
     subprocess.run(
         [ruff, *shlex.split(found.fix.split("`")[1])[1:]], capture_output=True, check=False
     )
     project = project_of(Path("dags"), "3.3", NOW)
-    assert (rules.findings(project), list(project.dags)) == ([], ["a"])
+    assert (rules.findings(project), list(project.dags)) == ([], ["a", "b"])
 
 
 def test_a_line_that_many_dags_and_tasks_share_gives_one_finding(check):
@@ -205,3 +207,19 @@ def test_the_hint_for_an_old_import_is_no_guess(check, statement, hint):
     (found,) = check(statement)
     assert hint in found.text
     assert "Did you mean" not in found.text
+
+
+def test_a_name_that_one_callable_reads_on_several_lines_gives_one_finding(check):
+    source = "@task\ndef work(**c):\n    c['conf']\n    c['conf']\n"
+    (found,) = check(source + "with DAG('a', schedule=None): work()")
+    assert (found.line, found.text.endswith("also used on line 11.")) == (10, True)
+
+
+def test_the_nearest_task_whose_failure_is_hidden_is_named(check):
+    source = (
+        "with DAG('a', schedule=None):\n"
+        "    a, b, c = (BashOperator(task_id=n, bash_command='work', trigger_rule=rule)\n"
+        "        for n, rule in zip('abc', ['all_success', 'all_success', 'all_done']))\n"
+        "    a >> b >> c"
+    )
+    assert "when b fails, because c" in check(source)[0].text

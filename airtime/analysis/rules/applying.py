@@ -57,19 +57,18 @@ def _located(rule: Rule, found: Found, file: CheckedFile, case: Case | None) -> 
     tasks = case.dag.tasks.values() if case and name else ()
     folders = next((task.code.jinja.folders for task in tasks), ())
     source = file_named(file.subject, name, folders)
-    if not source or (name and not file.cases):  # a file that does not load needs its own finding
+    if not source:
         line, text, source = None, f"{found.place}: {text}", file.file
     elif name:
         path = shown_path(file, name, folders)
     if is_ignored(rule.code, source.text, line) or is_ignored(rule.code, file.file.text, None):
         return
-    about = case or next(iter(file.dags if name else ()), None)
-    dag_id = about.dag.dag_id if about else None
+    dag_id = case.dag.dag_id if case else None
     finding = Finding(
         rule.code, found.severity or rule.severity, line, text, dag_id, path, found.fix
     )
     cause = found.cause or (path, line, (line and found.fix) or text)
-    yield Sighting(finding, cause, case.dag.dag_id if case else file.name)
+    yield Sighting(finding, cause, dag_id or file.name)
 
 
 def shown_path(file: CheckedFile, name: str, folders: tuple[str, ...] = ()) -> str:

@@ -54,8 +54,9 @@ def green_after_failure(case: Case) -> Iterator[Found]:
         from_here = (tasks[n] for n in {name, *case.dag.below(name)}) if name in lenient else ()
         if watched.intersection(task.downstream) or any(map(_may_raise, from_here)):
             watched.add(name)
-    others = noticed | watched | lenient
-    for task in (task for name, task in tasks.items() if name not in others and not task.is_empty):
+    for task in (tasks[name] for name in reversed(list(tasks)) if name not in noticed):
+        if task.is_empty or task.task_id in watched:
+            continue
         for cause in (tasks[name] for name in sorted(case.dag.below(task.task_id) & lenient)):
             last = {name for name, each in tasks.items() if each.decides_run}
             yield Found(

@@ -1,5 +1,6 @@
 """Tasks that fail for what their templates or their callables ask of Airflow."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -9,6 +10,7 @@ from jinja2.defaults import DEFAULT_NAMESPACE
 from airtime.analysis.names import lines, mentions
 from airtime.analysis.project import Case
 from airtime.analysis.rules.registry import Found, rule
+from airtime.common import words
 from airtime.common.times import whole
 from airtime.loading.catalogue.context import recorded
 from airtime.model.code import Function, Template
@@ -112,7 +114,10 @@ def missing_name(case: Case) -> Iterator[Found]:
 
 
 def names_lacking_on(version: Version, case: Case) -> Iterator[Found]:
-    for lost in mentions.lost_names(case.dag, version):
+    alike = defaultdict(list)  # the uses of one name in one template or function
+    for each in mentions.lost_names(case.dag, version):
+        alike[each.name, each.fails, each.use.task.task_id, each.use.code].append(each)
+    for lost, *others in alike.values():
         task, code = lost.use.task, lost.use.code
         if isinstance(code, Function):
             fails, is_fatal = lost.fails, not code.is_callback
@@ -121,6 +126,8 @@ def names_lacking_on(version: Version, case: Case) -> Iterator[Found]:
             fails = lost.fails or bool(fault_in(code.text, version, case.now, case.dag, task, run))
         effect = _fails(task, code) if fails else f"The task {task.task_id} goes on without it."
         text = f"{version} has no {lost.name}. {effect}"
+        if others:
+            text += f" It is also used on {words.listing(each.place for each in others)}."
         yield Found(lost.place, text, lost.advice, None if fails and is_fatal else "warning")
 
 

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 
 from airtime.analysis.project import Case, CheckedFile, some
 from airtime.analysis.rules.applying import shown_path
@@ -29,12 +30,20 @@ def _is_on_2(file: CheckedFile) -> bool:
     return file.version.name == AIRFLOW_2.name and bool(file.cases)
 
 
+def _for_ruff(file: CheckedFile, name: str) -> str:
+    """The DAGs folder, if all of it is under check and holds that file. Otherwise the file."""
+    path, project = Path(shown_path(file, name)), file.project
+    if not project.is_whole or not project.root or not path.resolve().is_relative_to(project.root):
+        return path.as_posix()
+    return path.parents[len(path.resolve().relative_to(project.root).parts) - 1].as_posix()
+
+
 @rule("upgrade-import-error", "error")
 def upgrade_import_error(file: CheckedFile) -> Iterator[Found]:
     """The file loads on Airflow 2, and not on Airflow 3.
 
-    Its plain renames make one finding, which gives the command that has ruff edit them. Run that
-    when you upgrade, since what ruff writes needs Airflow 3.
+    The plain renames of a whole folder make one finding, with the command that has ruff edit them.
+    Run that when you upgrade, since what ruff writes needs Airflow 3.
 
     Example, with --airflow 2.11:
         dag = DAG("sales", start_date=START, schedule_interval=None)
@@ -54,9 +63,9 @@ def upgrade_import_error(file: CheckedFile) -> Iterator[Found]:
         what = (
             f"{AIRFLOW_3} has renamed or removed {some(names)}." if names[1:] else found[0].message
         )
-        command = f"{RUFF} {shlex.quote(shown_path(file, name))}"
+        command = f"{RUFF} {shlex.quote(_for_ruff(file, name))}"
         fix = f"When you upgrade, run `{command}`. Check its edits, and do the rest by hand."
-        yield Found(found[0].place, f"It will not load after the upgrade. {what}", fix)
+        yield Found(found[0].place, f"It will not load after the upgrade. {what}", fix, cause=fix)
     if hidden := upgrade_of(file).hidden:
         yield Found(hidden.place, f"It will not load after the upgrade. {hidden.message}")
 

@@ -126,7 +126,7 @@ class Upgrade:
         try:
             return self._checked_edit()
         except Exception as error:
-            why = self._file.project.secrets.cover(str(error))
+            why = self._file.project.secrets.cover_sentence(str(error))
             return Patch(None, [f"airtime could not check the upgrade: {why}"])
 
     def _checked_edit(self) -> Patch:

@@ -138,6 +138,8 @@ def _for_one(file: CheckedFile) -> Iterator[str]:
     loaded, dags = file.loaded, [case.dag for case in file.dags]
     tasks = [task for dag in dags for task in dag.tasks.values()]
     yield from (assumption.sentence for assumption in loaded.assumptions)
+    if loaded.read_clock and any(case.forecast.subject.read_at for case in file.dags):
+        yield f"The file reads the clock ({loaded.read_clock}), and keeps its present schedule."
     if file.name not in file.project.listed[file.version.name]:
         yield f".airflowignore excludes {file.name}, so {file.version} does not read it."
     if any(isinstance(case.step, Delta) and not case.dag.restriction.catchup for case in file.dags):

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from airtime.analysis.answers import SHOWN
 from airtime.analysis.forecast import Forecast
 from airtime.analysis.project import Case, CheckedFile, Progress, Project, no_progress
 from airtime.analysis.sources import Sources, gather, is_one_file
@@ -43,7 +44,7 @@ def project_of(
     named = None if airflow is None else version_named(airflow)
     sources, is_alone = gather(dag_file, simulated), is_one_file(dag_file)
     project = Project(
-        now=to_utc(datetime.now(UTC) if now is None else now),
+        now=to_utc(datetime.now(UTC).replace(microsecond=0) if now is None else now),
         root=sources.root,
         is_whole=sources.is_whole,
         is_one_file=is_alone,
@@ -146,12 +147,28 @@ def _simulate_each(file: CheckedFile) -> None:
 def _simulate(case: Case) -> None:
     project, subject = case.project, replace(case.file.subject, dag_id=case.dag.dag_id)
     since = project.unpaused or (project.now if project.new else _long_before(case, project.now))
-    case.forecast = Forecast(subject, case.version, since)
-    case.coming = case.forecast.after(case.now, LOOKED_AT)
+
+    def play(played: Subject, runs: int) -> None:
+        case.forecast = Forecast(played, case.version, since)
+        case.coming = case.forecast.after(case.now, runs)
+
+    if not case.loaded.start_date_moves:
+        play(replace(subject, read_at=project.now), LOOKED_AT)
+    if case.loaded.start_date_moves or _follows_the_clock(case, subject):
+        play(subject, SHOWN)  # the file is read again for each of these
     case.at = None
     if project.at:
         since = project.unpaused or _long_before(case, min(project.at, project.now))
         case.at = Forecast(subject, case.version, since).why(project.at)
+
+
+def _follows_the_clock(case: Case, subject: Subject) -> bool:
+    """Whether the file gives another schedule by the time of the last run that was played."""
+    if not case.loaded.read_clock:
+        return False
+    later = subject.find(case.version, case.coming[-1].start if case.coming else case.now + DAY)
+    dag = case.dag
+    return not later or (later.timetable, later.restriction) != (dag.timetable, dag.restriction)
 
 
 def _long_before(case: Case, when: datetime) -> datetime:

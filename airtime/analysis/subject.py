@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from airtime.common.errors import AirtimeError, one_of
@@ -13,10 +14,27 @@ from airtime.loading.source import DagFile, package_folder
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Loaded
 from airtime.model.rows import DagRow
+from airtime.model.window import ALWAYS
 from airtime.options import settings_from
 from airtime.simulation.door import Simulation
 from airtime.simulation.state import ReadOnly
 from airtime.versions import Version, version_named
+
+
+class StillFolder(Folder):
+    """Its files are read at one time, and give the same ever after."""
+
+    def __init__(self, read_at: datetime, *given: Any) -> None:
+        super().__init__(*given)
+        self.read_at = read_at
+
+    @cached_property
+    def _still(self) -> dict[str, Loaded]:
+        found = super().read(self.read_at).items()
+        return {name: replace(each, read_clock=None, holds_during=ALWAYS) for name, each in found}
+
+    def read(self, now: datetime) -> dict[str, Loaded]:
+        return self._still
 
 
 @dataclass(frozen=True)
@@ -28,6 +46,7 @@ class Subject:
     others: tuple[DagFile, ...] = ()  # files that it imports
     path: Sequence[str | os.PathLike[str]] = ()  # folders of the user's packages
     memory: Memory = field(default_factory=Memory, compare=False, repr=False)
+    read_at: datetime | None = None  # if given, the only time that the file's code sees
 
     @property
     def no_dag(self) -> str:

@@ -204,7 +204,7 @@ def test_git_takes_the_patch_and_the_dates_are_kept(folder, capsysbinary, monkey
 
 
 def test_an_upstream_that_loses_its_default_schedule(folder):
-    up = dag("catchup=False", top="import airflow.operators.dummy").replace("sales", "up")
+    up = dag("catchup=False").replace("sales", "up")
     root = folder(up=up, down=waiting(SIX_HOURS))
     assert between(root) == [("sensor-after-upgrade", "warning")]
     assert "except for up" in airtime.explain(root, "2.11", NOW).data()["for_all"][0]

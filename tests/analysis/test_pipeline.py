@@ -153,3 +153,18 @@ def test_an_assumption_is_in_the_answer_and_is_named():
     assert "cron" in file_assumptions(file)[0]
     (file,) = project_of(source, "2.11", NOW, variables={"cron": "0 7 * * *"}).files
     assert answer(file.dags[0]).schedule.startswith("It runs at 07:00")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hours", "is_assumed"),
+    [
+        ('schedule="0 6 * * *", description=str(datetime.now())', (6, 6), True),
+        ('schedule="0 6 * * *", end_date=datetime.now() + timedelta(days=2)', (6, 6), False),
+        ('schedule="0 6 * * *" if datetime.now().day < 3 else "0 9 * * *"', (6, 9), False),
+    ],
+)
+def test_a_file_is_read_for_each_run_only_if_the_clock_decides(arguments, hours, is_assumed):
+    (file,) = project_of(dag(arguments), "3.3", "2024-03-01 01:00").files
+    first, *_, last = answer(file.dags[0]).next_runs
+    assert (first.start.hour, last.start.hour) == hours
+    assert ("reads the clock" in " ".join(file_assumptions(file))) == is_assumed

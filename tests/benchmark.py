@@ -229,7 +229,7 @@ def explain_folder(files):
 
 def explain_all(folder, files):
     report = airtime.explain(folder, "2.11")
-    assert len(report.files) == files
+    assert len(report.project.files) == files
     assert not report.problem
     str(report)
 

@@ -109,7 +109,7 @@ def _under(key: object, path: Path) -> list[Path]:
 class Follower:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.reach = outline, Reach()
-        self._waiting: list[tuple[ast.AST, Path, Calls]] = []
+        self._waiting: list[tuple[ast.expr, Path, Calls]] = []
         self._seen: set[object] = set()
 
     def start(self, node: ast.AST, calls: Calls) -> None:
@@ -128,15 +128,16 @@ class Follower:
 
     def follow(self, node: ast.AST, path: Path, calls: Calls) -> None:
         """The expression has the value in it."""
-        step = (node, path if len(path) < DEEPEST else (), calls[:DEEPEST])
-        if step not in self._seen and node in self.outline.at:
-            self._seen.add(step)
-            self._waiting.append(step)
+        if isinstance(node, ast.expr) and node in self.outline.at:
+            step = (node, path if len(path) < DEEPEST else (), calls[:DEEPEST])
+            if step not in self._seen:
+                self._seen.add(step)
+                self._waiting.append(step)
 
     def _line(self, node: ast.AST) -> Line:
         return self.outline.at[node].file, getattr(node, "lineno", 0)
 
-    def _step(self, node: ast.AST, path: Path, calls: Calls) -> None:
+    def _step(self, node: ast.expr, path: Path, calls: Calls) -> None:
         parent = self.outline.at[node].parent
         self.reach.lines |= {self._line(node), self._line(parent)}
         match parent:
@@ -169,12 +170,12 @@ class Follower:
             case ast.arguments():  # a parameter's default
                 named = [*parent.posonlyargs, *parent.args][::-1]
                 pairs = [*zip(named, parent.defaults[::-1], strict=False)]
-                for name, default in (
+                for parameter, default in (
                     *pairs,
                     *zip(parent.kwonlyargs, parent.kw_defaults, strict=True),
                 ):
                     if default is node:
-                        self._bind(name.arg, name, path, ())
+                        self._bind(parameter.arg, parameter, path, ())
             case ast.Return() | ast.Yield() | ast.YieldFrom():
                 self._return(parent, (ANY, *path) if type(parent) is ast.Yield else path, calls)
             case ast.For(target, items) | ast.comprehension(target, items) if (
@@ -367,7 +368,7 @@ class Follower:
             case ast.Call():
                 self._depends_on_call(node, calls)
 
-    def _skips_the_rest(self, node: ast.AST, of: types.UnionType, calls: Calls) -> None:
+    def _skips_the_rest(self, node: ast.AST, of: type | types.UnionType, calls: Calls) -> None:
         for outer in self.outline.around(node):
             for block in (getattr(outer, name, None) for name in ("body", "orelse")):
                 if isinstance(block, list) and node in block:
@@ -385,7 +386,8 @@ class Follower:
             dicts = [each for each in call.args if isinstance(each, ast.Dict)]
             keys = [_key(key) if key else ANY for each in dicts for key in each.keys]
             keys += [keyword.arg or ANY for keyword in call.keywords]
-            for path in [(key,) for key in keys if call.func.attr == "update"] or [()]:
+            paths: list[Path] = [(key,) for key in keys if call.func.attr == "update"]
+            for path in paths or [()]:
                 self._assign(call.func.value, path, calls)
         else:
             for each in self.outline.definitions(call):

@@ -204,7 +204,10 @@ METHODS: tuple[tuple[type, dict[str, Function]], ...] = (
     (
         pendulum.Date,
         {
-            **dict.fromkeys(("average", "diff", "is_anniversary", "is_birthday"), _against_now),
+            "average": _against_now,
+            "diff": _against_now,
+            "is_anniversary": _against_now,
+            "is_birthday": _against_now,
             "age": lambda _, when: when.diff(_now_like(when), abs=False).in_years(),
             "diff_for_humans": _of_the_value(_for_humans),
             "is_future": _of_the_value(lambda when: when > _now_like(when)),

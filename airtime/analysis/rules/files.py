@@ -14,7 +14,7 @@ from airtime.versions import VERSIONS
 def import_error(file: CheckedFile) -> Iterator[Found]:
     """Airflow cannot import the file.
 
-    None of its DAGs runs. If the other version stops at another line, a note says so.
+    None of its DAGs runs. Unless you name a version, a note gives the error of the other one.
 
     Example:
         dag = DAG("sales", start_date=START, schedule="0 25 * * *")
@@ -24,7 +24,7 @@ def import_error(file: CheckedFile) -> Iterator[Found]:
     if not (own := file.loaded.problem) or not own.certain:
         return
     yield Found(own.place, f"Import error on {file.version}. {own.message}")
-    for version in VERSIONS:
+    for version in () if file.project.named else VERSIONS:
         other = file.loaded_on(version).problem
         if other and other.certain and other.place != own.place:
             yield Found(other.place, f"Import error on {version}. {other.message}", severity="note")

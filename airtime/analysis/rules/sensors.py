@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import islice
@@ -10,11 +11,12 @@ from typing import Any, NamedTuple
 from airtime.analysis.project import Case, Project
 from airtime.analysis.rules.links import TRIGGER, doubt_about, missing_dags, plain_text, tasks_of
 from airtime.analysis.rules.registry import Found, rule
-from airtime.analysis.rules.ticks import has_fixed_dates, run_dated, runs_from
+from airtime.analysis.rules.ticks import has_fixed_dates, has_ticks, run_dated, runs_from
 from airtime.analysis.upgrade.outcome import upgrade_of
 from airtime.common import words
 from airtime.common.errors import AirtimeError, suggest
 from airtime.common.words import stamp
+from airtime.loading import edits
 from airtime.model.code import DateFunction, NotKnown
 from airtime.model.definitions import Dag, Task
 from airtime.reporting.coming_dates import NoRun
@@ -48,10 +50,20 @@ def _dag_on(version: Version, case: Case) -> Dag:
         return case.dag
     found = case.file.loaded_on(version).defined.get(case.dag.dag_id)
     if not found and version.name == AIRFLOW_3.name:
-        found = upgrade_of(case.file).after.defined.get(case.dag.dag_id)
+        found = upgrade_of(case.file).after.defined.get(case.dag.dag_id) or _as_if_on_3(case)
     if not found:
         raise NotKnown(f"{case.dag.dag_id} does not load on {version}")
     return found
+
+
+def _as_if_on_3(case: Case) -> Dag | None:
+    """For a file that needs edits by hand: this setting gives a cron string Airflow 3's dates."""
+    config = {"scheduler.create_cron_data_intervals": False, **case.project.config}
+    loaded = replace(case.file.subject, config=config).loaded(AIRFLOW_2, case.project.now)
+    dag = loaded.defined.get(case.dag.dag_id)
+    if dag and dag.written.arguments.isdisjoint({*edits.SCHEDULE, "timetable"}):
+        return replace(dag, timetable=Never())
+    return dag if dag and has_ticks(dag) else None
 
 
 @lru_cache(maxsize=1)

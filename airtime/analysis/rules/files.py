@@ -7,14 +7,14 @@ from airtime.analysis.project import Case, CheckedFile
 from airtime.analysis.rules.registry import Found, rule
 from airtime.loading.folder import might_hold_dags
 from airtime.simulation.remarks import passed_over
-from airtime.versions import VERSIONS
+from airtime.versions import AIRFLOW_3
 
 
 @rule("import-error", "error")
 def import_error(file: CheckedFile) -> Iterator[Found]:
     """Airflow cannot import the file.
 
-    None of its DAGs runs. Unless you name a version, a note gives the error of the other one.
+    None of its DAGs runs. Unless you name a version, another error on Airflow 3 is given too.
 
     Example:
         dag = DAG("sales", start_date=START, schedule="0 25 * * *")
@@ -24,10 +24,9 @@ def import_error(file: CheckedFile) -> Iterator[Found]:
     if not (own := file.loaded.problem) or not own.certain:
         return
     yield Found(own.place, f"Import error on {file.version}. {own.message}")
-    for version in () if file.project.named else VERSIONS:
-        other = file.loaded_on(version).problem
-        if other and other.certain and other.place != own.place:
-            yield Found(other.place, f"Import error on {version}. {other.message}", severity="note")
+    other = None if file.project.named else file.loaded_on(AIRFLOW_3).problem
+    if other and other.certain and other.place != own.place:
+        yield Found(other.place, f"Import error on {AIRFLOW_3}. {other.message}")
 
 
 @rule("doubtful-import", "warning")

@@ -224,7 +224,7 @@ def test_the_files_that_airflow_writes_can_be_given(tmp_path, monkeypatch, capsy
     assert cli.main(["explain", "C#/a.py", "--now", NOW, *options.split()]) == 0
     run = json.loads(capsys.readouterr().out)["dags"][0]["next_runs"][0]
     assert (run["ds"], run["start"]) == ("2024-01-10", "2024-01-11T06:30:00+00:00")
-    assert airtime.explain("C#/a.py").file == "a.py"
+    assert airtime.explain("C#/a.py").data()["file"] == "a.py"
     for wrong, said in [
         ("--variables airflow.cfg", "is not the JSON"),
         ("--config variables.json", "is not an airflow.cfg"),

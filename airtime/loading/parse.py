@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from inspect import CO_OPTIMIZED
 from itertools import islice
 from types import FrameType
 from typing import Any, NamedTuple
@@ -62,6 +63,7 @@ class Parse:
     slept: timedelta = timedelta()
     has_stand_ins: bool = False
     last_result: str | None = None  # the latest stand-in that a call or a lookup gave
+    makers: dict[str, str] = field(default_factory=dict)  # calls that may have made a DAG
     looped_over: str | None = None  # a stand-in whose length had to be made up
     choices: dict[Choice, None] = field(default_factory=dict)
     times_asked: Counter[str] = field(default_factory=Counter)
@@ -146,6 +148,16 @@ class Parse:
         while frame and FILE_KEY not in frame.f_globals:
             frame = frame.f_back
         return frame
+
+    def is_at_own_top_level(self) -> bool:
+        """Or in a function called from there, as against in a class body or an imported module."""
+        frame = self.frame()
+        while frame and (FILE_KEY not in frame.f_globals or frame.f_code.co_flags & CO_OPTIMIZED):
+            frame = frame.f_back
+        return frame is not None and (frame.f_code.co_name, frame.f_code.co_filename) == (
+            "<module>",
+            self.file,
+        )
 
     def place(self) -> str:
         """The line of the user's code that is running."""

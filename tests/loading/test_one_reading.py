@@ -90,6 +90,7 @@ MAKE = f"def make(name, cron=None, **more):\n    with DAG(name, schedule=cron, s
             X + "def f():\n    if X == 'a':\n        return None\n    return '@daily'",
             "schedule=f()",
         ),
+        (X + "c: str = X if X else None\nc += ''", "schedule=c"),
         (X + "def f(a=X): return a", "schedule=f()"),
         (X + "c = {'@daily': None}", "schedule=c[X]"),
         (X + "class C:\n    cron = X", "schedule=C.cron"),
@@ -262,3 +263,35 @@ def test_a_text_is_read_once_whatever_else_is_deployed(monkeypatch):
 def test_a_file_is_read_again_only_for_a_clock_that_it_uses(use, is_read_again):
     found = read(dag(top=f"NOW = datetime.now()\n{use}"))
     assert found.holds_during.covers(NOW.replace(year=2025)) != is_read_again
+
+
+def test_default_args_pass_by_an_init_that_does_not_name_them(airflow):
+    top = "class Mine(BashOperator):\n    def __init__(self, *, name):\n"
+    top += "        super().__init__(task_id=name, bash_command='x')"
+    found = read(
+        dag("schedule=None, default_args={'retries': 4}", "Mine(name='a')", top=top), airflow
+    )
+    assert found.dags[0].tasks["a"].retries == 4
+
+
+def test_schedule_interval_wins_even_if_it_is_none():
+    found = read(dag("schedule_interval=None, schedule='0 2 * * *'"))
+    assert schedule(found) is None
+    assert "schedule has no effect" in found.notes[0].text
+    assert "not both" in read(dag("schedule_interval='@daily', schedule='@daily'")).problem.message
+
+
+@pytest.mark.parametrize(
+    ("code", "may_make_one"),
+    [
+        ("@shop.listens_for('a')\ndef f(): ...", False),
+        ("class T(shop.Base):\n    x = shop.column()", False),
+        ("C = shop.Model(url=Variable.get('url'))", False),
+        ("shop.build('sales')", True),
+        ("def f(): return shop.build()\nf()", True),
+        ("@shop.team_dag()\ndef f(): ...\nf()", True),
+        ("made = shop.Pipeline(schedule='@daily')", True),
+    ],
+)
+def test_only_some_unknown_calls_may_make_a_dag(code, may_make_one):
+    assert bool(read(f"{IMPORTS}import shop\n{code}").problem) == may_make_one

@@ -141,7 +141,7 @@ class Outline:
                 if original in (name, "*"):
                     yield from file.reads.get(name if alias == "*" else alias, ())
             for each in file.attributes.get(name, ()):
-                if ast.unparse(each).partition(".")[0] in file.imported:
+                if name_of(each.value) in file.imported or isinstance(each.value, ast.Attribute):
                     yield each
 
     def attributes(self, name: str) -> list[ast.Attribute]:
@@ -152,10 +152,16 @@ class Outline:
         name = name_of(call)
         return self.files[self.at[call].file].imported.get(name, name)
 
+    def _defined(self, name: str) -> list[Definition]:
+        return [each for file in self.files.values() for each in file.definitions.get(name, ())]
+
     def definitions(self, call: ast.AST) -> list[Definition]:
         """The user's functions and classes that this may call."""
         name = self.called(call)
-        found = [each for file in self.files.values() for each in file.definitions.get(name, ())]
+        found = self._defined(name)
+        if name == "__init__":  # of a base of the class around it
+            bases = {name_of(b) for each in self.around(call) for b in getattr(each, "bases", ())}
+            return [each for base in bases for each in self._defined(base)]
         if isinstance(getattr(call, "func", None), ast.Attribute):
             return found
         return [each for each in found if not isinstance(self.at[each].scope, ast.ClassDef)]

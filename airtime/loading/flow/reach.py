@@ -7,6 +7,7 @@ It is followed together with its *path*: the keys under which it lies in the val
 
 import ast
 import types
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -29,6 +30,7 @@ Line = tuple[str, int]
 
 ANY = "*"  # in a path: a key or position that is not known
 DEEPEST = 6  # of paths and of calls
+MOST_WAYS = 8  # to one expression that are told apart. More are taken together.
 SCHEDULE = {"schedule", "schedule_interval", "timetable", "catchup"}
 DATES = {"start_date", "end_date", ANY}
 MAKES_A_DAG = {"DAG", "dag", "asset"}
@@ -97,6 +99,10 @@ def _attempts(outline: Outline, node: ast.AST) -> Iterable[ast.Try]:
         node = outer
 
 
+def _is_an_operator(node: ast.AST) -> bool:
+    return any(name_of(base).endswith(TASK_ENDINGS) for base in getattr(node, "bases", ()))
+
+
 def _key(node: ast.AST) -> object:
     return node.value if isinstance(node, ast.Constant) else ANY
 
@@ -110,7 +116,8 @@ class Follower:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.reach = outline, Reach()
         self._waiting: list[tuple[ast.expr, Path, Calls]] = []
-        self._seen: set[object] = set()
+        self._ways: dict[ast.AST, set[tuple[Path, Calls]]] = defaultdict(set)
+        self._seen: set[object] = set()  # the branches
 
     def start(self, node: ast.AST, calls: Calls) -> None:
         """Python may name a whole statement as the place where it tests or loops."""
@@ -129,10 +136,12 @@ class Follower:
     def follow(self, node: ast.AST, path: Path, calls: Calls) -> None:
         """The expression has the value in it."""
         if isinstance(node, ast.expr) and node in self.outline.at:
-            step = (node, path if len(path) < DEEPEST else (), calls[:DEEPEST])
-            if step not in self._seen:
-                self._seen.add(step)
-                self._waiting.append(step)
+            ways = self._ways[node]
+            calls = calls[:DEEPEST] if len(ways) < MOST_WAYS else ()
+            path = path if len(path) < DEEPEST and len(ways) < 2 * MOST_WAYS else ()
+            if (path, calls) not in ways:
+                ways.add((path, calls))
+                self._waiting.append((node, path, calls))
 
     def _line(self, node: ast.AST) -> Line:
         return self.outline.at[node].file, getattr(node, "lineno", 0)
@@ -263,7 +272,7 @@ class Follower:
             self.reach.arguments = True
             self.reach.tasks |= key == "task_id" or name in LINKS
             return
-        for definition in definitions:
+        for definition in definitions if call not in calls else ():
             self._enter(definition, call, named, calls)
         if self._makes_a_dag(call):
             first, second = (*named, ANY, ANY)[:2]
@@ -316,6 +325,7 @@ class Follower:
         name = self.outline.called(call)
         return (
             name.endswith(TASK_ENDINGS)
+            or (name == "__init__" and any(map(_is_an_operator, self.outline.around(call))))
             or name in LINKS
             or any(keyword.arg == "task_id" for keyword in call.keywords)
             or any(map(is_task, self.outline.definitions(call)))

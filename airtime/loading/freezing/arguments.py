@@ -49,17 +49,19 @@ class Arguments:
 
     def take(self, name: str, default: Any = None, kind: Any = object) -> Any:
         value = self.left.pop(name, None)
+        if value is None:
+            return default
         if mark_in(value):
             current().note(
                 f"{name} comes from a value that airtime does not know, so {default} is assumed.",
                 self.place,
             )
             return default
-        if value is not None and not isinstance(value, kind):
+        if not isinstance(value, kind):
             if self.are_airflows:
                 raise Invalid(f"{name} cannot be {value!r}.", self.place)
             return default
-        return default if value is None else value
+        return value
 
     def length(self, name: str, default: float | None = None) -> Any:
         """Only a delay may be a number of seconds."""

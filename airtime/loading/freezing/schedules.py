@@ -34,11 +34,20 @@ def zone_of(dag: DAG) -> tzinfo:
     return airflow.as_zone(date.timezone) if date else current().version.settings.default_timezone
 
 
+def _schedule_names(given: dict[str, Any]) -> list[str]:
+    """The one that Airflow uses comes first, even if it is schedule_interval=None."""
+    names = [name for name in ("timetable", "schedule_interval", "schedule") if name in given]
+    return names[1:] if len(names) > 1 and given.get("timetable", True) is None else names
+
+
 def timetable_of(given: Arguments, zone: tzinfo, has_start_date: bool, catchup: bool) -> Timetable:
     version = current().version
-    names = [name for name in ("schedule", "schedule_interval", "timetable") if name in given.left]
+    names = _schedule_names(given.left)
     if len(names) > 1:
-        raise AirtimeError(f"Give either {names[0]} or {names[1]}, not both.")
+        with_a_value = [name for name in names if known("The schedule", given.left[name])]
+        if len(with_a_value) > 1:
+            raise AirtimeError(f"Give either {with_a_value[-1]} or {with_a_value[-2]}, not both.")
+        current().note(f"{names[-1]} has no effect, because {names[0]} is given too.", given.place)
     schedule = assets.time_part(given.left.pop(names[0])) if names else version.default_schedule
     if isinstance(schedule, ON_ASSETS):
         timetable: Timetable = simple.Never("only when its assets are updated")
@@ -75,7 +84,7 @@ def _as_timetable(schedule: Any, zone: tzinfo, place: str) -> Timetable:
 
 def assets_of(dag: DAG) -> tuple[Condition | None, str | None]:
     """The assets that it waits for, or else why they are not known."""
-    schedule = vars(dag).get("schedule", vars(dag).get("timetable"))
+    schedule = next((vars(dag)[name] for name in _schedule_names(vars(dag))), None)
     if isinstance(schedule, assets.AssetOrTimeSchedule):
         schedule = schedule.assets
     elif not isinstance(schedule, ON_ASSETS):

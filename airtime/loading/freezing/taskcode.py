@@ -157,7 +157,9 @@ def _jinja(given: dict[str, Any]) -> Jinja:
 def _callables(operator: Any, dag: Any) -> Iterator[tuple[str, Any]]:
     """By the argument or the method that holds each."""
     for name, value in (*vars(operator).items(), *vars(dag).items()):
-        if name in ("python_callable", *METHODS) or re.fullmatch(r"on_\w+_callback", name):
+        if name in ("python_callable", *METHODS) or (
+            name.endswith("_callback") and name[:3] == "on_"
+        ):
             for each in value if isinstance(value, list | tuple) else [value]:
                 if each is not None:
                     yield name, each

@@ -46,7 +46,11 @@ class TakesDefaults(ABCMeta):
         takes = ["BaseOperator", airflow_class or "BaseOperator", *cls._airtime_kind.classes]
         wanted = _own_arguments(cls) | spellings.arguments_of(takes)
         taken = {name: value for name, value in defaults.items() if name in wanted or mark_in(name)}
-        operator = super().__call__(*args, **taken | given)
+        accepted = _only_arguments(cls)
+        passed = {name: taken[name] for name in taken if accepted is None or name in accepted}
+        operator = super().__call__(*args, **passed | given)
+        for name in taken.keys() - passed.keys():  # Airflow gives these to the base's __init__
+            vars(operator).setdefault(name, taken[name])
         fields = operator.template_fields
         templated = [vars(operator).get(name) for name in fields if not isinstance(fields, str)]
         cross_downstream(list(_outputs(templated)), operator)
@@ -57,6 +61,14 @@ class TakesDefaults(ABCMeta):
 def _own_arguments(cls: type) -> frozenset[str]:
     inits = (vars(base)["__init__"] for base in cls.__mro__[:-1] if "__init__" in vars(base))
     return frozenset(name for init in inits for name in inspect.signature(init).parameters)
+
+
+@lru_cache(maxsize=256)
+def _only_arguments(cls: Any) -> frozenset[str] | None:
+    """Those of its __init__, unless that takes any."""
+    parameters = inspect.signature(cls.__init__).parameters
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    return None if takes_any else frozenset(parameters)
 
 
 class BaseOperator(Node, metaclass=TakesDefaults):

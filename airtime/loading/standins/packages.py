@@ -1,5 +1,6 @@
 """A stand-in for a package, or for something that came out of one. A call to it is left out."""
 
+from types import FunctionType
 from typing import Any
 
 from airtime.loading.parse import current
@@ -37,6 +38,7 @@ class Imported(Unknown):
         result = Imported(f"{name}(…)")
         if package not in HARMLESS:
             parse.last_result = str.__str__(result)
+        _note_a_maker(result, args, kwargs)
         given = [value for value in (*args, *kwargs.values()) if isinstance(value, DAG | Node)]
         builds = "group_id" in kwargs or not (is_class or is_standard or "(" in name)
         dags = [value for value in given if isinstance(value, DAG)] or parse.open_dags[-1:]
@@ -56,6 +58,20 @@ class Imported(Unknown):
 
         methods = {"__new__": new, "__init_subclass__": lambda *_, **__: None}
         return (BuiltOnAStandIn(base, (), methods),)
+
+
+def _note_a_maker(result: Imported, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    """A call that airtime cannot see into may make a DAG, unless it plainly does something else."""
+    parse, name = current(), name_and_place(result)[0].removesuffix("(…)")
+    package, last = name.partition(".")[0], name.rpartition(".")[2]
+    if package in STANDARD:
+        return
+    if "dag" in name.lower() or not {"dag_id", "schedule", "schedule_interval"}.isdisjoint(kwargs):
+        parse.makers[name] = str.__str__(result)
+    elif len(args) == 1 and isinstance(args[0], FunctionType | type):  # a decorator
+        parse.makers.pop(name.removesuffix("(…)"), None)
+    elif package != "airflow" and not last[:1].isupper() and parse.is_at_own_top_level():
+        parse.makers[name] = str.__str__(result)
 
 
 class BuiltOnAStandIn(operators.TakesDefaults):

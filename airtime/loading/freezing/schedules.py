@@ -36,7 +36,9 @@ def zone_of(dag: DAG) -> tzinfo:
 
 def _schedule_names(given: dict[str, Any]) -> list[str]:
     """The one that Airflow uses comes first, even if it is schedule_interval=None."""
-    names = [name for name in ("timetable", "schedule_interval", "schedule") if name in given]
+    names: list[str] = [
+        name for name in ("timetable", "schedule_interval", "schedule") if name in given
+    ]
     return names[1:] if len(names) > 1 and given.get("timetable", True) is None else names
 
 

@@ -223,3 +223,15 @@ def test_the_nearest_task_whose_failure_is_hidden_is_named(check):
         "    a >> b >> c"
     )
     assert "when b fails, because c" in check(source)[0].text
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "dag = DAG('{}', schedule=None, default_args=dict(max_active_runs=1))",
+        "from airflow.utils.dates import days_ago; dag = DAG('{}', schedule=None)",
+    ],
+)
+def test_a_mistake_that_was_copied_from_file_to_file_gives_one_finding(check, line):
+    (found,) = check(f"{line.format('a')}\n# file: b.py\n{line.format('b')}", "--airflow 2.11")
+    assert len(found.affects) == 2

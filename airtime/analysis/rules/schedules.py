@@ -102,11 +102,13 @@ def ignored_default_args(case: Case) -> Iterator[Found]:
             state, is_harmless = f"it runs {dag.timetable.describe()}", not (value or is_scheduled)
         if name == "catchup" and case.new:
             state += f", and unpausing starts {case.forecast.backlog}"
+        text = f"{name} has no effect inside default_args. On {case.version} {state}."
         yield Found(
             case.place(name, shared=True),
-            f"{name} has no effect inside default_args. On {case.version} {state}.",
+            text,
             f"Move {name.removesuffix('_interval')} into DAG(...).",
             "note" if is_harmless else None,
+            cause=text,  # default_args are often copied from file to file
         )
 
 
@@ -221,6 +223,11 @@ def ds_in_utc(case: Case) -> Iterator[Found]:
         )
 
 
+def _can_skip_ahead(case: Case) -> bool:
+    """With a start_date that moves, a forecast has to play every run up to a later date."""
+    return bool(case.coming) and not case.loaded.start_date_moves
+
+
 @rule("drifting-timedelta", "note")
 def drifting_timedelta(case: Case) -> Iterator[Found]:
     """A `timedelta` of whole days is used in a time zone that changes its clocks.
@@ -235,7 +242,7 @@ def drifting_timedelta(case: Case) -> Iterator[Found]:
         dag = DAG("sales", start_date=start, schedule="0 6 * * *")
     """
     zone, step = case.dag.zone, case.step
-    if isinstance(step, Delta) and not step.shortest_gap() % DAY and case.coming:
+    if isinstance(step, Delta) and not step.shortest_gap() % DAY and _can_skip_ahead(case):
         first = case.coming[0].start
         for change, _ in islice(clock_changes(first, first + YEAR, zone), 1):
             for later in case.forecast.after(change, 1):
@@ -260,7 +267,7 @@ def skipped_hour(case: Case) -> Iterator[Found]:
         start = pendulum.datetime(2024, 1, 1, tz="Europe/Paris")
         dag = DAG("sales", start_date=start, schedule="30 4 * * *")
     """
-    if not isinstance(cron := case.step, Cron) or cron.every_hour:
+    if not isinstance(cron := case.step, Cron) or cron.every_hour or not _can_skip_ahead(case):
         return
     for change, _ in clock_changes(case.now + DAY, case.now + YEAR, cron.zone):
         runs = case.forecast.after(change - DAY, 6)

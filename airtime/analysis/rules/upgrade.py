@@ -57,7 +57,8 @@ def upgrade_import_error(file: CheckedFile) -> Iterator[Found]:
         if each.use.kind != "attribute" and PLAIN_RENAME.fullmatch(each.use.name):
             renames[each.file].append(each)
         else:
-            yield Found(each.place, f"It will not load after the upgrade. {each.message}")
+            text = f"It will not load after the upgrade. {each.message}"
+            yield Found(each.place, text, cause=text)
     for name, found in renames.items():
         names = list(dict.fromkeys(each.use.name for each in found))
         what = (

@@ -46,11 +46,11 @@ def test_what_a_file_prints_goes_nowhere(capsys):
     assert "hello" not in "".join([*capsys.readouterr(), str(report)])
 
 
-def test_a_dag_with_no_start_date_and_no_schedule_gets_no_edit():
+def test_a_dag_with_no_start_date_and_no_schedule_has_no_dates_to_keep():
     said = " ".join(str(airtime.explain(dag("", start="None"), "2.11", NOW)).split())
     assert "gives no run. It has no start_date." in said
     assert "every day on Airflow 2.11, and only when triggered on Airflow 3.3" in said
-    assert "found no edit" in said
+    assert "no dates to keep" in said
 
 
 def test_a_flood_is_counted_and_not_played():

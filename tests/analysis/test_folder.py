@@ -203,11 +203,15 @@ def test_git_takes_the_patch_and_the_dates_are_kept(folder, capsysbinary, monkey
     assert b"\n" not in (root / "dags/windows.py").read_bytes().replace(b"\r\n", b"")
 
 
-def test_an_upstream_that_loses_its_default_schedule(folder):
-    up = dag("catchup=False").replace("sales", "up")
+@pytest.mark.parametrize(
+    ("top", "said"),
+    [("", "except for up"), ("import airflow.operators.dummy", "up on Airflow 3.3 could not be")],
+)
+def test_an_upstream_that_loses_its_default_schedule(folder, top, said):
+    up = dag("catchup=False", top=top).replace("sales", "up")
     root = folder(up=up, down=waiting(SIX_HOURS))
     assert between(root) == [("sensor-after-upgrade", "warning")]
-    assert "except for up" in airtime.explain(root, "2.11", NOW).data()["for_all"][0]
+    assert said in " ".join(airtime.explain(root, "2.11", NOW).data()["for_all"])
 
 
 def test_the_worst_dag_comes_first_and_the_setting_is_named_once(folder):

@@ -120,6 +120,11 @@ class Upgrade:
         then = self._file.subject.loaded(OLD, first.run_after).defined.get(dag.dag_id, dag)
         return (then.restriction.earliest or first.run_after) > first.interval.start
 
+    def _never_runs(self, each: DagUpgrade) -> bool:
+        """On Airflow 2, a schedule gives no run without a start_date that stands still."""
+        dag = each.before
+        return each.is_stuck or (dag.timetable.periodic and not dag.restriction.earliest)
+
     @cached_property
     def _patch(self) -> Patch:
         """Whatever goes wrong with one file, the others still get their edits."""
@@ -141,9 +146,10 @@ class Upgrade:
         if not all(each.after for each in dags):
             return Patch(None, [_trouble(self.after, NEW)])
         file, not_kept = self._edited(dags)
+        if file == self._file.file and all(map(self._never_runs, dags)):
+            return Patch(None, [f"It has no next run on {OLD}, so there are no dates to keep."])
         if file == self._file.file and not any(each.dates or each.catchup for each in dags):
-            stuck = f"It has no next run on {OLD}, so there are no dates to keep."
-            return Patch(None, [stuck if all(each.is_stuck for each in dags) else KEEPS_ITS_DATES])
+            return Patch(None, [KEEPS_ITS_DATES])
 
         if self._has_a_supplied_zone(file):
             return Patch(None, ["airtime found no edit that leaves out the supplied time zone."])
@@ -160,14 +166,14 @@ class Upgrade:
     def _edited(self, dags: list[DagUpgrade]) -> tuple[DagFile, list[str]]:
         """With a sentence for each schedule that is left as it is."""
         file, not_kept = self._respelt[0], []
-        pairs = [(each.before, each.after, each.is_stuck) for each in dags if each.after]
+        pairs = [(each.before, each.after, self._never_runs(each)) for each in dags if each.after]
         file = mending.with_new_names(
             file, [replace(new, timetable=old.timetable) for old, new, _ in pairs]
         )
         calls = {
             edits.call_number(self._file.file, old): (old, new)
-            for old, new, is_stuck in pairs
-            if not is_stuck
+            for old, new, never_runs in pairs
+            if not never_runs
             and (schedules.loses_catchup(old, new) or schedules.loses_intervals(old, new))
         }
         for call, (old, new) in calls.items():

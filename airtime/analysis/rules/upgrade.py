@@ -67,7 +67,8 @@ def upgrade_import_error(file: CheckedFile) -> Iterator[Found]:
         command = f"{RUFF} {shlex.quote(_for_ruff(file, name))}"
         fix = f"When you upgrade, run `{command}`. Check its edits, and do the rest by hand."
         yield Found(found[0].place, f"It will not load after the upgrade. {what}", fix, cause=fix)
-    if hidden := upgrade_of(file).hidden:
+    hidden = upgrade_of(file).hidden
+    if hidden and not hidden.message.startswith("SyntaxError"):  # the file as written has none
         yield Found(hidden.place, f"It will not load after the upgrade. {hidden.message}")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from airtime.loading.flow.reach import Line, reach_of
+from airtime.loading.flow.reach import Line, has_dag_code, reach_of
 from airtime.loading.parse import Choice, Parse
 from airtime.loading.unknown import Undecidable, can_be_supplied, name_and_place
 from airtime.model.loaded import Assumption
@@ -48,6 +48,15 @@ def known_dags(parse: Parse, dags: list[Any]) -> list[Any]:
             if choice.dag in (None, dag):
                 dag._airtime.doubt_tasks(choice.stand_in)
     return dags
+
+
+def may_hide_a_dag(parse: Parse) -> str | None:
+    """For a file that gave no DAG: a stand-in without which it might have given one."""
+    if parse.makers:
+        return [*parse.makers.values()][-1]
+    if not parse.last_result or any(parse.reach(choice).dags for choice in parse.choices):
+        return None
+    return parse.last_result if has_dag_code(parse.texts, parse.file) else None
 
 
 def holds_during(parse: Parse) -> Window:

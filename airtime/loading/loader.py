@@ -115,10 +115,8 @@ class Loader:
         named = set(map(id, vars(importer.run(self.modules.importer, "dag_file")).values()))
         found = [dag for dag in parse.dags if dag._airtime.is_registered or id(dag) in named]
         found = assuming.known_dags(parse, found)
-        if not found and parse.makers:
-            raise Undecidable.from_mark(
-                "Whether the file makes a DAG", [*parse.makers.values()][-1]
-            )
+        if not found and (stand_in := assuming.may_hide_a_dag(parse)):
+            raise Undecidable.from_mark("Whether the file makes a DAG", stand_in)
         dags = tuple(map(freeze, found))
         with_that_id = Counter(dag.dag_id for dag in dags)
         for dag in dags:

@@ -287,6 +287,8 @@ def test_schedule_interval_wins_even_if_it_is_none():
         ("@shop.listens_for('a')\ndef f(): ...", False),
         ("class T(shop.Base):\n    x = shop.column()", False),
         ("C = shop.Model(url=Variable.get('url'))", False),
+        ("import pydantic\nclass DagPlan(pydantic.BaseModel): ...\nDagPlan()", False),
+        ("found = {}\nshop.Download(found)\nfor name in found: dag = DAG(name)", True),
         ("shop.build('sales')", True),
         ("def f(): return shop.build()\nf()", True),
         ("@shop.team_dag()\ndef f(): ...\nf()", True),

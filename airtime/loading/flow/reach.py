@@ -89,6 +89,13 @@ def is_caught(texts: Texts, site: Site, errors: set[str]) -> bool:
     return False
 
 
+def has_dag_code(texts: Texts, file: str) -> bool:
+    """Whether the file's top level, or a function that it calls, would make a DAG if it all ran."""
+    follower = Follower(outline_of(texts))
+    follower.branch(follower.outline.files[file].tree.body, ())
+    return bool(follower.reach.dags)
+
+
 def _attempts(outline: Outline, node: ast.AST) -> Iterable[ast.Try]:
     """Each `try` whose body has the node, within its function."""
     for outer in outline.around(node):

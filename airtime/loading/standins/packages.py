@@ -64,7 +64,7 @@ def _note_a_maker(result: Imported, args: tuple[Any, ...], kwargs: dict[str, Any
     """A call that airtime cannot see into may make a DAG, unless it plainly does something else."""
     parse, name = current(), name_and_place(result)[0].removesuffix("(…)")
     package, last = name.partition(".")[0], name.rpartition(".")[2]
-    if package in STANDARD:
+    if package in STANDARD or package.startswith("pydantic"):  # its classes only hold data
         return
     if "dag" in name.lower() or not {"dag_id", "schedule", "schedule_interval"}.isdisjoint(kwargs):
         parse.makers[name] = str.__str__(result)

@@ -133,9 +133,10 @@ class Forecast:
         """The last few runs due before `when`. A moving start_date makes no such series."""
         dag, recent = self.dag, deque[RunInfo](maxlen=3)
         if self._first and not self._start_date_moves:
-            near = dag.timetable.nearer(self._first, min(when, dag.restriction.latest or when))
+            end = when - SECOND
+            near = dag.timetable.nearer(self._first, min(end, dag.restriction.latest or end))
             series = dag.timetable.runs(near.interval, dag.restriction, self.unpaused)
-            due = takewhile(lambda run: run.run_after < when - SECOND, series)
+            due = takewhile(lambda run: run.run_after < end, series)
             recent.append(near)
             recent.extend(islice(due, MAX_SKIPPED_RUNS))
             if next(due, None):

@@ -13,4 +13,5 @@ def test_history_is_not_played_for_a_time_just_after_a_tick(airflow, seconds):
     report = airtime.explain(source, airflow, now="2024-02-01", new=False)
     when = datetime(2024, 3, 1, tzinfo=UTC) + timedelta(seconds=seconds)
     _, row = report.project.dags["sales"].forecast._at(when)
-    assert len(row.runs) <= 5
+    played = len(row.runs)  # a failure would take minutes to print the row
+    assert played <= 5

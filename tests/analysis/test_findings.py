@@ -90,3 +90,21 @@ def test_the_next_runs_are_those_of_a_running_dag(airflow, schedule, catchup):
     coming = runs[runs.start_date > f"{NOW}Z"].head(5)
     (case,) = airtime.explain(source, airflow, NOW, new=False).project.dags.values()
     assert [run.start for run in case.coming[:5]] == coming.start_date.tolist()
+
+
+def test_the_old_airflow_cfg_is_named_only_where_it_keeps_the_dates():
+    assert "airflow.cfg that" in said(dag('schedule_interval="@daily"'))
+    assert "airflow.cfg that" not in said(dag(""))
+
+
+def test_the_patched_file_keeps_the_dates_of_every_dag():
+    source = HEAD + "".join(
+        f'd{n} = DAG("d{n}", start_date=datetime(2024, 1, 1), schedule_interval="0 {n} * * *")\n'
+        for n in range(3)
+    )
+    before = airtime.explain(source, "2.11", NOW)
+    after = airtime.explain(before.patched, "3.3", NOW)
+    old, new = ([dag["next_runs"] for dag in it.data()["dags"]] for it in (before, after))
+    assert len(old) == 3
+    assert old == new
+    assert (after.findings, after.patched) == ([], None)

@@ -34,7 +34,8 @@ def moves_dates(case: Case) -> Iterator[Found]:
     place = case.place(*edits.SCHEDULE)
     if effect := dag.dates:
         fix = "Name the timetable that it has on Airflow 2"
-        fix += f", or set {CRON_SETTING}, as the airflow.cfg that 2.11 generates does." if setting_keeps_dates(dag) else "."
+        setting = f", or set {CRON_SETTING}, as the airflow.cfg that 2.11 generates does."
+        fix += setting if setting_keeps_dates(dag) else "."
         yield Found(place, effect.text, fix, _severity(case, effect))
     if (effect := dag.undated) and case.version.name != AIRFLOW_3.name:  # or it is undated-run
         fix = "Take the date from what started the run, or from dag_run.run_after."

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from airtime.common.words import printable
 from airtime.model.assets import Asset, Condition
 from airtime.model.code import TaskCode
+from airtime.model.expansion import Call, Expansion, MappedGroup
 from airtime.timetables.base import Restriction, Timetable
 
 DEFAULT_POOL = "default_pool"
@@ -29,6 +30,7 @@ class Field(NamedTuple):
     value: Any
     description: str | None
     schema: Mapping[str, Any]
+    required: bool = False  # it has no default
 
     def fault(self, value: Any) -> str | None:
         """Why the value does not fit. With an empty registry, a $ref fetches nothing."""
@@ -90,6 +92,20 @@ class Task:
     prompt: Prompt | None
     details: str  # its other arguments, so that an edit to one counts as an edit
     unsimulated: str | None = None  # why its outcome is not known, as a clause
+    is_teardown: bool = False
+    on_failure_fail_dagrun: bool = False
+    mapping: Expansion | None = None
+    mapped_groups: tuple[MappedGroup, ...] = ()  # those around it, the nearest first
+    call: Call | None = field(default=None, compare=False)
+    multiple_outputs: bool = False
+    do_xcom_push: bool = True
+    max_active_tis_per_dagrun: int | None = None
+    has_callback: bool = False  # one that Airflow calls even for an EmptyOperator
+    fields: Mapping[str, Field] = field(default_factory=dict)  # its params, with their schemas
+
+    @property
+    def is_mapped(self) -> bool:
+        return bool(self.mapping or self.mapped_groups)
 
     @property
     def is_empty(self) -> bool:
@@ -97,15 +113,11 @@ class Task:
 
     @property
     def needs_no_worker(self) -> bool:
-        return self.is_empty and not self.outlets
+        return self.is_empty and not self.outlets and not self.has_callback
 
     @property
     def is_branch(self) -> bool:
         return "BaseBranchOperator" in self.classes
-
-    @property
-    def is_teardown(self) -> bool:
-        return self.trigger_rule == "all_done_setup_success"
 
     def covers(self, logical_date: datetime | None) -> bool:
         """Whether a run of that date gets an instance of this task."""
@@ -141,6 +153,9 @@ class Dag:
     assets: Condition | None = None  # it runs when these are updated
     unknown_tasks: tuple[Note, ...] = ()  # why `tasks` may not be the real ones
     unsimulated: str | None = None  # why its runs are not all known, as a clause
+    fail_fast: bool = False
+    params: Mapping[str, Field] = field(default_factory=dict)
+    render_template_as_native_obj: bool = False
 
     @property
     def schedule_zone(self) -> tzinfo:

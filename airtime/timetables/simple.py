@@ -66,3 +66,29 @@ class Events(Timetable):
 
     def describe(self) -> str:
         return f"on {words.count(len(self.dates), 'listed date')}"
+
+
+@dataclass(frozen=True)
+class Continuous(Timetable):
+    """@continuous: each run covers the time since the last one began."""
+
+    version: Version
+    periodic = False
+
+    def next_run(
+        self, last: Interval | None, restriction: Restriction, now: datetime
+    ) -> RunInfo | None:
+        if restriction.earliest is None and not self.version.runs_without_start_date:
+            return None
+        earliest = restriction.earliest or now
+        start = last.end if last else earliest
+        end = max(now, earliest)
+        if restriction.latest and end > restriction.latest:
+            return None
+        return RunInfo.covering(start, end)
+
+    def is_steady(self, now: datetime, until: datetime) -> bool:
+        return False
+
+    def describe(self) -> str:
+        return "again as soon as its last run ends"

@@ -16,7 +16,7 @@ from airtime.loading.parse import current
 from airtime.loading.standins.assets import BaseAsset, condition_of
 from airtime.loading.standins.dag import DAG
 from airtime.loading.standins.operators import BaseOperator
-from airtime.loading.standins.params import as_field, params_from
+from airtime.loading.standins.params import Param, as_field, params_from
 from airtime.loading.unknown import mark_in
 from airtime.model.assets import Asset
 from airtime.model.definitions import DEFAULT_POOL, Task
@@ -92,6 +92,11 @@ def _task(
         outlets=outlets,
         maps_over_nothing=operator._airtime.maps_over_nothing,
         is_setup=operator.is_setup,
+        is_teardown=operator.is_teardown,
+        on_failure_fail_dagrun=operator.is_teardown and _counts_for_the_run(operator),
+        fields={
+            name: as_field(value) for name, value in fields.items() if isinstance(value, Param)
+        },
         decides_run=_counts_for_the_run(operator) and not any(map(_counts_for_the_run, children)),
         code=code_of(operator, dag, [*arguments.values(), params]),
         params=params,

@@ -1,11 +1,12 @@
 """The rows of the metadata database: DAGs, their runs, and the runs' task instances."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from operator import attrgetter
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from airtime.common.times import DAWN, SECOND
@@ -19,6 +20,7 @@ from airtime.model.states import FINISHED, State
 from airtime.timetables.base import Interval, RunInfo
 
 HALF_A_SECOND = SECOND / 2  # a shorter time is only the microseconds that clock.py adds
+NOTHING: Mapping[str, Any] = MappingProxyType({})  # shared, so that undo has nothing to copy
 
 
 class RunType(StrEnum):
@@ -62,6 +64,7 @@ class TryLog(NamedTuple):
     rendered: tuple[tuple[str, str], ...] = ()  # each template, and the text that it gave
     end: datetime | None = None
     outcome: State | None = None
+    output: str = ""  # what its code printed, and its traceback
 
 
 class Sought(NamedTuple):
@@ -123,6 +126,11 @@ class Request(Row):
     answered_late: bool = False  # Airflow stores such an answer, and it has no effect
 
 
+def instance_name(task_id: str, map_index: int) -> str:
+    """`load`, or `load[2]` for a copy of a mapped task. No task id can contain a bracket."""
+    return task_id if map_index < 0 else f"{task_id}[{map_index}]"
+
+
 @dataclass(slots=True, eq=False)
 class TaskInstance(Row):
     run: "Run"
@@ -130,6 +138,7 @@ class TaskInstance(Row):
     number: int
     version: DagVersion
     max_tries: int
+    map_index: int = -1  # which copy of a mapped task it is
     state: State | None = None
     since: datetime = DAWN
     try_number: int = 0
@@ -143,6 +152,7 @@ class TaskInstance(Row):
     request: Request | None = None
     resuming: Resume | None = None  # its wait is over, and its next worker goes on from there
     result: Result | None = None
+    xcoms: Mapping[str, Any] = field(default_factory=lambda: NOTHING)  # replaced whole
     assumption: str | None = None  # what airtime had to assume in its latest try, as a clause
 
     # Of a task that waits for something, in its latest try
@@ -158,12 +168,17 @@ class TaskInstance(Row):
     def task_id(self) -> str:
         return self.task.task_id
 
+    @property
+    def name(self) -> str:
+        return instance_name(self.task.task_id, self.map_index)
+
     def key(self) -> tuple[str, str, str]:
-        return self.run.owner.dag_id, self.run.run_id, self.task.task_id
+        return self.run.owner.dag_id, self.run.run_id, self.name
 
     def turn(self) -> Turn:
-        task = self.task
-        return Turn(-task.priority, self.run.logical_date or DAWN, self.number, task.task_id)
+        task, index = self.task, self.map_index
+        date, name = self.run.logical_date or DAWN, task.task_id if index < 0 else self.name
+        return Turn(-task.priority, date, index, self.number, name)
 
     def become(self, state: State | None, now: datetime) -> None:
         old = self.state
@@ -227,7 +242,10 @@ class Run(Row):
     replaced_a_scheduled_run: bool = False  # a manual run that had its logical date
     backfill: "Backfill | None" = None
     place_in_backfill: int = 0
-    tasks: dict[str, TaskInstance] = field(default_factory=dict)
+    conf: Mapping[str, Any] = field(default_factory=lambda: NOTHING)  # replaced whole
+    tasks: dict[str, TaskInstance] = field(default_factory=dict)  # by `instance_name`
+    # Those with a map index, by task id and in order. This is replaced whole.
+    copies: Mapping[str, tuple[TaskInstance, ...]] = field(default_factory=lambda: NOTHING)
     examined_at: datetime | None = None
     verified: Dag | None = None  # the DAG that it was last given task instances for
     triggered_by: TaskInstance | None = None  # a TriggerDagRunOperator's
@@ -236,6 +254,17 @@ class Run(Row):
 
     def __str__(self) -> str:
         return self.run_id
+
+    def instance(self, task_id: str, map_index: int = -1) -> TaskInstance | None:
+        return self.tasks.get(instance_name(task_id, map_index))
+
+    def instances_of(self, task_id: str) -> tuple[TaskInstance, ...]:
+        """In order of map index. A mapped task has one, with index -1, until it is expanded."""
+        ti, copies = self.tasks.get(task_id), self.copies.get(task_id, ())
+        return (ti, *copies) if ti else copies
+
+    def instances(self) -> Iterable[TaskInstance]:
+        return self.tasks.values()
 
     @property
     def is_deleted(self) -> bool:

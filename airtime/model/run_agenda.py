@@ -23,12 +23,13 @@ Tally = dict[State | None, int]
 
 
 class Turn(NamedTuple):
-    """Worker slots go to the higher priority, and then to the older logical date."""
+    """Worker slots go to the higher priority, and then to the older logical date and map index."""
 
     negated_priority: int
     logical_date: datetime
+    map_index: int
     number: int
-    task_id: str
+    name: str
 
 
 @dataclass(slots=True, eq=False)
@@ -88,7 +89,7 @@ class RunAgenda(Row):
     def task_changed(
         self, turn: Turn, old: State | None, new: State | None, children: Iterable[str]
     ) -> None:
-        task_id, was_finished, is_finished = turn.task_id, old in FINISHED, new in FINISHED
+        task_id, was_finished, is_finished = turn.name, old in FINISHED, new in FINISHED
         self.changed |= (old, new) not in STARTING
         self.unfinished += was_finished - is_finished
         if old and not was_finished:

@@ -17,7 +17,7 @@ class PoolUse(NamedTuple):
 def waiting_for_slots(airflow: Installation) -> list[TaskInstance]:
     """The scheduled tasks in their turn, even those whose pool does not exist."""
     runs = (run for row in airflow.db.dags.values() for run in row.running)
-    scheduled = [run.tasks[turn.task_id] for run in runs for turn in run.agenda.scheduled]
+    scheduled = [run.tasks[turn.name] for run in runs for turn in run.agenda.scheduled]
     return sorted(scheduled, key=TaskInstance.turn)
 
 

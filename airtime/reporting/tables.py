@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DATE_ENDINGS = ("_date", "_start", "_end", "_after", "_at", "time", "timestamp", "deadline")
-COUNTS = ("version", "try_number")
+COUNTS = ("version", "try_number", "map_index")
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,7 @@ DAG_RUNS = Table(
         "start_date": lambda run: run.start_date,
         "end_date": lambda run: run.end_date,
         "version": lambda run: run.version.number or None,
+        "conf": lambda run: dict(run.conf),
     },
 )
 TASK_KEY: dict[str, Callable[[Any], Any]] = {
@@ -109,6 +110,7 @@ TASK_INSTANCES = Table(
         "end_date": lambda ti: ti.end_date,
         "rendered": lambda ti: ti.rendered,
         "version": lambda ti: ti.version.number or None,
+        "map_index": lambda ti: ti.map_index,
     },
 )
 HITL_REQUESTS = Table(

@@ -89,7 +89,7 @@ def _in_turn(airflow: Installation, run: Run, running: Usage) -> Iterator[TaskIn
     for turn in run.agenda.scheduled.copy():
         if running[_shares_limit_with(airflow, run)] >= run.owner.dag.max_active_tasks:
             return
-        yield run.tasks[turn.task_id]
+        yield run.tasks[turn.name]
 
 
 def _own_limit(airflow: Installation, ti: TaskInstance, running: Usage) -> Reason | None:

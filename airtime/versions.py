@@ -99,6 +99,8 @@ class Version:
     rewinds_when_a_run_ends: bool = False  # the next run is then the one after it
     plans_only_with_room: bool = False  # at max_active_runs there is no next run
     timeout_skips_unstarted_tasks: bool = False
+    fail_fast_argument: str = "fail_fast"
+    teardown_waits_for_all_its_work: bool = False  # otherwise only for its upstream tasks
 
     # Tasks
     max_active_tasks_is_per_run: bool = False
@@ -142,6 +144,8 @@ class Version:
     marking_success_covers_all_tasks: bool = False
     marking_updates_the_run: bool = False  # with the tasks that the DAG has now
     refuses_a_mark_that_changes_nothing: bool = False
+    marks_one_copy_at_a_time: bool = False  # through the REST API
+    one_cleared_task_takes_its_setups: bool = False  # otherwise only with those downstream
     can_set_a_run_running: bool = False
     can_delete_a_running_run: bool = False
 
@@ -194,6 +198,9 @@ AIRFLOW_2 = Version(
     backfill_is_a_command=True,
     marking_success_covers_all_tasks=True,
     marking_updates_the_run=True,
+    marks_one_copy_at_a_time=True,
+    one_cleared_task_takes_its_setups=True,
+    fail_fast_argument="fail_stop",
     can_set_a_run_running=True,
     can_delete_a_running_run=True,
 )
@@ -251,6 +258,7 @@ AIRFLOW_3 = Version(
     has_dag_versions=True,
     remembers_unlisted_dags=True,
     clears_removed_tasks=True,
+    teardown_waits_for_all_its_work=True,
     refuses_a_mark_that_changes_nothing=True,
 )
 VERSIONS = (AIRFLOW_2, AIRFLOW_3)

@@ -26,6 +26,8 @@ class Why(Enum):
     # Why a task waits
     UPSTREAM = "its trigger rule, {0}, is not met yet by {1}"
     UPSTREAM_MISSING = "its upstream task {0} has no instance in this run"
+    SETUP_UNFINISHED = "whatever its trigger rule is, its setup {0} must succeed first"
+    WORK_UNFINISHED = "it is a teardown, and it waits for {0}, between its setup and itself"
     PAST_UNSUCCESSFUL = "it has depends_on_past, and in the run before, {0}, it is {1}"
     PAST_MISSING = "it has depends_on_past, and the run before, {0}, has no instance of it"
     PAST_DOWNSTREAM = "it has wait_for_downstream, and in the run before, {0}, {1} is {2}"
@@ -62,6 +64,18 @@ class Why(Enum):
     DATE_TAKEN = "Created no run for {0}: {1} already has that logical date."
     RUN_STARTED = "Started {0}."
     RUN_SUCCEEDED = "{0} succeeded: each of its leaf tasks succeeded or was skipped."
+    RUN_SUCCEEDED_ANYWAY = (
+        "{0} succeeded although {1} failed: only leaf tasks decide a run's state, and each of "
+        "those succeeded or was skipped."
+    )
+    RUN_IGNORED_TEARDOWN = (
+        "{0} succeeded although {1} failed: a teardown counts for a run's state only with "
+        "on_failure_fail_dagrun=True."
+    )
+    RUN_FAILED_BEFORE_TEARDOWN = (
+        "{0} failed, because {1} ended as {2}. It counts as a leaf task, since only teardowns "
+        "come after it."
+    )
     RUN_EMPTY = "{0} succeeded without running anything: it has no task instances."
     RUN_FAILED = (
         "{0} failed, because {1} ended as {2}, and it is a leaf task (it has no downstream task)."
@@ -69,6 +83,10 @@ class Why(Enum):
     RUN_DEADLOCKED = "{0} failed: none of its unfinished tasks can ever start."
     RUN_TIMED_OUT = "{0} failed: it ran for longer than its dagrun_timeout, {1}."
     RUN_MARKED = "{0} was marked {1} by hand."
+    RUN_LEFT_TO_TEARDOWNS = (
+        "{0} was marked {1} by hand, but that changed only its tasks. Airflow does not set the "
+        "run's state, so that its teardowns can still run."
+    )
     BACKFILL_LEFT = 'The backfill did not run {0} again, because reprocess is "{1}".'
     BACKFILL_STOPPED = "The backfill command stopped after a failure, and did not run {0}."
 
@@ -83,6 +101,10 @@ class Why(Enum):
     TASK_SKIPPED = "{1} in {0} is skipped: {2}."
     TASK_FAILED = "{1} in {0} failed: {2}."
     TASK_RETRIES = "{1} in {0} will be retried: {2}."
+    TASK_STOPPED_FAST = "{1} in {0} is {2}: the DAG has {3}=True, and {4} failed."
+    TASK_LOST_ITS_SETUP = "{1} in {0} is {2}, whatever its trigger rule is: its setup {3} is {4}."
+    TASK_OUT_OF_TIME = "{1} in {0} is skipped: the run reached its dagrun_timeout, {2}."
+    TASK_CLEARED_ALONG = "Cleared {1} in {0} too: setups and teardowns are cleared with their work."
     TASK_KILLED = "Stopped {1} in {0}: it became {2} while it was running."
     TASK_MARKED = "{1} in {0} was marked {2} by hand."
     RESCHEDULED = "{1} in {0} found nothing, and gives up its slot until its next poke."

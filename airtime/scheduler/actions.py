@@ -3,17 +3,18 @@
 Each action checks all that it needs before it changes a row, so a refusal changes nothing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from airtime.common import words
 from airtime.common.errors import Refused, suggest
+from airtime.model import setups
 from airtime.model.loaded import Loaded
 from airtime.model.reasons import Why
 from airtime.model.rows import NO_VERSION, DagRow, Run, RunType, TaskInstance
 from airtime.model.states import BAD, FINISHED, State
-from airtime.scheduler import runs, tasks
+from airtime.scheduler import params, runs, tasks
 from airtime.scheduler.airflow2 import accidents
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import NoAnswer
@@ -45,14 +46,20 @@ def find_run(row: DagRow, run: object) -> Run:
     )
 
 
-def find_task(run: Run, task_id: object) -> TaskInstance:
-    if isinstance(task_id, str) and task_id in run.tasks:
-        return run.tasks[task_id]
+def find_task(run: Run, task_id: object, map_index: int | None = None) -> TaskInstance:
+    """With no map_index, a mapped task's first copy."""
+    if isinstance(task_id, str) and (found := run.instances_of(task_id)):
+        if ti := found[0] if map_index is None else run.instance(task_id, map_index):
+            return ti
+        first, last = found[0].map_index, found[-1].map_index
+        has = f"Its copies are {first} to {last}." if last >= 0 else "It has no copies."
+        raise Refused(f"In {run}, {task_id} has no map_index {map_index}. {has}")
     if isinstance(task_id, str) and task_id in run.owner.dag.tasks:
         raise Refused(
             f"{run} has no task instance for {task_id!r}: that task was never added to the run."
         )
-    raise Refused(f"{run} has no task {task_id!r}. {suggest(task_id, run.tasks)}")
+    known = dict.fromkeys(ti.task_id for ti in run.instances())
+    raise Refused(f"{run} has no task {task_id!r}. {suggest(task_id, known)}")
 
 
 def need_file(row: DagRow) -> None:
@@ -65,41 +72,73 @@ def need_definition(airflow: Installation, row: DagRow) -> None:
         need_file(row)
 
 
-def trigger(airflow: Installation, row: DagRow, logical_date: datetime | None) -> Run:
+def trigger(
+    airflow: Installation,
+    row: DagRow,
+    logical_date: datetime | None,
+    conf: Mapping[str, Any] | None = None,
+) -> Run:
     """The timetable infers the interval from the logical date."""
     need_file(row)
     if logical_date is None and airflow.version.manual_runs_need_a_date:
         logical_date = airflow.now
     if logical_date and (other := row.run_on(logical_date)):
         raise Refused(f"{other} already has that logical date. Clear it to run it again.")
+    if fault := params.fault(row.dag.params, conf or {}):
+        raise Refused(f"Airflow rejects this run of {row.dag_id}: {fault}.")
     try:
         interval = row.dag.timetable.manual_interval(logical_date) if logical_date else None
     except NoAnswer as failure:
         raise Refused(str(failure)) from None
     run = runs.new_run(airflow, row, RunType.MANUAL, logical_date, interval, airflow.now)
+    run.conf = conf or run.conf
     runs.set_state(airflow, run, State.QUEUED)
     return run
 
 
 def clear(
-    airflow: Installation, run: Run, task_id: str | None, downstream: bool, latest: bool
+    airflow: Installation,
+    run: Run,
+    task_id: str | None,
+    downstream: bool,
+    latest: bool,
+    map_index: int | None = None,
 ) -> None:
     need_definition(airflow, run.owner)
-    dag = run.owner.dag
-    chosen = clearable(airflow, run)
+    chosen, along = clearable(airflow, run), []
     if task_id is not None:
-        names = {task_id, *(dag.below(task_id) if downstream else ())}
-        chosen = [ti for ti in chosen if ti.task_id in names]
-        if not chosen and find_task(run, task_id):
+        named = _named(run, task_id, map_index, downstream)
+        chosen = [ti for ti in chosen if ti in named]
+        if not chosen and find_task(run, task_id, map_index):
             raise Refused(f"The DAG no longer has the task {task_id!r}, so it cannot be cleared.")
+        if downstream or airflow.version.one_cleared_task_takes_its_setups:
+            along = _setups_and_teardowns(run, task_id, downstream)
+    elif map_index is not None:
+        raise Refused("A map_index names one copy of a task, so give the task_id too.")
     if not chosen:
         raise Refused(f"{run} has no instance of any task that the DAG has now: nothing to clear.")
-    reset(airflow, run, chosen, latest)
+    reset(airflow, run, chosen + along, latest)
+    for ti in along:
+        airflow.log.record(run.owner.dag_id, Why.TASK_CLEARED_ALONG, run.run_id, ti.name)
+
+
+def _named(run: Run, task_id: str, map_index: int | None, downstream: bool) -> set[TaskInstance]:
+    below = run.owner.dag.below(task_id) if downstream else ()
+    own = {ti for ti in run.instances_of(task_id) if map_index in (None, ti.map_index)}
+    return own | {ti for name in below for ti in run.instances_of(name)}
+
+
+def _setups_and_teardowns(run: Run, task_id: str, downstream: bool) -> list[TaskInstance]:
+    """Those that are cleared with a task, and with what is downstream of it."""
+    dag = run.owner.dag
+    names = {task_id, *(dag.below(task_id) if downstream else ())} & dag.tasks.keys()
+    along = setups.along_with(dag.tasks, names) - names
+    return [ti for name in sorted(along) for ti in run.instances_of(name)]
 
 
 def clearable(airflow: Installation, run: Run) -> list[TaskInstance]:
-    known = run.tasks if airflow.version.clears_removed_tasks else run.owner.dag.tasks
-    return [ti for name, ti in run.tasks.items() if name in known]
+    known, removed_too = run.owner.dag.tasks, airflow.version.clears_removed_tasks
+    return [ti for ti in run.instances() if removed_too or ti.task_id in known]
 
 
 def reset(
@@ -141,42 +180,67 @@ def mark_run(airflow: Installation, run: Run, state: State) -> None:
         )
     if state is not State.RUNNING:
         need_definition(airflow, run.owner)
-    covers_all = state is State.SUCCESS and airflow.version.marking_success_covers_all_tasks
-    if covers_all or (
-        state is State.FAILED and any(ti.run is run for ti in airflow.executor.tries)
-    ):
-        accidents.update_before_marking(airflow, run)
-    for name, ti in run.tasks.items() if state in FINISHED else ():
-        if name in dag.tasks and ti.state is not state:
-            if covers_all or ti.state in AT_WORK:
-                _mark(airflow, ti, state)
-            elif ti.state not in FINISHED:
-                _mark(airflow, ti, State.SKIPPED)
+    if state in FINISHED and not _mark_all_but_teardowns(airflow, run, state):
+        airflow.log.record(dag.dag_id, Why.RUN_LEFT_TO_TEARDOWNS, run.run_id, state)
+        return
     runs.set_state(airflow, run, state)
     if state is State.RUNNING:
         run.start_date = airflow.now
     run.reason = airflow.log.record(dag.dag_id, Why.RUN_MARKED, run.run_id, state)
 
 
-def mark_task(airflow: Installation, run: Run, task_id: str, state: State) -> None:
-    """Failed tasks downstream of it are cleared, and only that queues a finished run again."""
+def _mark_all_but_teardowns(airflow: Installation, run: Run, state: State) -> bool:
+    """Returns whether the run gets the state too. It does not if a teardown may have to run.
+
+    If one copy of a mapped task is active, all its copies are marked.
+    """
+    dag = run.owner.dag
+    teardowns = {name for name, task in dag.tasks.items() if task.is_teardown}
+    work = dag.tasks.keys() - teardowns
+    covers_all = state is State.SUCCESS and airflow.version.marking_success_covers_all_tasks
+    active = {ti.task_id for ti in run.instances() if ti.state in AT_WORK}
+    marked = work if covers_all else work & active
+    if marked:
+        accidents.update_before_marking(airflow, run)
+    for ti in run.instances():
+        if ti.task_id in marked and ti.state is not state:
+            _mark(airflow, ti, state)
+        elif ti.task_id in work and ti.state not in FINISHED:
+            _mark(airflow, ti, State.SKIPPED)
+    if covers_all:
+        return not teardowns
+    return all(ti.state in FINISHED for name in teardowns for ti in run.instances_of(name))
+
+
+def mark_task(
+    airflow: Installation, run: Run, task_id: str, state: State, map_index: int | None = None
+) -> None:
+    """Failed tasks downstream of it are cleared, and only that queues a finished run again.
+
+    So are the failed setups and teardowns of all these.
+    """
     need_definition(airflow, run.owner)
-    dag, ti = run.owner.dag, find_task(run, task_id)
+    dag, first = run.owner.dag, find_task(run, task_id, map_index)
     if task_id not in dag.tasks:
         raise Refused(f"The DAG no longer has the task {task_id!r}, so it cannot be marked.")
-    if ti.state is state and airflow.version.refuses_a_mark_that_changes_nothing:
-        raise Refused(f"{task_id} is already {state}.")
+    if map_index is None and first.map_index >= 0 and airflow.version.marks_one_copy_at_a_time:
+        raise Refused(
+            f"{task_id} is mapped, and the REST API of {airflow.version} marks one copy at a "
+            "time. Give a map_index."
+        )
+    chosen = run.instances_of(task_id) if map_index is None else (first,)
+    changes_nothing = all(ti.state is state for ti in chosen)
+    if changes_nothing and airflow.version.refuses_a_mark_that_changes_nothing:
+        raise Refused(f"{task_id if map_index is None else first.name} is already {state}.")
     accidents.update_before_marking(airflow, run)
-    if ti.state is not state:
-        _mark(airflow, ti, state)
-    below = dag.below(task_id)
-    if len(below) + 1 == len(dag.tasks):  # for the whole DAG, Airflow does not filter by task
-        below = run.tasks.keys() - {task_id}
-    reset(
-        airflow,
-        run,
-        (ti for ti in clearable(airflow, run) if ti.task_id in below and ti.state in BAD),
-    )
+    for ti in chosen:
+        if ti.state is not state:
+            _mark(airflow, ti, state)
+    names = {task_id, *dag.below(task_id)}
+    names |= setups.along_with(dag.tasks, names)
+    is_whole_dag = len(names) == len(dag.tasks)  # then Airflow does not filter by task
+    failed = (ti for ti in clearable(airflow, run) if ti.state in BAD and ti.task_id != task_id)
+    reset(airflow, run, (ti for ti in failed if is_whole_dag or ti.task_id in names))
 
 
 def _mark(airflow: Installation, ti: TaskInstance, state: State) -> None:

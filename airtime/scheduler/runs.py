@@ -186,10 +186,13 @@ def _examine(airflow: Installation, run: Run) -> None:
 
 
 def _time_out(airflow: Installation, run: Run) -> None:
-    for ti in run.tasks.values():
+    """Not even a teardown is spared."""
+    limit = run.owner.dag.dagrun_timeout
+    for ti in run.instances():
         if ti.state not in FINISHED and (ti.state or airflow.version.timeout_skips_unstarted_tasks):
             ti.become(State.SKIPPED, airflow.now)
-    _end(airflow, run, State.FAILED, Why.RUN_TIMED_OUT, run.owner.dag.dagrun_timeout)
+            airflow.log.record_for(ti, Why.TASK_OUT_OF_TIME, limit)
+    _end(airflow, run, State.FAILED, Why.RUN_TIMED_OUT, limit)
 
 
 def update_state(airflow: Installation, run: Run, dag: Dag) -> list[TaskInstance]:
@@ -207,13 +210,21 @@ def update_state(airflow: Installation, run: Run, dag: Dag) -> list[TaskInstance
 
 
 def _judge_by_last_tasks(airflow: Installation, run: Run, dag: Dag) -> None:
-    """Only the leaf tasks decide. A run with no tasks succeeds."""
-    for name, ti in run.tasks.items():
-        if ti.state in BAD and dag.tasks[name].decides_run:
-            _end(airflow, run, State.FAILED, Why.RUN_FAILED, name, ti.state)
+    """Only the leaf tasks decide, with teardowns left out. A run with no tasks succeeds."""
+    bad = [(ti, dag.tasks[ti.task_id]) for ti in run.tasks.values() if ti.state in BAD]
+    only_teardowns = bad and not any(task.decides_run for task in dag.tasks.values())
+    for ti, task in bad:
+        if task.decides_run or (only_teardowns and not task.downstream):
+            why = Why.RUN_FAILED_BEFORE_TEARDOWN if task.downstream else Why.RUN_FAILED
+            _end(airflow, run, State.FAILED, why, ti.name, ti.state)
             _pause_after_failures(airflow, run.owner)
             return
-    _end(airflow, run, State.SUCCESS, Why.RUN_SUCCEEDED if run.tasks else Why.RUN_EMPTY)
+    if failed := [(ti, task) for ti, task in bad if ti.state is State.FAILED]:
+        ti, task = min(failed, key=lambda pair: pair[1].is_teardown)
+        why = Why.RUN_IGNORED_TEARDOWN if task.is_teardown else Why.RUN_SUCCEEDED_ANYWAY
+        _end(airflow, run, State.SUCCESS, why, ti.name)
+    else:
+        _end(airflow, run, State.SUCCESS, Why.RUN_SUCCEEDED if run.tasks else Why.RUN_EMPTY)
 
 
 def _is_deadlocked(airflow: Installation, run: Run, dag: Dag) -> bool:
@@ -222,9 +233,10 @@ def _is_deadlocked(airflow: Installation, run: Run, dag: Dag) -> bool:
     This check applies the trigger rules again, even to a task that is already running.
     """
     for name in run.agenda.under_way.copy():
-        verdict = tasks.readiness(airflow, run, dag, dag.tasks[name])
+        ti = run.tasks[name]
+        verdict = tasks.readiness(airflow, run, dag, dag.tasks[ti.task_id])
         if isinstance(verdict, State) and not _waits_outside(run, dag):
-            tasks.rule_out(airflow, run.tasks[name], dag.tasks[name], verdict)
+            tasks.rule_out(airflow, ti, dag.tasks[ti.task_id], verdict)
         elif verdict:
             return False
     return bool(run.agenda.unfinished) and not _waits_outside(run, dag)
@@ -233,9 +245,10 @@ def _is_deadlocked(airflow: Installation, run: Run, dag: Dag) -> bool:
 def _waits_outside(run: Run, dag: Dag) -> bool:
     return any(
         ti.state in (State.AWAITING_INPUT, State.DEFERRED)
-        or dag.tasks[name].depends_on_past
-        or dag.tasks[name].max_active_tis_per_dag is not None
-        for name, ti in run.tasks.items()
+        or (task := dag.tasks[ti.task_id]).depends_on_past
+        or task.max_active_tis_per_dag is not None
+        or task.max_active_tis_per_dagrun is not None
+        for ti in run.instances()
         if ti.state not in FINISHED
     )
 

@@ -6,7 +6,10 @@ import argparse
 from pathlib import Path
 
 from stories.mixed import MixedStory
+from stories.tasks import TasksStory
 from stories.waiting import WaitingStory
+
+STORIES = {"mixed": MixedStory, "waiting": WaitingStory, "tasks": TasksStory}
 
 
 def main() -> None:
@@ -14,13 +17,17 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("first_seed", type=int)
     parser.add_argument("count", type=int)
-    parser.add_argument(
-        "--waiting",
-        action="store_true",
-        help="mix sensors, pools, assets, triggered DAGs and skips instead",
-    )
+    kinds = parser.add_mutually_exclusive_group()
+    for name, mixes in (
+        ("waiting", "sensors, pools, assets, triggered DAGs and skips"),
+        ("tasks", "retries, teardowns, conf, XCom, branches and mapping"),
+    ):
+        kinds.add_argument(
+            f"--{name}", dest="kind", action="store_const", const=name, help=f"mix {mixes} instead"
+        )
     args = parser.parse_args()
-    name, story = ("waiting", WaitingStory) if args.waiting else ("mixed", MixedStory)
+    name = args.kind or "mixed"
+    story = STORIES[name]
     args.folder.mkdir(parents=True, exist_ok=True)
     for seed in range(args.first_seed, args.first_seed + args.count):
         (args.folder / f"{name}-{seed:04}.toml").write_text(story(seed).toml(), encoding="utf-8")

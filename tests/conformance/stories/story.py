@@ -33,6 +33,8 @@ def table(values: dict[str, Any]) -> str:
     def spelt(value: object) -> str:
         if isinstance(value, datetime):
             return f"{value:%Y-%m-%dT%H:%M:%SZ}"
+        if isinstance(value, dict):
+            return "{" + keywords({key: spelt(item) for key, item in value.items()}) + "}"
         return f"'''\n{value}'''" if "\n" in str(value) else json.dumps(value)
 
     return "".join(f"{key} = {spelt(value)}\n" for key, value in values.items())

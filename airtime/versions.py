@@ -145,7 +145,6 @@ class Version:
     marking_updates_the_run: bool = False  # with the tasks that the DAG has now
     refuses_a_mark_that_changes_nothing: bool = False
     marks_one_copy_at_a_time: bool = False  # through the REST API
-    one_cleared_task_takes_its_setups: bool = False  # otherwise only with those downstream
     can_set_a_run_running: bool = False
     can_delete_a_running_run: bool = False
 
@@ -199,7 +198,6 @@ AIRFLOW_2 = Version(
     marking_success_covers_all_tasks=True,
     marking_updates_the_run=True,
     marks_one_copy_at_a_time=True,
-    one_cleared_task_takes_its_setups=True,
     fail_fast_argument="fail_stop",
     can_set_a_run_running=True,
     can_delete_a_running_run=True,

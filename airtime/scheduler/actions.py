@@ -111,8 +111,7 @@ def clear(
         chosen = [ti for ti in chosen if ti in named]
         if not chosen and find_task(run, task_id, map_index):
             raise Refused(f"The DAG no longer has the task {task_id!r}, so it cannot be cleared.")
-        if downstream or airflow.version.one_cleared_task_takes_its_setups:
-            along = _setups_and_teardowns(run, task_id, downstream)
+        along = _setups_and_teardowns(run, task_id, downstream)
     elif map_index is not None:
         raise Refused("A map_index names one copy of a task, so give the task_id too.")
     if not chosen:

@@ -83,6 +83,9 @@ class Version:
     dag_takes_positional_arguments: bool = False  # after its id
     has_old_trigger_rule_names: bool = False  # such as "dummy"
     has_all_done_min_one_success: bool = False  # the trigger rule
+    empty_group_passes_arrows_on: bool = False  # from the tasks before it
+    checks_fail_fast_again: bool = True  # the trigger rules, once the file has run
+    inlets_need_a_worker: bool = False  # even those of an EmptyOperator
 
     # Timetables
     runs_without_start_date: bool = False
@@ -224,6 +227,9 @@ AIRFLOW_3 = Version(
     fixed_settings=("ignore_first_depends_on_past_by_default", "schedule_after_task_execution"),
     default_args_date_the_dag=True,
     has_all_done_min_one_success=True,
+    empty_group_passes_arrows_on=True,
+    checks_fail_fast_again=False,
+    inlets_need_a_worker=True,
     runs_without_start_date=True,
     intervals_always_move_on=True,
     months_count_from_start_date=True,

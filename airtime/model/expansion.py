@@ -51,7 +51,7 @@ class Mapped(Reference):
 @dataclass(frozen=True)
 class Zipped(Reference):
     sources: tuple[Reference, ...]
-    fill: tuple[Any, ...] = ()  # holds the fillvalue, if one is given
+    fill: tuple[Any, ...] = field(default=(), compare=False)  # holds the fillvalue, if one is given
 
     def parts(self) -> tuple[Reference, ...]:
         return self.sources
@@ -86,9 +86,11 @@ class RunParam(Reference):
 class Expansion:
     """`.expand(**by_keyword)`, or else `.expand_kwargs(dicts)`."""
 
-    by_keyword: Mapping[str, Any] | None = None  # each a list, a dict or a Reference
-    dicts: Any = None  # a Reference, or a list of dicts and References
+    # Each is a list, a dict, a Reference, or the mark of a stand-in.
+    by_keyword: Mapping[str, Any] | None = field(default=None, compare=False)
+    dicts: Any = field(default=None, compare=False)  # likewise; a list holds dicts and References
     strict: bool = True  # a dict may not repeat an argument of partial()
+    text: str = field(default="", repr=False)  # compared in place of the file's own objects
 
     @property
     def sources(self) -> list[Any]:

@@ -82,7 +82,7 @@ class Continuous(Timetable):
             return None
         earliest = restriction.earliest or now
         start = last.end if last else earliest
-        end = max(now, earliest)
+        end = max(now, start)
         if restriction.latest and end > restriction.latest:
             return None
         return RunInfo.covering(start, end)

@@ -63,6 +63,19 @@ def check_operator(name: str, airflows: str | None, given: Mapping[str, Any]) ->
         raise AirtimeError("python_callable must be the function itself, without brackets.")
 
 
+def check_fail_fast(dag: Mapping[str, Any], task: Mapping[str, Any]) -> None:
+    """Both are arguments. Any other rule is about what happens after a failure or a skip."""
+    rule = task.get("trigger_rule")
+    if rule is None or mark_in(rule) or rule in ("all_success", "all_done_setup_success"):
+        return
+    for name in ("fail_fast", "fail_stop"):
+        if not mark_in(dag.get(name)) and dag.get(name):
+            raise AirtimeError(
+                f"With {name}=True, each task must have the trigger rule all_success, or be a "
+                f"teardown. {task['task_id']} has {rule}."
+            )
+
+
 def check_group(group_id: Any, given: Mapping[str, Any]) -> None:
     spellings.check_arguments("TaskGroup", ["TaskGroup"], _names(given))
     _check_types("TaskGroup", _plain(given))

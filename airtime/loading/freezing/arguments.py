@@ -12,11 +12,14 @@ from airtime.loading.freezing import caveats
 from airtime.loading.parse import current
 from airtime.loading.standins.dag import DAG
 from airtime.loading.standins.operators import BaseOperator
+from airtime.loading.standins.params import as_field
 from airtime.loading.standins.placing import (
     as_date,
 )
 from airtime.loading.unknown import Unknown, mark_in
 from airtime.model.clock import LONGEST_WAIT
+from airtime.model.definitions import Field
+from airtime.model.expansion import Reference
 
 DATA_MODULES = ("builtins", "datetime", "dateutil", "pendulum")
 READ_ELSEWHERE = {"dag", "task_dict", "default_args"}  # attributes that Airflow's classes have too
@@ -80,13 +83,23 @@ class Arguments:
     def rest(self, only: Container[str] | None = None) -> str:
         """The arguments that nothing took, without what differs from one parse to the next."""
         kept = [pair for pair in self.left.items() if only is None or pair[0] in only]
-        return re.sub(r" at 0x\w+", "", repr(sorted(kept, key=lambda pair: str(pair[0]))))
+        return steady_text(sorted(kept, key=lambda pair: str(pair[0])))
+
+
+def steady_text(value: Any) -> str:
+    return re.sub(r" at 0x\w+", "", repr(value))
+
+
+def as_fields(params: dict[str, Any]) -> dict[str, Field]:
+    return {name: Field(*as_data(as_field(value))) for name, value in params.items()}
 
 
 def as_data(value: Any) -> Any:
     """Only data is kept. An object of the user's has code, which a template must not run."""
     if isinstance(value, str):
         return str.__str__(value)
+    if isinstance(value, Reference):
+        return value
     if isinstance(value, dict):
         return {as_data(name): as_data(item) for name, item in value.items()}
     if isinstance(value, list | tuple):

@@ -14,6 +14,8 @@ class Caveat(NamedTuple):
 ORDINARY = "it counts as an ordinary task"
 SUBDAG = Caveat("a SubDAG is not simulated", "it counts as one ordinary task")
 OWN_CODE = Caveat("a subclass's own execute or poke is not run", ORDINARY)
+CONDITION = Caveat("the condition of @task.run_if or @task.skip_if is not run", "the task runs")
+MAPPED_PROMPT = Caveat("a mapped human-in-the-loop task is not simulated", ORDINARY)
 UNKNOWN_ASSETS = Caveat(
     "an asset that is an alias, has watchers or comes from an unknown value is not simulated",
     "the runs that it would start are missing",
@@ -43,8 +45,8 @@ SIMULATED_WHOLE = {  # airtime does what Airflow's own code for these does
     *("TimeDeltaSensor", "DateTimeSensor", "TimeSensor", "TimeSensorAsync"),
 }
 IGNORED_ARGUMENTS = (
-    *("allowed_run_types", "deadline", "fail_fast", "fail_stop"),
-    *("max_active_tis_per_dagrun", "retry_policy", "sla", "wait_for_past_depends_before_skipping"),
+    *("allowed_run_types", "deadline"),
+    *("retry_policy", "sla", "wait_for_past_depends_before_skipping"),
 )
 BY_ARGUMENT = {name: f"{name} is not simulated." for name in IGNORED_ARGUMENTS}
 

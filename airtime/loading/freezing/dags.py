@@ -3,7 +3,7 @@
 from typing import Any
 
 from airtime.common.errors import AirtimeError
-from airtime.loading.freezing.arguments import Arguments, Invalid
+from airtime.loading.freezing.arguments import Arguments, Invalid, as_fields
 from airtime.loading.freezing.schedules import assets_of, timetable_of, zone_of
 from airtime.loading.freezing.tasks import tasks_of
 from airtime.loading.parse import current
@@ -58,19 +58,26 @@ def _freeze(dag: DAG) -> Dag:
     }
     assets, unsimulated = assets_of(dag)
     active_tasks = given.take("max_active_tasks", settings.max_active_tasks_per_dag, int)
+    active_runs = given.take("max_active_runs", settings.max_active_runs_per_dag, int)
+    if isinstance(timetable, simple.Continuous) and active_runs > 1:
+        known("max_active_runs", vars(dag).get("max_active_runs"))
+        raise AirtimeError("With the schedule @continuous, a DAG needs max_active_runs=1.")
     return Dag(
         dag_id=given.take("dag_id"),
         timetable=timetable,
         zone=zone,
         restriction=Restriction(min(filter(None, starts), default=None), end, catchup),
         tasks=tasks,
-        max_active_runs=given.take("max_active_runs", settings.max_active_runs_per_dag, int),
+        max_active_runs=active_runs,
         max_active_tasks=given.take("concurrency", 0, int) or active_tasks,
         max_consecutive_failed_dag_runs=given.take("max_consecutive_failed_dag_runs", 0, int)
         or settings.max_consecutive_failed_dag_runs_per_dag,
         dagrun_timeout=given.length("dagrun_timeout"),
         starts_paused=given.take("is_paused_upon_creation", settings.dags_are_paused_at_creation),
         macros={name: _constant(value) for name, value in macros.items()},
+        fail_fast=bool(given.take("fail_fast", False) or given.take("fail_stop", False)),
+        params=as_fields(dag.params),
+        render_template_as_native_obj=bool(given.take("render_template_as_native_obj", False)),
         details=given.rest() + Arguments(dict(dag.default_args), "").rest(),
         file=parse.file,
         written=Written(dag._airtime.place, frozenset(vars(dag)), dag.default_args),

@@ -12,7 +12,7 @@ from airtime.loading.standins import assets
 from airtime.loading.standins import timetables as airflow
 from airtime.loading.standins.dag import DAG
 from airtime.loading.standins.placing import as_date
-from airtime.loading.unknown import Undecidable, known
+from airtime.loading.unknown import known
 from airtime.model.assets import Condition
 from airtime.timetables import simple
 from airtime.timetables.base import Timetable
@@ -74,7 +74,7 @@ def _as_timetable(schedule: Any, zone: tzinfo, place: str) -> Timetable:
     if isinstance(schedule, airflow.Timetable):
         return Custom.wrap(schedule, place)
     if schedule == "@continuous":
-        raise Undecidable("The schedule", place, "airtime does not simulate @continuous.")
+        return simple.Continuous(version)
     if schedule is None or schedule == "@once":
         return simple.Once(version) if schedule else simple.Never()
     step = airflow.as_step(schedule, zone)

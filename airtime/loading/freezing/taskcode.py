@@ -40,6 +40,8 @@ def code_of(operator: Any, dag: Any, values: object) -> TaskCode:
             templates.append(read)
         elif "{{" in template.text or "{%" in template.text or jinja.options:
             templates.append(template)
+    if expansion := operator._airtime.mapping:
+        given = given | _with_expanded(given, expansion.by_keyword, operator._airtime.is_decorated)
     functions = [(name, _function(name, value, given)) for name, value in _callables(operator, dag)]
     macros = vars(dag).get("user_defined_macros")
     secrets = current().secrets
@@ -61,6 +63,13 @@ def code_of(operator: Any, dag: Any, values: object) -> TaskCode:
         missing_files=tuple(missing),
         unread_functions=tuple(name for name, function in functions if not function),
     )
+
+
+def _with_expanded(given: dict[str, Any], lists: Any, is_decorated: bool) -> dict[str, Any]:
+    """The op_kwargs of a mapped task, or `...` if their names are not known."""
+    if lists and is_decorated:
+        return {"op_kwargs": given["op_kwargs"] | lists}
+    return {} if lists and lists.keys().isdisjoint(("op_args", "op_kwargs")) else {"op_kwargs": ...}
 
 
 def _plain_values(values: dict[str, Any]) -> dict[str, Any]:

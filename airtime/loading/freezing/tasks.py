@@ -5,18 +5,20 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from airtime.common.errors import AirtimeError, one_of
-from airtime.loading.catalogue import spellings, trigger_rules
+from airtime.loading.catalogue import spellings, trigger_rules, validation
 from airtime.loading.catalogue.sensors import check_sensor
-from airtime.loading.freezing import caveats
-from airtime.loading.freezing.arguments import Arguments, Invalid, as_data
+from airtime.loading.freezing import calls, caveats
+from airtime.loading.freezing.arguments import Arguments, Invalid, as_data, as_fields
 from airtime.loading.freezing.functions import UsersDateFunction
 from airtime.loading.freezing.priorities import priorities
 from airtime.loading.freezing.taskcode import code_of
 from airtime.loading.parse import current
 from airtime.loading.standins.assets import BaseAsset, condition_of
 from airtime.loading.standins.dag import DAG
+from airtime.loading.standins.hitl import HITLOperator
 from airtime.loading.standins.operators import BaseOperator
-from airtime.loading.standins.params import Param, as_field, params_from
+from airtime.loading.standins.params import params_from
+from airtime.loading.standins.results import with_references
 from airtime.loading.unknown import mark_in
 from airtime.model.assets import Asset
 from airtime.model.definitions import DEFAULT_POOL, Task
@@ -57,10 +59,12 @@ def _task(
     children = map(dag.get_task, operator.downstream_task_ids)
     waits = bool(given.take("wait_for_downstream"))
     backoff = given.take("retry_exponential_backoff", 0, int | float)
-    fields = params_from(dag.params, given.left.pop("params", None))
-    params = {name: as_data(as_field(value).value) for name, value in fields.items()}
+    fields = as_fields(params_from(dag.params, given.left.pop("params", None)))
+    params = {name: field.value for name, field in fields.items()}
+    mapping = calls.mapping_of(operator)
+    _check_rule(operator, dag)
     classes, outlets = _classes(operator), _outlets(given)
-    if type(operator).__name__ == operator._airtime_kind.airflow_class:
+    if type(operator).__name__ == operator._airtime_kind.airflow_class and not mapping:
         check_sensor(classes, arguments)
     caveat = _caveat(operator, given, classes)
     return Task(
@@ -90,13 +94,18 @@ def _task(
         pool=str(given.take("pool") or DEFAULT_POOL),
         pool_slots=given.take("pool_slots", 1, int),
         outlets=outlets,
-        maps_over_nothing=operator._airtime.maps_over_nothing,
+        maps_over_nothing=bool(mapping and mapping.length == 0),
         is_setup=operator.is_setup,
         is_teardown=operator.is_teardown,
         on_failure_fail_dagrun=operator.is_teardown and _counts_for_the_run(operator),
-        fields={
-            name: as_field(value) for name, value in fields.items() if isinstance(value, Param)
-        },
+        fields=fields,
+        mapping=mapping,
+        mapped_groups=calls.mapped_groups_of(operator),
+        call=calls.call_of(operator),
+        multiple_outputs=bool(given.take("multiple_outputs")),
+        do_xcom_push=bool(given.take("do_xcom_push", True)),
+        max_active_tis_per_dagrun=given.take("max_active_tis_per_dagrun", None, int),
+        has_callback=_has_callback(given),
         decides_run=_counts_for_the_run(operator) and not any(map(_counts_for_the_run, children)),
         code=code_of(operator, dag, [*arguments.values(), params]),
         params=params,
@@ -106,11 +115,30 @@ def _task(
     )
 
 
+def _check_rule(operator: BaseOperator, dag: DAG) -> None:
+    if current().version.checks_fail_fast_again:
+        validation.check_fail_fast(vars(dag), vars(operator))
+    rule = vars(operator).get("trigger_rule")
+    if rule is None or operator.is_teardown or mark_in(rule) or rule == "all_success":
+        return
+    for setup in (task for task in operator.upstream_list if task.is_setup):
+        raise AirtimeError(
+            f"{operator.task_id} follows the setup {setup.task_id}, so its trigger rule must be "
+            f"all_success, not {rule}."
+        )
+
+
+def _has_callback(given: Arguments) -> bool:
+    names = ["on_execute_callback", "on_success_callback"]
+    names += ["inlets"] if current().version.inlets_need_a_worker else []
+    return any(mark_in(value) or value for value in map(given.left.get, names))
+
+
 def _own_arguments(given: Arguments) -> dict[str, Any]:
     """Those that this operator adds to what every operator has."""
     common = spellings.arguments_of(["BaseOperator"]) | SET_BY_AIRFLOW
     own = {name: value for name, value in given.left.items() if name not in common}
-    arguments = dict(as_data(own))
+    arguments = dict(as_data(with_references(own)))
     if callable(function := own.get("execution_date_fn")) and not mark_in(function):
         arguments["execution_date_fn"] = UsersDateFunction.wrap(function)
     return arguments
@@ -119,11 +147,17 @@ def _own_arguments(given: Arguments) -> dict[str, Any]:
 def _classes(operator: BaseOperator) -> tuple[str, ...]:
     """A subclass with code of its own need not do what Airflow's class does."""
     classes = operator._airtime_kind.classes
+    if _is_mapped_prompt(operator):
+        return ()
     if caveats.SIMULATED_WHOLE.isdisjoint(classes):
         return classes
     if hasattr(type(operator), "execute"):
         return ()
     return ("BaseSensorOperator",) if hasattr(type(operator), "poke") else classes
+
+
+def _is_mapped_prompt(operator: BaseOperator) -> bool:
+    return bool(operator._airtime.mapping) and isinstance(operator, HITLOperator)
 
 
 def _outlets(given: Arguments) -> tuple[Asset, ...]:
@@ -142,6 +176,10 @@ def _caveat(
     found = [caveat for name, caveat in caveats.BY_SENSOR_ARGUMENT.items() if given.left.get(name)]
     if "SubDagOperator" in classes:
         found = [caveats.SUBDAG]
+    elif operator._airtime.has_condition:
+        found = [caveats.CONDITION]
+    elif _is_mapped_prompt(operator):
+        found = [caveats.MAPPED_PROMPT]
     elif operator._airtime_kind.classes and not classes:
         found = [caveats.OWN_CODE]
     elif mark_in(given.left.get("pool")):
@@ -171,4 +209,4 @@ def _retries(given: Arguments, default: int) -> int:
 
 
 def _counts_for_the_run(operator: BaseOperator) -> bool:
-    return not operator.is_teardown or bool(operator.on_failure_fail_dagrun)
+    return not operator.is_teardown or bool(vars(operator).get("on_failure_fail_dagrun"))

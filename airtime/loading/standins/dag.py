@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Self
 
@@ -18,6 +17,7 @@ from airtime.loading.standins.placing import (
     with_parsed_dates,
 )
 from airtime.loading.standins.records import DagRecord
+from airtime.loading.standins.results import DagParam
 from airtime.loading.unknown import Undecidable, Unknown, known, mark_in, name_and_place
 
 
@@ -106,6 +106,7 @@ class DAG:
         """Two ids clash only if both are known, and both belong to what is sure to be a task."""
         if isinstance(task, Unknown):
             return self._airtime.doubt_tasks(task)
+        validation.check_fail_fast(vars(self), vars(task))
         other = self.task_dict.get(task.task_id, task)
         if other is not task and (task._airtime_kind.guessed_from or "?" in task.task_id):
             task.task_id = unused_id(self, task.task_id)
@@ -121,16 +122,6 @@ class DAG:
         self._airtime.doubt_tasks(task._airtime_kind.guessed_from)
         vars(task)["dag"] = self
         return None
-
-
-@dataclass(frozen=True, repr=False)
-class DagParam:
-    """An argument of a @dag function. It has its value only in a run."""
-
-    name: str
-
-    def __repr__(self) -> str:
-        return f"{{{{ params.{self.name} }}}}"
 
 
 def dag(dag_id: Any = "", *args: Any, **given: Any) -> Any:

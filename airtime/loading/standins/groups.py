@@ -8,6 +8,7 @@ from airtime.loading.catalogue import validation
 from airtime.loading.parse import current
 from airtime.loading.standins.links import Node
 from airtime.loading.standins.placing import (
+    groups_from,
     prefix_of,
     surroundings,
     unused_id,
@@ -15,7 +16,7 @@ from airtime.loading.standins.placing import (
     with_parsed_dates,
 )
 from airtime.loading.standins.records import GroupRecord
-from airtime.loading.unknown import Unknown, known
+from airtime.loading.unknown import Unknown, known, mark_in
 
 
 class TaskGroup(Node):
@@ -47,7 +48,12 @@ class TaskGroup(Node):
         current().open_groups.pop()
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(list(self._airtime.members.values()))
+        tasks = list(self._airtime.members.values())
+        for task in tasks:
+            group, rule = task._airtime.parent, vars(task).get("trigger_rule")
+            if group._airtime.mapping and not mark_in(rule) and rule == "always":
+                raise AirtimeError("In a mapped group, no task can have the trigger rule always.")
+        return iter(tasks)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -62,6 +68,32 @@ class TaskGroup(Node):
     @property
     def leaves(self) -> list[Any]:
         """What follows a group does not wait for its teardowns."""
+        inside = self._airtime.members.keys()
+        last = [task for task in self if inside.isdisjoint(task.downstream_task_ids)]
+        return list(dict.fromkeys(work for task in last for work in self._last_work(task)))
+
+    def _last_work(self, task: Any) -> Iterator[Any]:
+        """The task itself, or in place of a teardown the work that only teardowns follow."""
         members = self._airtime.members
-        work = {name: task for name, task in members.items() if not task.is_teardown}
-        return [task for task in work.values() if work.keys().isdisjoint(task.downstream_task_ids)]
+        if not task.is_teardown:
+            yield task
+            return
+        for above in (members[name] for name in sorted(task.upstream_task_ids) if name in members):
+            below = (members[name] for name in above.downstream_task_ids if name in members)
+            if above.is_teardown or not (above.is_setup or any(not t.is_teardown for t in below)):
+                yield from self._last_work(above)
+
+    def _relate(self, others: list[Node], upstream: bool) -> None:
+        """Only the tasks that it has now get the arrows."""
+        ends = self.roots if upstream else self.leaves
+        if not (ends or upstream) and current().version.empty_group_passes_arrows_on:
+            around = (g.leaves or list(g._airtime.above.values()) for g in groups_from(self))
+            ends = next(filter(None, around), [])
+        for other in others:
+            self._hear_of(other, upstream)
+        for task in ends:
+            task._relate(others, upstream)
+
+    def _hear_of(self, other: Node, upstream: bool) -> None:
+        if upstream and not isinstance(other, TaskGroup):
+            self._airtime.above |= {task.task_id: task for task in other.roots}

@@ -1,7 +1,7 @@
 """The arrows between tasks: `>>`, and the functions that draw many at once."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any
 
 from airtime.common.errors import AirtimeError
@@ -21,11 +21,21 @@ class Node:
     def leaves(self) -> list[Any]:
         return self.roots
 
+    def _relate(self, others: list["Node"], upstream: bool) -> None:
+        """Draw the arrows of one operator. `upstream` says on which side the others are."""
+        for other in others:
+            other._hear_of(self, not upstream)
+            for task in other.leaves if upstream else other.roots:
+                _link(*((task, self) if upstream else (self, task)))
+
+    def _hear_of(self, other: "Node", upstream: bool) -> None:
+        """A label or a group remembers what is next to it."""
+
     def set_downstream(self, task_or_task_list: Any, edge_modifier: object = None) -> None:
-        cross_downstream(self, task_or_task_list)
+        self._relate(list(_nodes(task_or_task_list)), upstream=False)
 
     def set_upstream(self, task_or_task_list: Any, edge_modifier: object = None) -> None:
-        cross_downstream(task_or_task_list, self)
+        self._relate(list(_nodes(task_or_task_list)), upstream=True)
 
     def __rshift__(self, other: Any) -> Any:
         self.set_downstream(other)
@@ -45,19 +55,41 @@ class Node:
 
 
 class Label(Node):
-    """Words on an arrow. The arrow passes through."""
+    """Words on an arrow. If that leaves a group, it starts from the whole group."""
 
-    def __init__(self, label: str) -> None:
-        self.above: list[Any] = []
-        self.below: list[Any] = []
+    def __init__(self, label: str | None = None) -> None:
+        self.above: list[Node] = []
+        self.below: list[Node] = []
 
     @property
     def roots(self) -> list[Any]:
-        return self.below
+        return [task for node in self.below for task in node.roots]
 
     @property
     def leaves(self) -> list[Any]:
-        return self.above
+        return [task for node in self.above for task in node.leaves]
+
+    def _relate(self, others: list[Node], upstream: bool) -> None:
+        (self.above if upstream else self.below).extend(others)
+        homes = {id(_group_of(node)) for node in (*self.above, *self.below)}
+        if self.above and self.below and len(homes) > 1:
+            self.above, self.below = (list(map(_widened, s)) for s in (self.above, self.below))
+        for node in self.below if upstream else self.above:
+            node._relate(others, upstream)
+
+    def _hear_of(self, other: Node, upstream: bool) -> None:
+        self._relate([other], upstream)
+
+
+def _group_of(node: Any) -> Any:
+    """The one that a task, its result or another group is directly in."""
+    owner = node if hasattr(node, "_airtime") else next(iter(node.roots), None)
+    return owner and owner._airtime.parent
+
+
+def _widened(node: Any) -> Any:
+    """A task's result stays as it is."""
+    return (hasattr(node, "_airtime") and node._airtime.parent) or node
 
 
 def _nodes(value: Any) -> Iterator[Node]:
@@ -85,13 +117,9 @@ def _link(parent: Any, child: Any) -> None:
 
 
 def cross_downstream(from_tasks: Any, to_tasks: Any) -> None:
-    for above, below in product(_nodes(from_tasks), _nodes(to_tasks)):
-        if isinstance(below, Label):
-            below.above += above.leaves
-        if isinstance(above, Label):
-            above.below += below.roots
-        for parent, child in product(above.leaves, below.roots):
-            _link(parent, child)
+    below = list(_nodes(to_tasks))
+    for above in _nodes(from_tasks):
+        above._relate(below, upstream=False)
 
 
 def chain_linear(*stages: Any) -> None:
@@ -109,5 +137,8 @@ def chain(*stages: Any) -> None:
                     "In chain(), two lists next to each other must have the same length."
                 )
             pairs = zip(above, below, strict=True)
+        elif isinstance(above, list | tuple) and isinstance(below, Node):
+            below.set_upstream(above)
+            continue
         for pair in pairs:
             cross_downstream(*pair)

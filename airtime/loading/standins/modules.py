@@ -10,6 +10,7 @@ from airtime.loading.parse import current
 from airtime.loading.sandbox import clock, lookups
 from airtime.loading.standins import (
     assets,
+    blocks,
     dag,
     decorators,
     groups,
@@ -17,6 +18,7 @@ from airtime.loading.standins import (
     links,
     operators,
     params,
+    results,
     timetables,
 )
 from airtime.loading.standins.packages import OPERATOR_ENDINGS, Imported
@@ -44,6 +46,7 @@ OFFERED = {
     hitl: "HITLOperator ApprovalOperator HITLBranchOperator HITLEntryOperator",
     lookups: "Variable",
     timetables: "AirflowPlugin DagRunInfo DataInterval TimeRestriction Timetable "
+    "ContinuousTimetable "
     "CronDataIntervalTimetable CronTriggerTimetable DeltaDataIntervalTimetable OnceTimetable "
     "DeltaTriggerTimetable EventsTimetable MultipleCronTriggerTimetable NullTimetable",
 }
@@ -60,7 +63,8 @@ def stand_ins() -> dict[str, Any]:
         "DatasetOrTimeSchedule": assets.AssetOrTimeSchedule,
         **dict.fromkeys(("State", "TaskInstanceState", "DagRunState"), States()),
         "DummyOperator": operators.EmptyOperator,
-        "XComArg": lambda operator, key=None: operator.output,
+        "XComArg": results.XComArg,
+        "context_wrapper": blocks.ContextWrapper,
         "TriggerRule": StrEnum("TriggerRule", [rule.upper() for rule in trigger_rules.ALL]),
         "WeightRule": StrEnum("WeightRule", "DOWNSTREAM UPSTREAM ABSOLUTE"),
         "WeekDay": IntEnum("WeekDay", WEEK),

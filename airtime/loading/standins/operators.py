@@ -2,33 +2,37 @@
 
 import inspect
 from abc import ABCMeta
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from types import MappingProxyType, SimpleNamespace
+from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
 from airtime.common.errors import AirtimeError
 from airtime.loading.catalogue import spellings, validation
 from airtime.loading.parse import current
 from airtime.loading.sandbox.guard import USERS_MODULE
+from airtime.loading.standins import expanding
 from airtime.loading.standins.links import Node, cross_downstream
 from airtime.loading.standins.placing import (
+    groups_from,
     prefix_of,
     surroundings,
     valid_id,
     with_parsed_dates,
 )
 from airtime.loading.standins.records import OperatorKind, TaskRecord
+from airtime.loading.standins.results import XComArg, operators_in
 from airtime.loading.unknown import Unknown, mark_in
+from airtime.model.expansion import Expansion
 
 BRANCHES = {"BaseBranchOperator", "BranchPythonOperator", "BranchPythonVirtualenvOperator"}
 BRANCHES |= {"BranchExternalPythonOperator"}
-MAPPING = "Task mapping is not simulated: a mapped task has one row for all its copies."
-TEARDOWN = (
-    "Setup and teardown tasks keep their dependencies, but clearing and marking treat them as "
-    "ordinary tasks."
-)
+SAME_FOR_ALL_COPIES = {  # the scheduler reads these before a task expands
+    *("task_id", "owner", "trigger_rule", "depends_on_past", "wait_for_downstream", "queue"),
+    *("retries", "retry_delay", "retry_exponential_backoff", "execution_timeout"),
+    *("pool", "pool_slots", "priority_weight", "weight_rule", "inlets", "outlets"),
+}
 
 
 class TakesDefaults(ABCMeta):
@@ -40,12 +44,7 @@ class TakesDefaults(ABCMeta):
         airflow_class = cls._airtime_kind.airflow_class
         if args and cls.__module__ != USERS_MODULE and airflow_class:
             raise AirtimeError(f"{cls.__name__} takes only keyword arguments, such as task_id=.")
-        dag, group = surroundings(given.get("dag"), given.get("task_group"))
-        defaults = (dag.default_args if dag else {}) | (group.default_args if group else {})
-        defaults |= with_parsed_dates(given.get("default_args"))
-        takes = ["BaseOperator", airflow_class or "BaseOperator", *cls._airtime_kind.classes]
-        wanted = _own_arguments(cls) | spellings.arguments_of(takes)
-        taken = {name: value for name, value in defaults.items() if name in wanted or mark_in(name)}
+        taken = _defaults(cls, given)
         accepted = _only_arguments(cls)
         passed = {name: taken[name] for name in taken if accepted is None or name in accepted}
         operator = super().__call__(*args, **passed | given)
@@ -53,8 +52,22 @@ class TakesDefaults(ABCMeta):
             vars(operator).setdefault(name, taken[name])
         fields = operator.template_fields
         templated = [vars(operator).get(name) for name in fields if not isinstance(fields, str)]
-        cross_downstream(list(_outputs(templated)), operator)
+        cross_downstream(operators_in(templated), operator)
         return operator
+
+
+def _defaults(cls: Any, given: dict[str, Any]) -> dict[str, Any]:
+    dag, group = surroundings(given.get("dag"), given.get("task_group"))
+    defaults = (dag.default_args if dag else {}) | (group.default_args if group else {})
+    defaults |= with_parsed_dates(given.get("default_args"))
+    wanted = _arguments(cls)
+    return {name: value for name, value in defaults.items() if name in wanted or mark_in(name)}
+
+
+def _arguments(cls: Any) -> frozenset[str]:
+    kind = cls._airtime_kind
+    takes = ["BaseOperator", kind.airflow_class or "BaseOperator", *kind.classes]
+    return _own_arguments(cls) | spellings.arguments_of(takes)
 
 
 @lru_cache(maxsize=256)
@@ -80,6 +93,12 @@ class BaseOperator(Node, metaclass=TakesDefaults):
 
     def __init__(self, /, *args: Any, **given: Any) -> None:
         validation.check_operator(type(self).__name__, self._airtime_kind.airflow_class, given)
+        self._join(given)
+        if self.dag and self.dag._airtime.blocks.collects:
+            self.dag._airtime.blocks.add_task(self)
+
+    def _join(self, given: dict[str, Any]) -> None:
+        """Take its place in its DAG and its group."""
         dag, group = surroundings(given.pop("dag", None), given.pop("task_group", None))
         vars(self).update(given)
         task_id = given.get("task_id", mark_in(list(given)))
@@ -87,13 +106,13 @@ class BaseOperator(Node, metaclass=TakesDefaults):
         self.upstream_task_ids: set[str] = set()
         self.downstream_task_ids: set[str] = set()
         self.is_setup = self.is_teardown = False
-        self._airtime = TaskRecord(current().place())
+        self._airtime = TaskRecord(current().place(), group)
         self.dag = dag
         if dag:
             dag._airtime.doubt_tasks(task_id)
         if group:
             group._airtime.add(self)
-        cross_downstream(list(_outputs(given)), self)
+        cross_downstream(operators_in(given), self)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -125,99 +144,67 @@ class BaseOperator(Node, metaclass=TakesDefaults):
         return [self.dag.get_task(name) for name in sorted(self.downstream_task_ids)]
 
     @property
-    def output(self) -> "Output":
-        return Output(self)
+    def output(self) -> XComArg:
+        return XComArg(self)
 
     @classmethod
-    def partial(cls, **fixed: Any) -> Any:
-        def expand(*lists: Any, **mapped: Any) -> Any:
-            current().note(MAPPING)
-            task = like(cls.__name__, cls._airtime_kind.classes)(**fixed, **mapped)
-            cross_downstream(list(_outputs(lists)), task)
-            task._airtime.maps_over_nothing = has_an_empty_list(*lists, *mapped.values())
-            return task
-
-        return SimpleNamespace(expand=expand, expand_kwargs=expand)
+    def partial(cls, **fixed: Any) -> "Partial":
+        return Partial(cls, fixed)
 
     def as_setup(self) -> Self:
         self.is_setup = True
         return self
 
-    def as_teardown(self, *, setups: Any = (), on_failure_fail_dagrun: bool = False) -> Self:
-        current().note(TEARDOWN)
+    def as_teardown(self, *, setups: Any = None, on_failure_fail_dagrun: Any = None) -> Self:
         self.is_teardown, self.trigger_rule = True, "all_done_setup_success"
-        self.on_failure_fail_dagrun = on_failure_fail_dagrun
-        for setup in setups if isinstance(setups, list | tuple) else [setups]:
-            setup.as_setup().set_downstream(self)
+        if on_failure_fail_dagrun is not None:
+            self.on_failure_fail_dagrun = on_failure_fail_dagrun
+        for setup in [setups] if isinstance(setups, Node | Unknown) else setups or ():
+            setup.as_setup() >> self
         return self
-
-    def __enter__(self) -> Self:
-        self._airtime.ids_before_block = frozenset(surroundings()[0].task_dict)
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        """`with teardown:` puts the tasks of the block between it and its setups."""
-        tasks = surroundings()[0].task_dict
-        new = (task for name, task in tasks.items() if name not in self._airtime.ids_before_block)
-        work = [task for task in new if not (task.is_setup or task.is_teardown)]
-        first = [task for task in work if not task.upstream_task_ids] or work[:1]
-        last = [task for task in work if not task.downstream_task_ids] or work[-1:]
-        ends = [self, *self.upstream_list, *self.downstream_list]
-        cross_downstream([task for task in ends if task.is_setup], first)
-        cross_downstream(last, [task for task in ends if task.is_teardown])
-
-
-class Output(Node):
-    """What a task returns. Passing it to another task draws an arrow."""
-
-    def __init__(self, *operators: BaseOperator) -> None:
-        self.operators = list(operators)
-        self.operator = operators[0]
-
-    @property
-    def roots(self) -> list[Any]:
-        return self.operators
-
-    def __getitem__(self, key: object) -> Self:
-        return self
-
-    map = __getitem__
-
-    def zip(self, *others: "Output", **_: object) -> "Output":
-        return Output(*self.operators, *(task for other in others for task in other.operators))
-
-    concat = zip
-
-    def __iter__(self) -> Iterator[Any]:
-        raise AirtimeError(
-            "A task's result has no value yet while the file is read: use .expand()."
-        )
-
-    def __repr__(self) -> str:
-        return f"{{{{ ti.xcom_pull(task_ids={self.operator.task_id!r}) }}}}"
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("as_setup", "as_teardown"):
-            raise AttributeError(f"A task's result has no {name} while the file is read.")
-        return lambda **options: getattr(self.operator, name)(**options).output
 
     def __enter__(self) -> Any:
-        return self.operator.__enter__()
+        return self.dag._airtime.blocks.enter([self])
 
     def __exit__(self, *_: object) -> None:
-        self.operator.__exit__()
+        self.dag._airtime.blocks.leave()
 
 
-def has_an_empty_list(*values: Any) -> bool:
-    return any(type(value) in (list, tuple, dict) and not value for value in values)
+@dataclass
+class Partial:
+    """An operator with the arguments that all its copies share."""
 
+    operator: Any
+    fixed: dict[str, Any]
 
-def _outputs(value: Any) -> Iterator[Output]:
-    if isinstance(value, Output):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _outputs(item)
+    def __post_init__(self) -> None:
+        self._check(self.fixed)
+        if "task_id" not in self.fixed and not mark_in(list(self.fixed)):
+            raise AirtimeError("partial() needs the argument task_id=.")
+
+    def _check(self, given: dict[str, Any]) -> None:
+        if self.operator._airtime_kind.airflow_class:
+            expanding.check_names(self.operator.__name__, given, _arguments(self.operator))
+
+    def expand(self, **lists: Any) -> Any:
+        self._check(lists)
+        return self.over(expanding.by_keyword(lists, self.fixed.keys() | SAME_FOR_ALL_COPIES))
+
+    def expand_kwargs(self, kwargs: Any, *, strict: bool = True) -> Any:
+        return self.over(expanding.by_dicts(kwargs, strict))
+
+    def over(self, expansion: Expansion) -> Any:
+        """As in Airflow, the class's own __init__ does not run while the file is read."""
+        expanding.check_whole_results(expansion)
+        task = object.__new__(self.operator)
+        defaults = _defaults(self.operator, self.fixed)
+        expanded = expansion.by_keyword or {}
+        task._join({n: value for n, value in defaults.items() if n not in expanded} | self.fixed)
+        if any(group._airtime.mapping for group in groups_from(task._airtime.parent)):
+            raise AirtimeError("A task cannot expand inside a group that expands.")
+        task._airtime.mapping = expansion
+        cross_downstream(operators_in(expansion.sources), task)
+        return task
 
 
 class EmptyOperator(BaseOperator):

@@ -10,10 +10,10 @@ from airtime.model.definitions import Field
 
 class Param:
     def __init__(self, default: Any = ..., description: str | None = None, **schema: Any) -> None:
-        self.required = default is ...
-        value = None if self.required else default
+        required = default is ...
+        value = None if required else default
         validation.check_params({"this Param": value})
-        self.field = Field(value, description, schema.get("schema", schema))
+        self.field = Field(value, description, schema.get("schema", schema), required)
 
 
 def as_field(value: Any) -> Field:
@@ -25,7 +25,7 @@ def check_defaults(params: dict[str, Any]) -> None:
     for name, param in params.items():
         field = as_field(param)
         if isinstance(param, Param) and not mark_in([*field]):
-            fault = "it has none" if param.required else field.fault(field.value)
+            fault = "it has none" if field.required else field.fault(field.value)
             if fault:
                 raise AirtimeError(
                     f"With a schedule, the Param {name} needs a valid default: {fault}."

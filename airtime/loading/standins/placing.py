@@ -1,6 +1,7 @@
 """What DAGs, groups and operators share: ids, dates, and the `with` blocks around them."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
@@ -60,3 +61,10 @@ def unused_id(dag: Any, name: str, prefix: str = "") -> str:
 def prefix_of(group: Any) -> str:
     """What the ids inside a task group start with. Outside any group, nothing."""
     return group._airtime.prefix if group else ""
+
+
+def groups_from(group: Any) -> Iterator[Any]:
+    """A group, and then those around it."""
+    while group:
+        yield group
+        group = group._airtime.parent

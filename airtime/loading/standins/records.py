@@ -9,8 +9,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from airtime.loading.standins.blocks import Blocks
 from airtime.loading.unknown import mark_in
 from airtime.model.definitions import Prompt
+from airtime.model.expansion import Expansion
 
 
 @dataclass
@@ -20,6 +22,7 @@ class DagRecord:
     group_ids: set[str] = field(default_factory=set)
     suffixes: Counter[str] = field(default_factory=Counter)  # the last that each id was given
     doubted_by: list[str] = field(default_factory=list)  # stand-ins that may add tasks or arrows
+    blocks: Blocks = field(default_factory=Blocks)
 
     def doubt_tasks(self, because_of: object) -> None:
         """If the value holds a stand-in, the DAG's tasks may not be the real ones."""
@@ -32,6 +35,8 @@ class GroupRecord:
     parent: Any  # the group around this one, or None
     prefix: str  # of its members' ids
     members: dict[str, Any] = field(default_factory=dict)  # with those of the groups inside it
+    above: dict[str, Any] = field(default_factory=dict)  # the tasks with an arrow into it
+    mapping: Expansion | None = None
 
     def add(self, task: Any) -> None:
         self.members[task.task_id] = task
@@ -42,9 +47,11 @@ class GroupRecord:
 @dataclass
 class TaskRecord:
     place: str
+    parent: Any = None  # its group
     prompt: Prompt | None = None
-    maps_over_nothing: bool = False  # an empty list, written in the file
-    ids_before_block: frozenset[str] = frozenset()  # the DAG's tasks when `with task:` began
+    mapping: Expansion | None = None
+    is_decorated: bool = False
+    has_condition: bool = False  # from @task.run_if or @task.skip_if
 
 
 @dataclass(frozen=True)

@@ -185,6 +185,11 @@ class OnceTimetable(BuiltIn):
         self.inner = simple.Once(current().version)
 
 
+class ContinuousTimetable(BuiltIn):
+    def __init__(self) -> None:
+        self.inner = simple.Continuous(current().version)
+
+
 class AirflowPlugin:
     name = ""
     timetables: ClassVar[tuple[type, ...]] = ()

@@ -1,0 +1,52 @@
+"""What a task calls, and what it expands over."""
+
+from dataclasses import replace
+from typing import Any
+
+from airtime.loading.freezing.arguments import as_data, steady_text
+from airtime.loading.standins.operators import BaseOperator
+from airtime.loading.standins.placing import groups_from
+from airtime.loading.standins.results import users_function, with_references
+from airtime.loading.unknown import Unknown
+from airtime.model.expansion import Call, Expansion, MappedGroup, Reference
+
+
+def call_of(operator: BaseOperator) -> Call | None:
+    given = vars(operator)
+    if (function := given.get("python_callable")) is None:
+        return None
+    args, kwargs = (with_references(given.get(name)) for name in ("op_args", "op_kwargs"))
+    return Call(
+        users_function(function),
+        () if args is None else args,
+        {} if kwargs is None else kwargs,
+        operator._airtime.is_decorated,
+    )
+
+
+def mapping_of(operator: BaseOperator) -> Expansion | None:
+    """Only a callable gets the file's own objects."""
+    expansion = operator._airtime.mapping
+    return expansion and _frozen(expansion, only_data="python_callable" not in vars(operator))
+
+
+def mapped_groups_of(operator: BaseOperator) -> tuple[MappedGroup, ...]:
+    return tuple(
+        MappedGroup(group.group_id, _frozen(group._airtime.mapping, only_data=False))
+        for group in groups_from(operator._airtime.parent)
+        if group._airtime.mapping
+    )
+
+
+def _frozen(expansion: Expansion, only_data: bool) -> Expansion:
+    def source(value: Any) -> Any:
+        value = with_references(value)
+        if not isinstance(value, list | tuple | dict | Reference | Unknown):
+            value = Unknown(f"a {type(value).__name__} as Airflow stores it")
+        return as_data(value) if only_data or isinstance(value, Unknown) else value
+
+    text = steady_text([expansion.by_keyword, expansion.dicts])
+    if expansion.by_keyword is None:
+        return replace(expansion, dicts=source(expansion.dicts), text=text)
+    lists = {name: source(value) for name, value in expansion.by_keyword.items()}
+    return replace(expansion, by_keyword=lists, text=text)

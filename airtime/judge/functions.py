@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from airtime.model.code import Function
+from airtime.model.syntax import definition_of
 
 ONLY_PRINT = ("print", "logging.info", "log.info", "logger.info")
 DATE = re.compile(  # the names of a run's dates in a task's context
@@ -23,20 +24,17 @@ class Reading(NamedTuple):
 
 @lru_cache(maxsize=256)
 def read(function: Function) -> Reading:
-    bodies = [
-        node.body if isinstance(node.body, list) else [ast.Return(node.body)]
-        for node in _definitions(function.source).get(function.line, ())
-    ]
-    if len(bodies) != 1:
+    if not (found := definition_of(function)):
         return Reading(function.source, is_harmless=False, returns=None)
-    parts = [part for statement in bodies[0] for part in ast.walk(statement)]
+    body = found.body if isinstance(found.body, list) else [ast.Return(found.body)]
+    parts = [part for statement in body for part in ast.walk(statement)]
     does_something = any(
         isinstance(part, ast.Raise)
         or (isinstance(part, ast.Call) and ast.unparse(part.func) not in ONLY_PRINT)
         for part in parts
     )
-    spelling = "\n".join(map(ast.unparse, bodies[0]))
-    match bodies[0]:
+    spelling = "\n".join(map(ast.unparse, body))
+    match body:
         case [ast.Return(ast.Constant(str(text)))]:
             return Reading(spelling, not does_something, text)
     return Reading(spelling, not does_something, None)
@@ -45,10 +43,9 @@ def read(function: Function) -> Reading:
 @lru_cache(maxsize=1024)
 def dates_taken(function: Function) -> frozenset[str]:
     """The run's dates that it names, and ANY_DATE if other code may get its context."""
-    found = _definitions(function.source).get(function.line, [])
-    if len(found) != 1:
+    if not (found := definition_of(function)):
         return frozenset({ANY_DATE})
-    arguments, parts = found[0].args, list(ast.walk(found[0]))
+    arguments, parts = found.args, list(ast.walk(found))
     free = [*arguments.posonlyargs, *arguments.args][function.positional :]
     whole = [arguments.kwarg] if function.by_keyword else free[:1]
     contexts = {each.arg for each in whole if each}
@@ -68,18 +65,3 @@ def dates_taken(function: Function) -> frozenset[str]:
         for part in parts
     )
     return frozenset([*filter(DATE.fullmatch, names), *[ANY_DATE] * hands_it_on])
-
-
-@lru_cache(maxsize=16)
-def _definitions(source: str) -> dict[int, list[ast.FunctionDef | ast.Lambda]]:
-    """By line."""
-    found: dict[int, list[ast.FunctionDef | ast.Lambda]] = {}
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.FunctionDef | ast.Lambda):
-            found.setdefault(_line(node), []).append(node)
-    return found
-
-
-def _line(node: ast.FunctionDef | ast.Lambda) -> int:
-    """Python counts a function from its first decorator."""
-    return min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from airtime.analysis.names.lines import nodes
 from airtime.model.code import Function
+from airtime.model.syntax import Definition, definition_of, definitions
 
-Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 CONTEXT = ""  # the path to the context itself; that to one of its values is like dag_run.run_id
 CATCH_ALL = {"KeyError", "AttributeError", "LookupError", "Exception", "BaseException"}
 
@@ -22,8 +21,7 @@ class Reading(NamedTuple):
 @lru_cache(maxsize=1024)
 def readings(function: Function) -> tuple[Reading, ...] | None:
     """None if its definition cannot be found."""
-    definition = _definitions(function.source).get((function.name, function.line))
-    if definition is None:
+    if not (definition := definition_of(function)):
         return None
     arguments, found, paths = definition.args, [], {}
     defaults = _with_defaults(arguments)
@@ -46,29 +44,15 @@ def readings(function: Function) -> tuple[Reading, ...] | None:
 @lru_cache(maxsize=1024)
 def calls(function: Function) -> tuple[ast.Call, ...]:
     """Those in its body, and in the functions of the same file that it calls by name."""
-    known = _definitions(function.source)
-    reached = [each for key, each in known.items() if key == (function.name, function.line)]
+    known = definitions(function.source)
+    reached = [own] if (own := definition_of(function)) else []
     found: list[ast.Call] = []
     for definition in reached:  # the list grows as helpers are found
-        own = [node for node in ast.walk(definition) if isinstance(node, ast.Call)]
-        names = {call.func.id for call in own if isinstance(call.func, ast.Name)}
-        reached += [
-            each for (name, _), each in known.items() if name in names and each not in reached
-        ]
-        found += own
+        made = [node for node in ast.walk(definition) if isinstance(node, ast.Call)]
+        for name in (call.func.id for call in made if isinstance(call.func, ast.Name)):
+            reached += [each for each in known.get(name, ()) if each not in reached]
+        found += made
     return tuple(found)
-
-
-@lru_cache(maxsize=16)
-def _definitions(source: str) -> dict[tuple[str, int], Definition]:
-    """By name and first line, which for Python is that of the first decorator."""
-    found: dict[tuple[str, int], Definition] = {}
-    for node in nodes(source):
-        if isinstance(node, ast.Lambda):
-            found["<lambda>", node.lineno] = node
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            found[node.name, min(part.lineno for part in (node, *node.decorator_list))] = node
-    return found
 
 
 def _with_defaults(arguments: ast.arguments) -> set[str]:
@@ -102,12 +86,7 @@ def _in_helper(
     call: ast.Call, paths: dict[str, str], source: str, callers: frozenset[Definition]
 ) -> Iterator[Reading]:
     """In a function of the same file that is handed the context, or a part of it."""
-    name = call.func.id if isinstance(call.func, ast.Name) else None
-    helpers = (
-        [found for (known, _), found in _definitions(source).items() if known == name]
-        if name
-        else []
-    )
+    helpers = definitions(source).get(call.func.id, []) if isinstance(call.func, ast.Name) else []
     if len(helpers) != 1 or helpers[0] in callers or len(callers) > 3:
         return
     arguments = helpers[0].args

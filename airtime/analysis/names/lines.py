@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from airtime.model.code import TaskCode, Template
+from airtime.model.syntax import nodes
 
 TAG = re.compile(r"\{\{.*?(?:\}\}|$)|\{%.*?(?:%\}|$)")
 
@@ -35,15 +36,6 @@ def _code_lines(source: str) -> list[str]:
                 for row in rows:
                     lines[row] = ""
     return lines
-
-
-@lru_cache(maxsize=16)
-def nodes(source: str) -> tuple[ast.AST, ...]:
-    """Every node of the file, or none if it has syntax that this Python lacks."""
-    try:
-        return tuple(ast.walk(ast.parse(source)))
-    except SyntaxError:
-        return ()
 
 
 def place_of(code: TaskCode, template: Template, line: int, name: str = "") -> str:

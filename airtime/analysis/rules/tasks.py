@@ -12,6 +12,7 @@ from airtime.analysis.project import Case
 from airtime.analysis.rules.registry import Found, rule
 from airtime.analysis.upgrade.blockers import is_guarded
 from airtime.loading.source import DagFile
+from airtime.model import syntax
 from airtime.model.code import Function
 from airtime.model.definitions import Task
 from airtime.simulation.templates import parsed
@@ -73,7 +74,7 @@ def green_after_failure(case: Case) -> Iterator[Found]:
 def _may_raise(task: Task) -> bool:
     """As a task does that is there to fail the run."""
     sources = (each.source for each in task.code.functions if not each.is_callback)
-    raises = any(isinstance(node, ast.Raise) for text in sources for node in lines.nodes(text))
+    raises = any(isinstance(node, ast.Raise) for text in sources for node in syntax.nodes(text))
     exits = re.search(r"\b(exit|false)\b", task.code.command or "")
     return raises or bool(exits) or "python_callable" in task.code.unread_functions
 
@@ -123,7 +124,7 @@ def database_in_task(case: Case) -> Iterator[Found]:
 def _imports(source: str) -> dict[str, str]:
     """The full name of each imported name."""
     found = {"airflow": "airflow"}
-    for node in lines.nodes(source):
+    for node in syntax.nodes(source):
         if isinstance(node, ast.ImportFrom):
             found |= {each.asname or each.name: f"{node.module}.{each.name}" for each in node.names}
         elif isinstance(node, ast.Import):

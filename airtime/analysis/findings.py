@@ -29,10 +29,8 @@ class Finding(NamedTuple):
         return printable(f"{self.severity} [{self.code}] {self.sentence}")
 
 
-def line_of(place: str) -> int | None:
-    """The number, if the place is a line of the DAG file itself."""
-    line, file = split_place(place)
-    return None if file else line
+def place_at(line: int, file: str | None = None) -> str:
+    return f"line {line} of {file}" if file else f"line {line}"
 
 
 def split_place(place: str) -> tuple[int | None, str]:

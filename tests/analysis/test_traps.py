@@ -237,7 +237,7 @@ def test_the_advice_for_the_previous_date_follows_the_schedule(schedule, start):
     if start == BERLIN and "*/6" in schedule:  # one gap is five hours, when the clocks change
         assert [bool(mention.replacement) for mention in lost] == [False, False, True]
         return
-    edited = mentions.renamed(source, {mention.name: mention.replacement for mention in lost})
+    edited = mentions.renamed(source, {mention.use.name: mention.replacement for mention in lost})
     edited = edited.replace("bash_command='", 'bash_command="').replace("}}')", '}}")')
     before = commands(source, "2.11")
     assert before[0]

@@ -7,6 +7,7 @@ import tokenize
 from contextlib import suppress
 from functools import lru_cache
 
+from airtime.analysis.findings import place_at, split_place
 from airtime.model.code import TaskCode, Template
 from airtime.model.syntax import nodes
 
@@ -41,7 +42,7 @@ def _code_lines(source: str) -> list[str]:
 def place_of(code: TaskCode, template: Template, line: int, name: str = "") -> str:
     """Where that line of a template is written, or failing that, where its task is."""
     if template.file:
-        return f"line {line} of {template.file}"
+        return place_at(line, template.file)
     written = "".join(template.text.split("\n")[line - 1 : line]).strip()
     tags = [tag for tag in TAG.findall(written) if name in tag]
     return _find(
@@ -56,9 +57,9 @@ def place_of_text(code: TaskCode, text: str) -> str:
 @lru_cache(maxsize=1024)
 def _find(source: str, task: str, pieces: tuple[str, ...]) -> str:
     """A template is written in its task's call, or else given a name earlier in the file."""
-    if not (number := re.fullmatch(r"line (\d+)", task)):
+    first, module = split_place(task)
+    if module or not first:
         return task
-    first = int(number[1])
     lines, last = _code_lines(source), _call_ends(source).get(first, first)
     in_call, earlier = range(first, last + 1), range(first - 1, 0, -1)
     tries = [(in_call, piece) for piece in pieces] + [
@@ -70,7 +71,7 @@ def _find(source: str, task: str, pieces: tuple[str, ...]) -> str:
         )
         for row in rows if piece else ():
             if pattern.search("".join(lines[row - 1 : row])):
-                return f"line {row}"
+                return place_at(row)
     return task
 
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from enum import StrEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from jinja2 import nodes
 
+from airtime.analysis.findings import place_at
 from airtime.analysis.names import callables, lines
 from airtime.analysis.names.replacements import advice, same_value
 from airtime.loading.catalogue.context import lacking
@@ -21,12 +21,6 @@ STRING_OR_NAME = re.compile(r"""(\\?['"]).*?\1|(?<![\w.|])(?<!\| )[\w.]+\b(?!=[^
 GUARDS = ("defined", "undefined", "default", "d")
 
 
-class UsedIn(StrEnum):
-    TEMPLATE = "template"
-    TEMPLATE_FILE = "template file"
-    CALLABLE = "callable"
-
-
 class Use(NamedTuple):
     name: str
     place: str
@@ -38,14 +32,9 @@ class Use(NamedTuple):
 class Mention(NamedTuple):
     """A name that a version lacks, at one place."""
 
-    name: str
-    place: str
-    used_in: UsedIn
-    replacement: str | None  # for a template: an expression with the same value in a scheduled run
-    advice: str
-    fails: bool  # False where the code goes on, with an empty value or a default
-    certain: bool  # False if airtime only guesses that the text is a template
     use: Use
+    replacement: str | None  # an expression with the same value in a scheduled run
+    advice: str
 
 
 def lost_names(dag: Dag, version: Version) -> list[Mention]:
@@ -53,16 +42,9 @@ def lost_names(dag: Dag, version: Version) -> list[Mention]:
     same = cache(lambda name: same_value(name, dag))
     found: dict[tuple[str, str], Mention] = {}
     for use in uses(dag, lacking(version.name)):
-        if isinstance(use.code, Template):
-            used_in = UsedIn.TEMPLATE_FILE if use.code.file else UsedIn.TEMPLATE
-            replacement, certain = same(use.name), use.code.certain
-        else:
-            used_in, replacement, certain = UsedIn.CALLABLE, None, True
         if (use.name, use.place) not in found:
-            fix = advice(use.name, same(use.name), dag, used_in is UsedIn.CALLABLE)
-            found[use.name, use.place] = Mention(
-                use.name, use.place, used_in, replacement, fix, use.required, certain, use
-            )
+            fix = advice(use.name, same(use.name), dag, isinstance(use.code, Function))
+            found[use.name, use.place] = Mention(use, same(use.name), fix)
     return list(found.values())
 
 
@@ -80,8 +62,7 @@ def uses(dag: Dag, names: Collection[str]) -> Iterator[Use]:
         for function in code.functions:
             for name, line, required in callables.readings(function) or ():
                 if name in names:
-                    place = f"line {line} of {function.file}" if function.file else f"line {line}"
-                    yield Use(name, place, task, function, required)
+                    yield Use(name, place_at(line, function.file), task, function, required)
 
 
 def used(dag: Dag) -> set[str]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from jinja2 import nodes
 
+from airtime.analysis.findings import place_at
 from airtime.analysis.names import callables, lines
 from airtime.analysis.project import Case
 from airtime.analysis.rules.registry import Found, rule
@@ -83,10 +84,6 @@ def _calls(task: Task) -> Iterator[tuple[Function, ast.Call]]:
     return ((each, call) for each in task.code.functions for call in callables.calls(each))
 
 
-def _place(function: Function, node: ast.expr) -> str:
-    return f"line {node.lineno}" + (f" of {function.file}" if function.file else "")
-
-
 @rule("database-in-task", "error")
 def database_in_task(case: Case) -> Iterator[Found]:
     """A task uses Airflow's metadata database.
@@ -113,7 +110,7 @@ def database_in_task(case: Case) -> Iterator[Found]:
                 and not is_guarded(DagFile(function.source), call.lineno)
             ):
                 yield Found(
-                    _place(function, call),
+                    place_at(call.lineno, function.file),
                     f"{name}() uses the metadata database, which a task cannot do on {AIRFLOW_3}. "
                     f"The task {task.task_id} fails there.",
                     "Use the REST API, or a method of ti, such as get_dr_count or get_task_states.",
@@ -162,7 +159,7 @@ def _pulls_from_any_task(task: Task) -> Iterator[str]:
     for function, call, method in calls:
         given = {word.arg for word in call.keywords if ast.unparse(word.value) != "None"}
         if method == "xcom_pull" and not (call.args or given & names_a_task or _key(call) in own):
-            yield _place(function, call)
+            yield place_at(call.lineno, function.file)
     for template in (each for each in task.code.templates if "xcom_pull" in each.text):
         for node in parsed(template.text, task.code.jinja).find_all(nodes.Call):
             named = (

@@ -115,20 +115,22 @@ def missing_name(case: Case) -> Iterator[Found]:
 
 def names_lacking_on(version: Version, case: Case) -> Iterator[Found]:
     alike = defaultdict(list)  # the uses of one name in one template or function
-    for each in mentions.lost_names(case.dag, version):
-        alike[each.name, each.fails, each.use.task.task_id, each.use.code].append(each)
-    for lost, *others in alike.values():
-        task, code = lost.use.task, lost.use.code
+    for use, _, advice in mentions.lost_names(case.dag, version):
+        alike[use.name, use.required, use.task.task_id, use.code, advice].append(use)
+    for (*_, advice), (lost, *others) in alike.items():
+        task, code = lost.task, lost.code
         if isinstance(code, Function):
-            fails, is_fatal = lost.fails, not code.is_callback
+            fails, is_fatal = lost.required, not code.is_callback
         else:
             run, is_fatal = first_run(case), code.certain
-            fails = lost.fails or bool(fault_in(code.text, version, case.now, case.dag, task, run))
+            fails = lost.required or bool(
+                fault_in(code.text, version, case.now, case.dag, task, run)
+            )
         effect = _fails(task, code) if fails else f"The task {task.task_id} goes on without it."
         text = f"{version} has no {lost.name}. {effect}"
         if others:
             text += f" It is also used on {words.listing(each.place for each in others)}."
-        yield Found(lost.place, text, lost.advice, None if fails and is_fatal else "warning")
+        yield Found(lost.place, text, advice, None if fails and is_fatal else "warning")
 
 
 @rule("undated-run", "error")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from airtime.analysis.findings import split_place
+from airtime.analysis.findings import place_at, split_place
 from airtime.analysis.subject import Subject
 from airtime.loading import edits, source
 from airtime.loading.catalogue import spellings
@@ -28,7 +28,7 @@ class Blocker(NamedTuple):
 
     @property
     def place(self) -> str:
-        return f"line {self.line} of {self.file}" if self.file else f"line {self.line}"
+        return place_at(self.line, self.file)
 
 
 def blockers(subject: Subject, old: Loaded) -> list[Blocker]:

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime, time, timedelta, tzinfo
 
+from airtime.analysis.findings import place_at
 from airtime.analysis.names import mentions
-from airtime.analysis.names.replacements import same_value
 from airtime.analysis.upgrade.blockers import Blocker
 from airtime.loading import edits
 from airtime.loading.catalogue import spellings
 from airtime.loading.source import DagFile
-from airtime.model.code import Template
+from airtime.model.code import Function, Template
 from airtime.model.definitions import Dag
 from airtime.model.loaded import Use
 from airtime.versions import AIRFLOW_3 as NEW
@@ -143,13 +143,16 @@ def with_new_names(file: DagFile, dags: list[Dag]) -> DagFile:
     changes: dict[ast.AST, str | None] = {}
     for dag in dags:
         lost = mentions.lost_names(dag, NEW)
-        changes |= dict(_new_keys(file, dag, lost)) | dict(_new_templates(file, lost))
+        changes |= dict(_new_keys(file, lost)) | dict(_new_templates(file, lost))
     return edits.rewrite(file, changes.items())
 
 
 def _new_templates(file: DagFile, lost: list[mentions.Mention]) -> Iterator[edits.Change]:
-    names = {each.name: each.replacement for each in lost if each.replacement}
-    texts = {each.use.code.text for each in lost if isinstance(each.use.code, Template)}
+    names, texts = {}, set()
+    for use, new, _ in lost:
+        if isinstance(use.code, Template):
+            names |= {use.name: new} if new else {}
+            texts.add(use.code.text)
     for node in edits.strings(file) if names else ():
         parts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)]
         tagged = [part.strip() for part in parts if isinstance(part, str) and "{" in part]
@@ -160,18 +163,17 @@ def _new_templates(file: DagFile, lost: list[mentions.Mention]) -> Iterator[edit
             yield node, mentions.renamed(written, quoted)
 
 
-def _new_keys(file: DagFile, dag: Dag, lost: list[mentions.Mention]) -> Iterator[edits.Change]:
+def _new_keys(file: DagFile, lost: list[mentions.Mention]) -> Iterator[edits.Change]:
     """Only a key that the context has under another name, and that is alone on its line."""
-    for each in lost:
-        new = same_value(each.name, dag) if each.used_in is mentions.UsedIn.CALLABLE else None
-        if new and new.isidentifier():
+    for use, new, _ in lost:
+        if isinstance(use.code, Function) and new and new.isidentifier():
             keys = [
                 key
                 for key in map(_key, edits.nodes(file))
-                if key and (key.value, f"line {key.lineno}") == (each.name, each.place)
+                if key and (key.value, place_at(key.lineno)) == (use.name, use.place)
             ]
             if len(keys) == 1:
-                yield keys[0], edits.source_of(file, keys[0]).replace(each.name, new)
+                yield keys[0], edits.source_of(file, keys[0]).replace(use.name, new)
 
 
 def _key(node: ast.AST) -> ast.Constant | None:

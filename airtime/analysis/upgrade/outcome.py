@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from airtime.analysis.findings import line_of
+from airtime.analysis.findings import place_at, split_place
 from airtime.analysis.names import mentions
 from airtime.analysis.project import CheckedFile, Project, some
 from airtime.analysis.upgrade import mending, schedules
@@ -57,9 +57,9 @@ class Upgrade:
         (respelt, left), problem = self._respelt, self.after.problem
         if self.after.defined or not (problem and problem.certain):
             return None
-        place = problem.place
-        if line := line_of(place):
-            place = f"line {edits.line_before(self._file.file, respelt, line)}"
+        place, (line, module) = problem.place, split_place(problem.place)
+        if line and not module:
+            place = place_at(edits.line_before(self._file.file, respelt, line))
         is_known = any(place == each.place or each.message in problem.message for each in left)
         return None if is_known else replace(problem, place=place)
 
@@ -201,7 +201,7 @@ class Upgrade:
     ) -> Iterator[str]:
         edited = [replace(each, after=loaded.defined[each.before.dag_id]) for each in dags]
         lost = (mentions.lost_names(each.after, NEW) for each in edited if each.after)
-        if left := dict.fromkeys(each.name for found in lost for each in found):
+        if left := dict.fromkeys(each.use.name for found in lost for each in found):
             yield f"The edit leaves {words.listing(left)}, which you need to fix by hand."
         name = "DataIntervalTimetable("
         if file.text.count(name) > self._file.file.text.count(name):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from airtime.analysis import answers
 from airtime.analysis.findings import SEVERITIES, Finding
@@ -20,26 +20,6 @@ from airtime.versions import AIRFLOW_3
 
 NEVER_CHECKED = "what the tasks do when they run"
 Json = dict[str, Any]
-
-
-class Offer(NamedTuple):
-    """What to do about the upgrade of one file."""
-
-    advice: list[str]
-    edit: str | None = None
-    patched: str | None = None
-    is_known: bool = True
-
-
-def offer(file: CheckedFile) -> Offer:
-    try:
-        upgrade = upgrade_of(file)
-        return Offer(upgrade.advice, upgrade.edit, upgrade.patched)
-    except Exception as error:  # one odd file must not take away the report on the others
-        said = file.project.secrets.cover_sentence(str(error))
-        return Offer(
-            [f"airtime could not work out what the upgrade changes: {said}"], is_known=False
-        )
 
 
 def problem(file: CheckedFile) -> str | None:
@@ -72,7 +52,7 @@ def for_all(project: Project) -> list[str]:
     """What to do about the upgrade, if that is still to come."""
     if project.named and project.named.name == AIRFLOW_3.name:
         return []
-    return settings.for_all(upgrade_of(file) for file in project.files if offer(file).is_known)
+    return settings.for_all(map(upgrade_of, project.files))
 
 
 def assumed_by_file(project: Project) -> list[str]:
@@ -152,7 +132,7 @@ def _of_file(file: CheckedFile, findings: Sequence[Finding], shared: list[str]) 
         "now": _iso(file.project.now, UTC),
         "problem": problem(file),
         "diagnostics": [_diagnostic(file.project, found) for found in findings],
-        "patched": offer(file).patched,
+        "patched": upgrade_of(file).patched,
         "not_carried_out": [note._asdict() for note in file.loaded.not_carried_out],
         "dags": [_of_dag(case, findings) for case in file.dags],
         "assumptions": [*shared, *answers.file_assumptions(file)],
@@ -160,7 +140,7 @@ def _of_file(file: CheckedFile, findings: Sequence[Finding], shared: list[str]) 
 
 
 def _of_dag(case: Case, findings: Sequence[Finding]) -> Json:
-    dag, upgrade = case.dag, offer(case.file)
+    dag, upgrade = case.dag, upgrade_of(case.file)
     schedule, next_runs, no_more_runs, backlog, at = answers.answer(case)
     changes = [
         found.sentence

@@ -26,6 +26,7 @@ from airtime.reporting.explanation import Explanation
 from airtime.timetables.ticks import Cron, Delta
 from airtime.versions import VERSIONS, Version
 
+TRIGGER = "TriggerDagRunOperator"
 NAMED = 3  # of a longer list
 
 # It is given the files and what is being done to them, and hands the files back one by one.
@@ -68,6 +69,16 @@ class Project:
     def dags(self) -> dict[str, "Case"]:
         """Every DAG that was read, whether or not it is reported on."""
         return {case.dag.dag_id: case for file in self.read for case in file.cases}
+
+    @cached_property
+    def triggers(self) -> dict[str, list[Mapping[str, Any]]]:
+        """For each DAG that tasks trigger, the arguments of those tasks."""
+        found: dict[str, list[Mapping[str, Any]]] = {}
+        for task in (task for case in self.dags.values() for task in case.dag.tasks.values()):
+            if TRIGGER in task.classes:
+                name = str(task.arguments.get("trigger_dag_id"))
+                found.setdefault(name, []).append(task.arguments)
+        return found
 
     @cached_property
     def names(self) -> list[str]:

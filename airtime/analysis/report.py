@@ -24,6 +24,7 @@ from airtime.analysis.document import (
 from airtime.analysis.findings import SEVERITIES, Finding
 from airtime.analysis.project import Case, CheckedFile, Project, some
 from airtime.analysis.rules import RULES, coverage
+from airtime.analysis.upgrade.outcome import upgrade_of
 from airtime.analysis.upgrade.patch import patch
 from airtime.common import words
 from airtime.timetables.base import Interval
@@ -59,14 +60,14 @@ class Report(Document):
     @property
     def patched(self) -> str | None:
         """The one file's whole text after the upgrade's edit. For a folder, see `patch`."""
-        return facts.offer(self.project.files[0]).patched if self.project.is_one_file else None
+        return upgrade_of(self.project.files[0]).patched if self.project.is_one_file else None
 
     def patch(self) -> bytes:
         """The upgrade's edits to the files on disk, for `git apply`."""
         edits = {
             path: text
             for file in self.project.files
-            if (path := file.file.path) and path.is_file() and (text := facts.offer(file).patched)
+            if (path := file.file.path) and path.is_file() and (text := upgrade_of(file).patched)
         }
         return patch(edits, self.project.root or Path())
 
@@ -214,7 +215,7 @@ def _about_one_file(file: CheckedFile) -> Iterator[Block]:
         return
     unknown = _capped(note for case in file.dags for note in case.dag.unknown_tasks)
     yield from _section("Its tasks are unknown. The dates above do not depend on them.", unknown)
-    upgrade = facts.offer(file)
+    upgrade = upgrade_of(file)
     if file.loaded_on(AIRFLOW_2).defined and (upgrade.advice or upgrade.edit):
         yield Heading(f"From {AIRFLOW_2} to {AIRFLOW_3.name}")
         yield Items(upgrade.advice)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from itertools import pairwise
 
-from airtime.analysis.project import Case, Project, some
+from airtime.analysis.project import TRIGGER, Case, Project, some
 from airtime.analysis.rules.registry import Found, rule
 from airtime.common import words
 from airtime.common.words import MARK_SIGN
@@ -13,7 +13,6 @@ from airtime.loading.freezing.caveats import UNKNOWN_ASSETS
 from airtime.model.assets import Asset
 from airtime.model.definitions import Dag, Task
 
-TRIGGER = "TriggerDagRunOperator"
 LIKENESS = 0.85  # from which one id is taken for a misspelling of another
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from airtime.analysis.project import Case, Project
-from airtime.analysis.rules.links import TRIGGER, doubt_about, missing_dags, plain_text, tasks_of
+from airtime.analysis.rules.links import doubt_about, missing_dags, plain_text, tasks_of
 from airtime.analysis.rules.registry import Found, rule
 from airtime.analysis.rules.ticks import has_fixed_dates, has_ticks, run_dated, runs_from
 from airtime.analysis.upgrade.outcome import upgrade_of
@@ -66,14 +65,9 @@ def _as_if_on_3(case: Case) -> Dag | None:
     return dag if dag and has_ticks(dag) else None
 
 
-@lru_cache(maxsize=1)
-def _triggered_with_a_date(project: Project) -> set[str | None]:
-    return {
-        plain_text(task.arguments.get("trigger_dag_id"))
-        for case in project.dags.values()
-        for task in tasks_of(case.dag, TRIGGER)
-        if task.arguments.get("logical_date") or task.arguments.get("execution_date")
-    }
+def _is_triggered_with_a_date(dag: Dag, project: Project) -> bool:
+    triggers = project.triggers.get(dag.dag_id, ())
+    return any(given.get("logical_date") or given.get("execution_date") for given in triggers)
 
 
 def _pokes(version: Version, case: Case, task: Task, awaited: Case) -> list[Poke]:
@@ -90,7 +84,7 @@ def _pokes(version: Version, case: Case, task: Task, awaited: Case) -> list[Poke
             found = run_dated(other, date) if other.timetable.periodic else NoRun.NEVER
             if found is NoRun.UNKNOWN:
                 raise NotKnown(f"the schedule of {other.dag_id} gives no answer")
-            if found is NoRun.NEVER and other.dag_id in _triggered_with_a_date(case.project):
+            if found is NoRun.NEVER and _is_triggered_with_a_date(other, case.project):
                 raise NotKnown(f"a task may trigger {other.dag_id} with that date")
             pokes.append(Poke(own, date, found if isinstance(found, RunInfo) else None))
     return pokes

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from airtime.analysis.findings import place_at, split_place
 from airtime.analysis.names import mentions
@@ -30,8 +29,6 @@ DEPLOY_FIRST = (
 )
 ONLY_THIS_DAG = "The edit is for this DAG. Others in the file may need their own."
 KEEPS_ITS_DATES = "Its scheduled runs keep their dates."
-
-_TRIGGERS: WeakKeyDictionary[Project, dict[str, set[bool]]] = WeakKeyDictionary()
 
 
 class Patch(NamedTuple):
@@ -231,20 +228,13 @@ def upgrade_of(file: CheckedFile) -> Upgrade:
 
 
 def _triggers_of(dag: Dag, project: Project) -> frozenset[bool]:
-    """A DAG that nothing else starts may be triggered from a file that was not read."""
+    """Whether the runs that tasks trigger get a date.
+
+    A DAG that nothing else starts may be triggered from a file that was not read.
+    """
     is_likely = project.doubt and not (dag.timetable.periodic or dag.assets)
-    return frozenset(_triggers(project).get(dag.dag_id, [True] if is_likely else []))
-
-
-def _triggers(project: Project) -> dict[str, set[bool]]:
-    """For each DAG that a task triggers, whether the runs that it starts get a date."""
-    if project not in _TRIGGERS:
-        found = _TRIGGERS[project] = {}
-        for task in (task for case in project.dags.values() for task in case.dag.tasks.values()):
-            if "TriggerDagRunOperator" in task.classes:
-                has_a_date = task.arguments.get("logical_date", True) is not None
-                found.setdefault(str(task.arguments.get("trigger_dag_id")), set()).add(has_a_date)
-    return _TRIGGERS[project]
+    triggers = project.triggers.get(dag.dag_id, [{}] if is_likely else [])
+    return frozenset(given.get("logical_date", True) is not None for given in triggers)
 
 
 def _trouble(loaded: Loaded, version: Version) -> str:

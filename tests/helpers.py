@@ -56,3 +56,7 @@ def asking(operator='ApprovalOperator(task_id="review", subject="OK?")', more=""
     top = "from airflow.providers.standard.operators.hitl import *\nfrom airflow.sdk import Param"
     top = top.replace("*", operator.partition("(")[0])
     return dag(f'schedule="@daily"{more}', f"{operator} >> {LOAD}", top=top)
+
+
+def project_of(*given, **options):
+    return airtime.explain(*given, **options).project

@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from airtime.analysis import rules
-from airtime.analysis.pipeline import project_of
-from airtime.analysis.project import Progress, no_progress
+from airtime.analysis.pipeline import fill
+from airtime.analysis.project import Progress, Project, no_progress
 from airtime.analysis.report import Report
-from airtime.common.times import When
-from airtime.loading.source import AnySource
+from airtime.analysis.sources import gather, is_one_file
+from airtime.common.times import When, to_utc
+from airtime.loading.source import AnySource, as_file, package_folder
+from airtime.options import settings_from
+from airtime.versions import version_named
 
 
 def explain(
@@ -40,19 +44,28 @@ def explain(
 
     One file's DAGs are taken to be new, and a folder's to have been running. `new` says which.
     """
-    project = project_of(
-        dag_file,
-        airflow,
-        now,
-        unpaused,
-        at,
+    ignore = rules.known_codes(ignore)
+    simulated, not_simulated = settings_from(config, variables)
+    named = None if airflow is None else version_named(airflow)
+    sources, is_alone = gather(dag_file, simulated), is_one_file(dag_file)
+    project = Project(
+        now=to_utc(datetime.now(UTC).replace(microsecond=0) if now is None else now),
+        root=sources.root,
+        is_whole=sources.is_whole,
+        is_one_file=is_alone,
+        named=named,
+        config=simulated,
+        not_simulated=not_simulated,
+        variables=variables or {},
+        supplied_config=config or {},
+        new=(is_alone or unpaused is not None) if new is None else new,
+        unpaused=None if unpaused is None else to_utc(unpaused),
+        at=None if at is None else to_utc(at),
         dag_id=dag_id,
-        config=config,
-        variables=variables,
-        others=others,
-        path=path,
-        new=new,
-        ignore=rules.known_codes(ignore),
+        ignore=ignore,
         progress=progress,
+        listed=sources.listed,
     )
+    folders = (path,) if isinstance(path, str | os.PathLike) else path
+    fill(project, sources, list(map(as_file, others)), tuple(map(package_folder, folders)))
     return Report(project, rules.findings(project))

@@ -1,72 +1,31 @@
-"""From the files that were given to a project: find them, read them, and simulate their DAGs."""
+"""Read the files of a project, and simulate their DAGs."""
 
-import os
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from airtime.analysis.answers import SHOWN
 from airtime.analysis.forecast import Forecast
-from airtime.analysis.project import Case, CheckedFile, Progress, Project, no_progress
-from airtime.analysis.sources import Sources, gather, is_one_file
+from airtime.analysis.project import Case, CheckedFile, Progress, Project
+from airtime.analysis.sources import Sources
 from airtime.analysis.subject import Subject
 from airtime.common.errors import AirtimeError, one_of
-from airtime.common.times import DAY, When, to_utc
+from airtime.common.times import DAY
 from airtime.loading.choosing import version_for
 from airtime.loading.folder import Memory, might_hold_dags
-from airtime.loading.source import AnySource, DagFile, as_file, package_folder
-from airtime.options import settings_from
-from airtime.versions import VERSIONS, Version, version_named
+from airtime.loading.source import DagFile
+from airtime.versions import VERSIONS, Version
 
 LOOKED_AT = 8  # coming runs that the rules are given
 
 
-def project_of(
-    dag_file: AnySource | Sequence[AnySource],
-    airflow: str | float | None = None,
-    now: When | None = None,
-    unpaused: When | None = None,
-    at: When | None = None,
-    *,
-    dag_id: str | None = None,
-    config: Mapping[str, object] | None = None,
-    variables: Mapping[str, Any] | None = None,
-    others: Sequence[AnySource] = (),
-    path: Sequence[str | os.PathLike[str]] = (),
-    new: bool | None = None,
-    ignore: Sequence[str] = (),
-    progress: Progress = no_progress,
-) -> Project:
-    """The arguments are those of `explain`."""
-    simulated, not_simulated = settings_from(config, variables)
-    named = None if airflow is None else version_named(airflow)
-    sources, is_alone = gather(dag_file, simulated), is_one_file(dag_file)
-    project = Project(
-        now=to_utc(datetime.now(UTC).replace(microsecond=0) if now is None else now),
-        root=sources.root,
-        is_whole=sources.is_whole,
-        is_one_file=is_alone,
-        named=named,
-        config=simulated,
-        not_simulated=not_simulated,
-        variables=variables or {},
-        supplied_config=config or {},
-        new=(is_alone or unpaused is not None) if new is None else new,
-        unpaused=None if unpaused is None else to_utc(unpaused),
-        at=None if at is None else to_utc(at),
-        dag_id=dag_id,
-        ignore=ignore,
-        progress=progress,
-        listed=sources.listed,
-    )
-    folders = (path,) if isinstance(path, str | os.PathLike) else path
-    _read(project, sources, list(map(as_file, others)), tuple(map(package_folder, folders)))
+def fill(
+    project: Project, sources: Sources, others: list[DagFile], packages: tuple[Path, ...]
+) -> None:
+    _read(project, sources, others, packages)
     project.files = _to_report_on(project)
-    for file in progress(project.files, "Simulating"):
+    for file in project.progress(project.files, "Simulating"):
         _simulate_each(file)
-    return project
 
 
 def _read(

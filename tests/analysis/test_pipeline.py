@@ -3,12 +3,11 @@
 import zipfile
 
 import pytest
-from helpers import ROOT, dag
+from helpers import ROOT, dag, project_of
 
 import airtime
 from airtime.analysis import pipeline
 from airtime.analysis.answers import answer, file_assumptions, project_assumptions
-from airtime.analysis.pipeline import project_of
 from airtime.loading.source import DagFile
 
 NOW = "2024-03-01"
@@ -142,7 +141,7 @@ def test_progress_is_told_of_each_file(folder):
             yield file
 
     project_of(folder(a=NEUTRAL), "3.3", NOW, progress=progress)
-    assert seen == [("Reading", "a.py"), ("Simulating", "a.py")]
+    assert seen == [("Reading", "a.py"), ("Simulating", "a.py"), ("Checking", "a.py")]
 
 
 def test_an_assumption_is_in_the_answer_and_is_named():

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 import rules_doc
-from helpers import ROOT
+from helpers import ROOT, project_of
 
+import airtime
 from airtime.analysis import rules
-from airtime.analysis.pipeline import project_of
 from airtime.common.errors import AirtimeError
 
 NOW = "2024-03-01"
@@ -50,7 +50,7 @@ def check(tmp_path, monkeypatch):
         given = OPTIONS.parse_args(shlex.split(options))
         variables = dict(pair.split("=") for pair in given.var)
         more |= {"variables": variables, "path": given.path, "new": given.new}
-        return rules.findings(project_of(Path(given.target), given.airflow, NOW, **more))
+        return airtime.explain(Path(given.target), given.airflow, NOW, **more).findings
 
     return findings
 
@@ -60,7 +60,7 @@ def serious(findings):
 
 
 def sample(name, airflow):
-    return rules.findings(project_of(SAMPLES / f"{name}.py", airflow, NOW, new=False))
+    return airtime.explain(SAMPLES / f"{name}.py", airflow, NOW, new=False).findings
 
 
 @pytest.mark.parametrize("code", rules.RULES)

@@ -4,11 +4,10 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from helpers import ROOT, dag, running
+from helpers import ROOT, dag, project_of, running
 
 import airtime
 from airtime.analysis.names import mentions
-from airtime.analysis.pipeline import project_of
 from airtime.analysis.rules import findings
 from airtime.analysis.rules.coverage import checked, unchecked
 from airtime.loading.catalogue.old_names import OLD_NAMES

@@ -5,9 +5,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from helpers import project_of
 
 import airtime
-from airtime.analysis.pipeline import project_of
 from airtime.analysis.rules.upgrade_work import catchup, moves_dates
 from airtime.analysis.upgrade.outcome import upgrade_of
 from airtime.analysis.upgrade.patch import patch

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from airtime.analysis.findings import SEVERITIES, Finding, split_place
 from airtime.analysis.project import Case, CheckedFile, Project, some
-from airtime.analysis.rules.ignoring import is_ignored, known_codes
+from airtime.analysis.rules.ignoring import is_ignored
 from airtime.analysis.rules.registry import RULES, Found, Rule
 from airtime.analysis.upgrade.blockers import file_named
 
@@ -21,11 +21,10 @@ class Sighting(NamedTuple):
 
 def findings(project: Project) -> list[Finding]:
     """Worst first, without those that the project or a comment ignores."""
-    ignored = known_codes(project.ignore)
     by_cause: dict[object, list[Sighting]] = defaultdict(list)
     for file in project.progress(project.files, "Checking"):
         for each in _sightings(file):
-            if each.finding.code not in ignored:
+            if each.finding.code not in project.ignore:
                 by_cause[each.finding.code, each.finding.severity, each.cause].append(each)
     merged = map(_merged, by_cause.values())
     return sorted(merged, key=lambda f: (SEVERITIES.index(f.severity), f.file, f.line or 0))

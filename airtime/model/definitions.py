@@ -156,6 +156,7 @@ class Dag:
     fail_fast: bool = False
     params: Mapping[str, Field] = field(default_factory=dict)
     render_template_as_native_obj: bool = False
+    indirect: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)  # setups
 
     @property
     def schedule_zone(self) -> tzinfo:

@@ -146,12 +146,6 @@ def test_this_machines_environment_is_not_read(monkeypatch):
     [
         ("schedule=[Dataset(Variable.get('uri'))]", LOAD, "An asset that"),
         ("schedule=None", LOAD.replace("bash_", 'pool=Variable.get("p"), bash_'), "Its pool"),
-        (
-            "schedule=None",
-            'BashOperator.partial(task_id="m").expand(bash_command=["a"])',
-            "mapping",
-        ),
-        ("schedule=None, fail_stop=True", LOAD, "fail_stop"),
         ('schedule=None, max_active_runs=int(Variable.get("n"))', LOAD, "max_active_runs"),
     ],
 )

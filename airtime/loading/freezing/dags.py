@@ -12,6 +12,7 @@ from airtime.loading.standins.dag import DAG
 from airtime.loading.standins.params import check_defaults
 from airtime.loading.standins.placing import as_date
 from airtime.loading.unknown import known, name_and_place
+from airtime.model import setups
 from airtime.model.definitions import Dag, Note, Written
 from airtime.timetables import simple
 from airtime.timetables.base import Restriction
@@ -75,6 +76,7 @@ def _freeze(dag: DAG) -> Dag:
         dagrun_timeout=given.length("dagrun_timeout"),
         starts_paused=given.take("is_paused_upon_creation", settings.dags_are_paused_at_creation),
         macros={name: _constant(value) for name, value in macros.items()},
+        indirect=setups.indirect_upstream(tasks),
         fail_fast=bool(given.take("fail_fast", False) or given.take("fail_stop", False)),
         params=as_fields(dag.params),
         render_template_as_native_obj=bool(given.take("render_template_as_native_obj", False)),

@@ -4,25 +4,24 @@ Years of history are not played through. The timetable leaps to the last runs be
 that matters, and a rehearsal goes on from there.
 """
 
-from collections import deque
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice, takewhile
+from itertools import islice
 from typing import NamedTuple
 
+from airtime.analysis.history import last_runs, new_runs
 from airtime.analysis.subject import Subject
 from airtime.common import words
-from airtime.common.errors import AirtimeError
 from airtime.common.times import SECOND, whole
 from airtime.model.rows import DagRow
 from airtime.reporting import why
 from airtime.reporting.explanation import Explanation
 from airtime.reporting.ledger import owed, upcoming
-from airtime.simulation.rehearsal import MAX_SKIPPED_RUNS, Rehearsal
+from airtime.simulation.rehearsal import Rehearsal
 from airtime.timetables.base import RunInfo
 from airtime.versions import Version
 
-PATIENCE = 13  # events to wait for a run: enough for a monthly schedule to meet every month
+PLAYED = 2  # runs before the time that matters
 
 
 class Coming(NamedTuple):
@@ -77,16 +76,11 @@ class Forecast:
 
     def _play(self, now: datetime, count: int) -> list[Coming]:
         sim, row = self._at(now)
-        before, waited = len(row.runs), 0
-        while len(row.runs) - before < count and waited < PATIENCE:
-            made = len(row.runs)
-            if not sim.run_to_next_event():
-                break
-            waited = 0 if len(row.runs) > made else waited + 1
+        runs = list(islice(new_runs(sim, row), count))
         self.no_answer = row.no_answer
         return [
             Coming(RunInfo(run.interval, run.run_after), whole(run.first_start))
-            for run in list(row.runs.values())[before:][:count]
+            for run in runs
             if run.interval and run.first_start
         ]
 
@@ -120,25 +114,13 @@ class Forecast:
 
     def _at(self, when: datetime) -> tuple[Rehearsal, DagRow]:
         """The DAG as it stands at that time. Only its last few runs are played."""
-        recent = self._recent(when)
-        skipped = recent[0] if len(recent) == recent.maxlen else None
+        skipped = None
+        if self._first and not self._start_date_moves:  # one that moves makes no steady series
+            recent = last_runs(self.dag, self._first, when - 2 * SECOND, PLAYED + 1)
+            skipped = recent[0] if len(recent) > PLAYED else None
         start = max(self.unpaused, whole(skipped.run_after)) if skipped else self.unpaused
         sim = self._paused(start)
         row = self.subject.row_in(sim)
         sim.unpause(row, succeeded_up_to=skipped)
         sim.run_until(when)
         return sim, row
-
-    def _recent(self, when: datetime) -> deque[RunInfo]:
-        """The last few runs due before `when`. A moving start_date makes no such series."""
-        dag, recent = self.dag, deque[RunInfo](maxlen=3)
-        if self._first and not self._start_date_moves:
-            end = when - SECOND
-            near = dag.timetable.nearer(self._first, min(end, dag.restriction.latest or end))
-            series = dag.timetable.runs(near.interval, dag.restriction, self.unpaused)
-            due = takewhile(lambda run: run.run_after < end, series)
-            recent.append(near)
-            recent.extend(islice(due, MAX_SKIPPED_RUNS))
-            if next(due, None):
-                raise AirtimeError(f"By then {dag.dag_id} has over {MAX_SKIPPED_RUNS:,} runs.")
-        return recent

@@ -1,28 +1,21 @@
 """Playing a change: the old file up to the moment, and the new one after it."""
 
-from collections import deque
 from datetime import datetime
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from airtime.analysis.compare import empty
 from airtime.analysis.compare.change import Change, Side
-from airtime.analysis.forecast import PATIENCE
+from airtime.analysis.history import Unknown, last_runs, new_runs
 from airtime.common import words
-from airtime.common.errors import AirtimeError
 from airtime.common.times import whole
 from airtime.model.rows import DagRow, Run
 from airtime.reporting.ledger import owed, upcoming
 from airtime.simulation.changing import ChangeRehearsal
-from airtime.simulation.rehearsal import MAX_SKIPPED_RUNS
 from airtime.timetables.base import Interval, RunInfo
 
 AROUND = 3  # runs that are played on each side of the change, at the least
 MAX_PLAYED = 20_000  # runs on one side
-
-
-class Unknown(AirtimeError):
-    """What the change does to the dates cannot be worked out. The message says why."""
 
 
 class Played(NamedTuple):
@@ -124,14 +117,7 @@ def _last_run_by(when: datetime, side: Side) -> RunInfo | None:
     if not dates.earliest or side.loaded.start_date_moves:
         return None
     first = next(timetable.runs(None, dates, when), None)
-    if not first or first.run_after > when:
-        return None
-    near = timetable.nearer(first, min(when, dates.latest or when))
-    due = takewhile(lambda run: run.run_after <= when, timetable.runs(near.interval, dates, when))
-    last = deque(islice(due, MAX_SKIPPED_RUNS), maxlen=1)
-    if next(due, None):
-        raise Unknown(f"By then the old file has made over {MAX_SKIPPED_RUNS:,} runs.")
-    return last[0] if last else near
+    return last_runs(side.dag, first, when)[-1] if first and first.run_after <= when else None
 
 
 def _play_on(sim: ChangeRehearsal, row: DagRow, change: Change) -> bool:
@@ -145,16 +131,13 @@ def _play_on(sim: ChangeRehearsal, row: DagRow, change: Change) -> bool:
         awaits_work = run.is_empty and empty.work_starts_after(new.dag, run.date)
         return not (awaits_work or (lost and run.date < lost))
 
-    at_first, beyond, waited = len(row.runs), 0, 0
-    while beyond < AROUND and waited < PATIENCE:
-        made = len(row.runs)
-        if not sim.run_to_next_event():
-            break
-        _check_size(len(row.runs) - at_first)
-        newest = list(islice(reversed(row.runs.values()), len(row.runs) - made))
-        beyond += sum(map(is_beyond, _played(newest)))
-        waited = 0 if newest else waited + 1
-    return beyond >= AROUND
+    beyond = 0
+    for count, run in enumerate(new_runs(sim, row), 1):
+        _check_size(count)
+        beyond += sum(map(is_beyond, _played([run])))
+        if beyond == AROUND:
+            return True
+    return False
 
 
 def _played(runs: list[Run]) -> list[Played]:

@@ -10,9 +10,10 @@ from airtime import options
 from airtime.analysis.compare import drawing, empty
 from airtime.analysis.compare.change import Change
 from airtime.analysis.compare.faults import Faults, faults_in
-from airtime.analysis.compare.playing import Played, Story, Unknown, play
+from airtime.analysis.compare.playing import Played, Story, play
 from airtime.analysis.compare.remedies import Remedy, remedies
 from airtime.analysis.document import Block, Document, Heading, Text
+from airtime.analysis.history import Unknown
 from airtime.common import markup, words
 from airtime.common.times import When
 from airtime.loading.source import AnySource

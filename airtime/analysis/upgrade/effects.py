@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from airtime.analysis.history import last_runs
 from airtime.analysis.names import mentions
 from airtime.analysis.upgrade.schedules import loses_catchup
 from airtime.common import words
@@ -16,7 +17,6 @@ from airtime.judge.what_if import date_readers, run_of, sentence, what_if, work_
 from airtime.model.definitions import Dag
 from airtime.model.rows import RunType
 from airtime.model.run_facts import RunFacts
-from airtime.simulation.rehearsal import MAX_SKIPPED_RUNS
 from airtime.timetables.base import Interval, NoAnswer, RunInfo
 from airtime.versions import AIRFLOW_2 as OLD
 from airtime.versions import AIRFLOW_3 as NEW
@@ -133,16 +133,10 @@ class DagUpgrade:
         """On Airflow 2. The first run, if none is due by then."""
         timetable, dates = self.before.timetable, self.before.restriction
         try:
-            last = timetable.next_run(None, dates, self.now) if timetable.periodic else None
+            first = timetable.next_run(None, dates, self.now) if timetable.periodic else None
         except NoAnswer:
             return None
-        if last:
-            last = timetable.nearer(last, min(when, dates.latest or when))
-            for run in islice(timetable.runs(last.interval, dates, when), MAX_SKIPPED_RUNS):
-                if run.run_after > when:
-                    break
-                last = run
-        return last
+        return first and last_runs(self.before, first, when)[-1]
 
     def _caused(self, new: Dag) -> Iterator[tuple[str, Runs]]:
         """The runs that the files themselves cause, each with what starts it."""

@@ -71,7 +71,8 @@ class Subject:
     def folder(self, version: Version) -> Folder:
         """One answer takes many forecasts, so they share what was read, and read it silently."""
         config, _ = settings_from(self.config, self.variables)
-        folder = Folder(version_named(version.name, config), self.variables or {}, self.memory)
+        given = (version_named(version.name, config), self.variables or {}, self.memory)
+        folder = StillFolder(self.read_at, *given) if self.read_at else Folder(*given)
         folder.may_print = False
         for file in self._files():
             folder.save(file, file)

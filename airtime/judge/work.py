@@ -27,7 +27,12 @@ STEERING = frozenset(  # these only decide whether and when other tasks run
     }
 )
 NO_TIME = timedelta()
-RUN_FAILURES = (Why.RUN_FAILED, Why.RUN_DEADLOCKED, Why.RUN_TIMED_OUT)
+RUN_FAILURES = (
+    Why.RUN_FAILED,
+    Why.RUN_FAILED_BEFORE_TEARDOWN,
+    Why.RUN_DEADLOCKED,
+    Why.RUN_TIMED_OUT,
+)
 
 
 class Sort(Enum):

@@ -8,6 +8,7 @@ from helpers import ROOT, dag, project_of
 import airtime
 from airtime.analysis import pipeline
 from airtime.analysis.answers import answer, file_assumptions, project_assumptions
+from airtime.loading.loader import Loader
 from airtime.loading.source import DagFile
 
 NOW = "2024-03-01"
@@ -162,8 +163,13 @@ def test_an_assumption_is_in_the_answer_and_is_named():
         ('schedule="0 6 * * *" if datetime.now().day < 3 else "0 9 * * *"', (6, 9), False),
     ],
 )
-def test_a_file_is_read_for_each_run_only_if_the_clock_decides(arguments, hours, is_assumed):
+def test_a_file_is_read_for_each_run_only_if_the_clock_decides(
+    arguments, hours, is_assumed, monkeypatch
+):
+    readings, read = [], Loader.load_again
+    monkeypatch.setattr(Loader, "load_again", lambda *given: readings.append(1) or read(*given))
     (file,) = project_of(dag(arguments), "3.3", "2024-03-01 01:00").files
+    assert not is_assumed or len(readings) == 1
     first, *_, last = answer(file.dags[0]).next_runs
     assert (first.start.hour, last.start.hour) == hours
     assert ("reads the clock" in " ".join(file_assumptions(file))) == is_assumed

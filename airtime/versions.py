@@ -37,6 +37,7 @@ class Settings:
     max_active_runs_per_dag: int = 16
     max_active_tasks_per_dag: int = 16
     max_consecutive_failed_dag_runs_per_dag: int = 0
+    max_map_length: int = 1024
     parallelism: int = 32
     # The rest that were given, as (AIRFLOW__SECTION__KEY, value). Only a DAG file may read them.
     others: tuple[tuple[str, str], ...] = field(default=(), repr=False)
@@ -128,6 +129,13 @@ class Version:
     deferred_tasks_count_as_active: bool = False  # for max_active_tis_per_dag
     time_sensor_fixes_its_day: bool = False  # otherwise it compares the time of day at each poke
 
+    # XComs
+    pulls_from_any_task: bool = False  # one query finds them all; otherwise each task is asked
+    xcoms_keep_inner_tuples: bool = False  # otherwise they come back as lists
+    skipping_ends_a_task: bool = False  # so a branch that skips a task stores no result
+    stores_what_cannot_be_mapped: bool = False  # the task fails all the same
+    copies_skip_their_children: bool = False  # a mapped branch; otherwise the scheduler does it
+
     # From one DAG to another
     asset_runs_have_dates: bool = False  # a logical date and an interval
     old_updates_need_catchup: bool = False  # those from before the DAG waited for the asset
@@ -189,6 +197,9 @@ AIRFLOW_2 = Version(
     freezes_dateutil_zones=True,
     cleared_try_waits_to_retry=True,
     skips_overwrite_any_state=True,
+    pulls_from_any_task=True,
+    stores_what_cannot_be_mapped=True,
+    copies_skip_their_children=True,
     heed_default_deferrable=("ExternalTaskSensor", "FileSensor", "TriggerDagRunOperator"),
     shows_a_bash_sensors_command=True,
     sensor_checks_existence=True,
@@ -260,6 +271,8 @@ AIRFLOW_3 = Version(
     resets_a_run_by_its_id=True,
     latest_only_counts_its_own_interval=True,
     has_dag_versions=True,
+    xcoms_keep_inner_tuples=True,
+    skipping_ends_a_task=True,
     remembers_unlisted_dags=True,
     clears_removed_tasks=True,
     teardown_waits_for_all_its_work=True,

@@ -53,11 +53,11 @@ def schema(airflow: Installation) -> Schema:
     }
     runs: Columns = {"id": lambda run: run.number} | some(run, "dag_id run_id run_type state")
     runs[version.logical_date_column] = run.columns["logical_date"]
-    runs |= some(run, "data_interval_start data_interval_end start_date end_date")
+    runs |= some(run, "data_interval_start data_interval_end start_date end_date conf")
     instances = some(ti, "dag_id run_id task_id state try_number start_date end_date") | {
         "duration": _duration,
         "max_tries": lambda ti: ti.max_tries,
-        "map_index": lambda ti: -1,
+        "map_index": lambda ti: ti.map_index,
         "priority_weight": lambda ti: ti.task.priority,
         "pool": lambda ti: ti.task.pool,
         "pool_slots": lambda ti: ti.task.pool_slots,
@@ -70,6 +70,11 @@ def schema(airflow: Installation) -> Schema:
         "dag": (dag.rows(airflow), dags),
         "dag_run": (run.rows(airflow), runs),
         "task_instance": (ti.rows(airflow), instances),
+        "xcom": (
+            tables.XCOMS.rows(airflow),
+            some(tables.XCOMS, "dag_id run_id task_id map_index key")
+            | {"value": lambda xcom: json.dumps(xcom[2], ensure_ascii=False, default=str)},
+        ),
         "import_error": (tables.IMPORT_ERRORS.rows(airflow), errors),
         "slot_pool": (
             tables.POOLS.rows(airflow),

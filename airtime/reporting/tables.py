@@ -1,6 +1,7 @@
 """The rows of the metadata database, as plain records and as DataFrames."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
@@ -12,6 +13,7 @@ from airtime.common.words import MARK_SIGN
 from airtime.model.rows import DagRow
 from airtime.reporting.plain_rows import Rows
 from airtime.reporting.pools import pool_uses
+from airtime.reporting.task_logs import all_xcoms
 from airtime.scheduler.installation import Installation
 
 if TYPE_CHECKING:
@@ -92,7 +94,7 @@ DAG_RUNS = Table(
         "start_date": lambda run: run.start_date,
         "end_date": lambda run: run.end_date,
         "version": lambda run: run.version.number or None,
-        "conf": lambda run: dict(run.conf),
+        "conf": lambda run: deepcopy(dict(run.conf)),
     },
 )
 TASK_KEY: dict[str, Callable[[Any], Any]] = {
@@ -111,6 +113,17 @@ TASK_INSTANCES = Table(
         "rendered": lambda ti: ti.rendered,
         "version": lambda ti: ti.version.number or None,
         "map_index": lambda ti: ti.map_index,
+    },
+)
+XCOMS = Table(
+    all_xcoms,
+    {
+        "dag_id": lambda xcom: xcom[0].run.owner.dag_id,
+        "run_id": lambda xcom: xcom[0].run.run_id,
+        "task_id": lambda xcom: xcom[0].task_id,
+        "map_index": lambda xcom: xcom[0].map_index,
+        "key": lambda xcom: xcom[1],
+        "value": lambda xcom: xcom[2],
     },
 )
 HITL_REQUESTS = Table(
@@ -172,6 +185,7 @@ BY_NAME = {
     "dags": DAGS,
     "dag_runs": DAG_RUNS,
     "task_instances": TASK_INSTANCES,
+    "xcoms": XCOMS,
     "hitl_requests": HITL_REQUESTS,
     "pools": POOLS,
     "asset_events": ASSET_EVENTS,

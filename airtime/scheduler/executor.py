@@ -1,10 +1,12 @@
 """What happens to a try, from the moment that it has a worker slot.
 
-No task's code is run. The task's behaviour says what comes of the try, and the executor knows only
-those outcomes: see model/outcomes.py.
+The task's behaviour says what comes of the try, and the executor knows only those outcomes: see
+model/outcomes.py.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
+from airtime.model.expansion import Reference
 from datetime import datetime, timedelta
 
 from airtime.common import words
@@ -24,9 +26,10 @@ from airtime.model.outcomes import (
     Working,
 )
 from airtime.model.reasons import Why
-from airtime.model.rows import TaskInstance, TryLog
+from airtime.model.rows import NOTHING, TaskInstance, TryLog
 from airtime.model.states import State
-from airtime.scheduler import assets, behaviours, limits, templates
+from airtime.scheduler import assets, behaviours, fail_fast, limits, params, task_code, templates, xcoms
+from airtime.scheduler.behaviours import python
 from airtime.scheduler.airflow2 import accidents
 from airtime.scheduler.behaviours.protocol import NO_TIME, Context
 from airtime.scheduler.behaviours.work import work
@@ -51,6 +54,7 @@ def start_try(
     ti.end_date = ti.rendered = None
     if not ti.resuming:
         ti.start_date, ti.result, ti.assumption = now, None, None
+        ti.xcoms = NOTHING
     context = Context(airflow, ti, dag, task)
     if not ti.is_in_a_try:
         ti.tries += (TryLog(task, now, ti.try_number <= context.script.fails),)
@@ -65,15 +69,34 @@ def start_try(
 def _begin(context: Context) -> Outcome:
     """A task whose outcome only the real system knows is simulated as ordinary work."""
     ti, behaviour = context.ti, behaviours.of(context.task, context.script)
+    airflow, task = context.airflow, context.task
+    if task.fields and (fault := params.fault(task.fields, ti.run.conf)):
+        return Failed(fault)
     ti.rendered = templates.render_task(*context)
     try:
+        if airflow.run_tasks and xcoms.is_called(airflow, task):
+            return python.start(context, behaviour)
+        if task.mapping and not task.call:
+            _show_the_copys_command(context)
         if ti.resuming:
             return behaviour.resume(context, ti.resuming.event)
         return behaviour.start(context)
     except NotKnown as unknown:
         ti.assumption = str(unknown)
-        context.airflow.log.record_for(ti, Why.TASK_NOT_KNOWN, ti.assumption)
+        airflow.log.record_for(ti, Why.TASK_NOT_KNOWN, ti.assumption)
         return work(context)
+
+
+def _show_the_copys_command(context: Context) -> None:
+    ti, mapping = context.ti, context.task.mapping
+    if not mapping or "BashOperator" not in context.task.classes:
+        return
+    with suppress(NotKnown):
+        given = xcoms.arguments_of_copy(context.airflow, ti, mapping)
+        if (command := given.get("bash_command")) is not None:
+            is_xcom = isinstance((mapping.by_keyword or {}).get("bash_command"), Reference)
+            ti.rendered = str(command) if is_xcom else context.render(str(command))
+            ti.add_to_try(rendered=(*ti.tries[-1].rendered, (str(command), ti.rendered)))
 
 
 def _cannot_start(airflow: Installation, ti: TaskInstance, task: Task | None) -> None:
@@ -93,6 +116,8 @@ def _outcome_of(step: Callable[..., Outcome], *args: object) -> Outcome:
         return step(*args)
     except limits.TooMuch:
         raise
+    except task_code.Ended as ended:
+        return ended.outcome
     except OverflowError:
         return Failed("it asks for a date that is not on the calendar")
     except AirtimeError as error:
@@ -157,7 +182,7 @@ def _was_changed(ti: TaskInstance) -> bool:
 
 
 def _kill(airflow: Installation, ti: TaskInstance) -> None:
-    airflow.log.record(ti.run.owner.dag_id, Why.TASK_KILLED, ti.run.run_id, ti.task_id, ti.state)
+    airflow.log.record(ti.run.owner.dag_id, Why.TASK_KILLED, ti.run.run_id, ti.name, ti.state)
     if ti.state is State.RESTARTING and not accidents.retry_a_cleared_try(airflow, ti):
         airflow.executor.restarting.append(ti)
 
@@ -230,12 +255,22 @@ def _succeed(airflow: Installation, ti: TaskInstance, task: Task, result: Result
         return
     ti.run.agenda.has_choices = True
     spared = () if airflow.version.skips_overwrite_any_state else HAS_RUN
-    for name in sorted(result.skipped):
-        child = ti.run.tasks.get(name)
-        if child and child.state not in spared:
+    for child in _skipped_at_once(airflow, ti, result):
+        if child.state not in spared:
             child.become(State.SKIPPED, now)
             child.start_date = child.end_date = now
             airflow.log.record_for(child, Why.TASK_PASSED_OVER, ti.task_id)
+
+
+def _skipped_at_once(airflow: Installation, ti: TaskInstance, result: Result) -> list[TaskInstance]:
+    """Those with its own map index. The scheduler skips the other copies when it comes to them."""
+    names, by_index = sorted(result.skipped), airflow.version.copies_skip_their_children
+    is_branch = result.followed is not None
+    if ti.map_index >= 0 and not (by_index and is_branch):
+        return []
+    if by_index and not is_branch:
+        return [child for name in names for child in ti.run.instances_of(name)]
+    return [child for name in names if (child := ti.run.instance(name, ti.map_index))]
 
 
 def _fail(airflow: Installation, ti: TaskInstance, task: Task, failure: Failed) -> None:
@@ -249,3 +284,5 @@ def _fail(airflow: Installation, ti: TaskInstance, task: Task, failure: Failed) 
     ti.become(State.UP_FOR_RETRY if will_retry else State.FAILED, airflow.now)
     ti.end_date, ti.archived_try = airflow.now, ti.try_number
     airflow.log.record_for(ti, Why.TASK_RETRIES if will_retry else Why.TASK_FAILED, failure.cause)
+    if not will_retry:
+        fail_fast.stop_the_rest(airflow, ti)

@@ -1,10 +1,11 @@
 """One Airflow installation, and its parts. Each rule of the scheduler is a function of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
+from airtime.common.secrets import Secrets
 from airtime.loading.folder import Folder
 from airtime.model.clock import Clock
 from airtime.model.database import Database
@@ -52,6 +53,16 @@ class Executor(Row):
     commands: list[Any] = field(default_factory=list)  # Airflow 2's backfills
     scripts: dict[tuple[str, str], Script] = field(default_factory=dict)  # by DAG and task
     has_watches: bool = False  # or ever had; a simulation without them skips the checks
+    # The supplied values that a task's code has had, itself or through an XCom
+    supplied: dict[TaskInstance, Mapping[str, Any]] = field(default_factory=dict)
+    not_known: dict[tuple[str, str], str] = field(default_factory=dict)  # why, by DAG and task
+
+    def has_had(self, ti: TaskInstance, supplied: Mapping[str, Any] | None) -> None:
+        if supplied:
+            self.supplied[ti] = {**self.supplied.get(ti, {}), **supplied}
+
+    def secrets_of(self, ti: TaskInstance) -> Secrets:
+        return Secrets(self.supplied.get(ti), written=[ti.task.code.source, *ti.key()])
 
     def waiting(self) -> list[TaskInstance]:
         """Not those that have been marked or cleared since, or whose run was deleted."""
@@ -69,6 +80,7 @@ class Installation(Row):
     log: Log
     agenda: Agenda
     outage: bool = False  # of the scheduler and the DAG processor
+    run_tasks: bool = False  # whether the callables of Python tasks are called
 
     @classmethod
     def new(cls, folder: Folder, now: datetime) -> "Installation":

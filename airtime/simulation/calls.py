@@ -25,7 +25,8 @@ class Call(NamedTuple):
         options = [
             f"{name}={spelt(value)}"
             for name, value in self.options.items()
-            if (value or name == "returns") and (name, value) not in DEFAULT_OPTIONS
+            if value is not None and (value or name in ("returns", "map_index"))
+            if (name, value) not in DEFAULT_OPTIONS
         ]
         return f"{sim_name}.{self.method}({', '.join([*map(spelt, self.args), *options])})"
 

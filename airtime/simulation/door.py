@@ -34,6 +34,7 @@ class Simulation(Views):
     "AIRFLOW__SECTION__KEY".
     `variables` has the Airflow Variables and environment variables that DAG files may read.
     `say` is told of import errors, of what is not simulated, and of progress.
+    With `run_tasks`, the callables of Python tasks are called. They can change nothing outside.
     """
 
     def __init__(
@@ -44,11 +45,13 @@ class Simulation(Views):
         variables: Mapping[str, Any] | None = None,
         say: Callable[[str], None] = print,
         *,
+        run_tasks: bool = False,
         memory: Memory | None = None,  # the kit's own: readings to share with other simulations
     ) -> None:
         config, not_simulated = settings_from(config, variables)
         known = copy.deepcopy(dict(variables or {}))
-        self._history = History(version_named(airflow, config), to_utc(now), known, memory)
+        version, run_tasks = version_named(airflow, config), _truth("run_tasks", run_tasks)
+        self._history = History(version, to_utc(now), known, memory, run_tasks)
         self._config = dict(config or {})
         self.say = say
         self.watchers: list[Callable[[], None]] = []  # called after each change
@@ -184,11 +187,12 @@ class Simulation(Views):
 
     # History
 
-    def trigger(self, dag_id: str, logical_date: When | None = None) -> None:
-        """Start a run by hand."""
+    def trigger(self, dag_id: str, logical_date: When | None = None, conf: Mapping[str, Any] | None = None) -> None:
+        """Start a run by hand. Its tasks see `conf`, which also replaces the values of params."""
+        given = _json_dict("conf", conf)
         date = None if logical_date is None else to_utc(logical_date)
-        asked = call("trigger", dag_id, logical_date=date)
-        self._take(asked, lambda airflow: actions.trigger(airflow, find_dag(airflow, dag_id), date))
+        asked = call("trigger", dag_id, logical_date=date, conf=given)
+        self._take(asked, lambda airflow: actions.trigger(airflow, find_dag(airflow, dag_id), date, given))
 
     def backfill(
         self,
@@ -222,20 +226,28 @@ class Simulation(Views):
         task_id: str | None = None,
         downstream: bool = False,
         latest_version: bool = False,
+        map_index: int | None = None,
     ) -> None:
-        """Make a run, or one of its tasks, run again."""
+        """Make a run, one of its tasks, or one copy of a mapped task run again."""
+        if map_index is not None:
+            whole_number("map_index", map_index, -1)
+            if task_id is None:
+                raise AirtimeError("map_index names one copy of a task, so give task_id too.")
         options = {"task_id": task_id, "downstream": downstream, "latest_version": latest_version}
-        asked = call("clear", dag_id, run, **options)
-        self._change_run(asked, dag_id, run, actions.clear, task_id, downstream, latest_version)
+        asked = call("clear", dag_id, run, **options, map_index=map_index)
+        self._change_run(asked, dag_id, run, actions.clear, task_id, downstream, latest_version, map_index)
 
     def mark_run(self, dag_id: str, run: RunName, state: str) -> None:
         new = State(one_of("run state", state, ("queued", "running", "success", "failed")))
         self._change_run(call("mark_run", dag_id, run, state), dag_id, run, actions.mark_run, new)
 
-    def mark_task(self, dag_id: str, run: RunName, task_id: str, state: str) -> None:
+    def mark_task(self, dag_id: str, run: RunName, task_id: str, state: str, map_index: int | None = None) -> None:
+        """Without `map_index`, every copy of a mapped task is marked."""
+        if map_index is not None:
+            whole_number("map_index", map_index, -1)
         new = State(one_of("mark called", state, ("success", "failed")))
-        asked = call("mark_task", dag_id, run, task_id, state)
-        self._change_run(asked, dag_id, run, actions.mark_task, task_id, new)
+        asked = call("mark_task", dag_id, run, task_id, state, map_index=map_index)
+        self._change_run(asked, dag_id, run, actions.mark_task, task_id, new, map_index)
 
     def delete_run(self, dag_id: str, run: RunName) -> None:
         self._change_run(call("delete_run", dag_id, run), dag_id, run, actions.delete_run)
@@ -255,10 +267,7 @@ class Simulation(Views):
     ) -> None:
         """Answer a Required Action, as the user with that id."""
         chosen = _texts("options", options)
-        try:
-            form = json.loads(json.dumps(dict(params or {})))
-        except (TypeError, ValueError) as error:
-            raise AirtimeError(f"params must be a dict that JSON can hold: {error}.") from None
+        form = _json_dict("params", params)
 
         def answer(airflow: Installation, found: Run) -> None:
             human.respond(airflow, actions.find_task(found, task_id), chosen, str(user), form)
@@ -304,6 +313,7 @@ class Simulation(Views):
         """Take the step. Say the remarks that are new, and every one on a file that it deploys."""
         airflow, deployed = self._installation, step.call.deployed_file
         parsed_before, known = airflow.db.parsed, remarks.on_timetables(airflow)
+        known += remarks.on_task_code(airflow)
         self._history.take(step)
         changed = processor.changed_files(parsed_before, airflow.db.parsed)
         known += remarks.on_files(airflow, parsed_before, changed)
@@ -327,6 +337,13 @@ def _texts(what: str, value: Any) -> list[str]:
     if not all(isinstance(item, str) for item in items):
         raise AirtimeError(f"{what} must be text, or a list of texts, not {value!r}.")
     return items
+
+
+def _json_dict(what: str, value: Any) -> dict[str, Any]:
+    try:
+        return dict(json.loads(json.dumps({**({} if value is None else value)})))
+    except (TypeError, ValueError) as error:
+        raise AirtimeError(f"{what} must be a dict that JSON can hold: {error}.") from None
 
 
 def _length(what: str, value: object) -> timedelta:

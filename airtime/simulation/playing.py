@@ -25,6 +25,7 @@ def play(
     fails: Mapping[str, int] | None = None,
     follows: Mapping[str, str | Sequence[str]] | None = None,
     returns: Mapping[str, bool] | None = None,
+    run_tasks: bool = False,
 ) -> Simulation:
     """Deploy the files, unpause every DAG that is not in `paused`, and let time pass.
 
@@ -34,7 +35,7 @@ def play(
     files = _with_different_names(dag_files)
 
     def deployed(now: datetime) -> Simulation:
-        sim = Simulation(airflow, now, config, variables, say=lambda _: None)
+        sim = Simulation(airflow, now, config, variables, say=lambda _: None, run_tasks=run_tasks)
         for file in files:
             sim.deploy(file)
         return sim

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from airtime.loading.folder import might_hold_dags
 from airtime.loading.freezing.caveats import UNTOLD, untold
 from airtime.loading.source import DagFile
+from airtime.model.definitions import Task
+from airtime.scheduler import xcoms
 from airtime.model.loaded import Loaded, Problem
 from airtime.model.rows import DagRow
 from airtime.scheduler.installation import Installation
@@ -31,7 +33,7 @@ def all_remarks(airflow: Installation, names: Iterable[str] | None = None) -> li
     """Given `names`, only those files are looked at for errors and notes."""
     parsed = airflow.db.parsed
     of_files = on_files(airflow, parsed, parsed if names is None else names)
-    return [*of_files, *on_passed_over(airflow), *on_timetables(airflow)]
+    return [*of_files, *on_passed_over(airflow), *on_timetables(airflow), *on_task_code(airflow)]
 
 
 def on_files(
@@ -46,8 +48,11 @@ def on_files(
             text = load_failure(airflow.version, file, loaded.problem)
             found.append(Remark(name, RemarkKind.LOAD_FAILURE, text))
         unknown_tasks = (note for dag in loaded.dags for note in dag.unknown_tasks)
+        tasks = (task for dag in loaded.dags for task in dag.tasks.values())
+        needless = _needless(airflow, tasks) if airflow.run_tasks else ()
         for note in (*loaded.notes, *unknown_tasks):
-            found.append(Remark(name, RemarkKind.NOTE, f"Note on {name}, {note}"))
+            if note.text not in needless:
+                found.append(Remark(name, RemarkKind.NOTE, f"Note on {name}, {note}"))
         for sentence in _deciding(loaded):
             found.append(Remark(name, RemarkKind.NOTE, f"Note on {name}: {sentence}"))
     return found
@@ -81,6 +86,31 @@ def on_timetables(airflow: Installation) -> list[Remark]:
     ]
 
 
+def on_task_code(airflow: Installation) -> list[Remark]:
+    """On each task whose callable was called, and gave no answer that counts."""
+    rows = airflow.db.dags.values() if airflow.executor.not_known else ()
+    return [
+        Remark(row.dag.file, RemarkKind.NOTE, note)
+        for row in rows
+        for note in _not_known(airflow, row)
+    ]
+
+
+def _not_known(airflow: Installation, row: DagRow) -> list[str]:
+    return [
+        f"Note: the outcome of {task_id} is unknown: {why}. It succeeds, unless behave() says "
+        "otherwise, and its XComs are unknown."
+        for (dag_id, task_id), why in airflow.executor.not_known.items()
+        if dag_id == row.dag_id
+    ]
+
+
+def _needless(airflow: Installation, tasks: Iterable[Task]) -> set[str]:
+    """The notes that code is not run, other than those that hold for these tasks."""
+    uncalled = (task for task in tasks if not xcoms.is_called(airflow, task))
+    return set(UNTOLD.values()) - {untold(task.classes) for task in uncalled}
+
+
 def passed_over(name: str) -> str:
     return f'No DAG is read from {name}: it lacks "airflow" or "dag".'
 
@@ -108,8 +138,7 @@ def notes_on(airflow: Installation, row: DagRow) -> list[str]:
         if dag_id == row.dag_id and task_id in row.dag.tasks
         if script.follows is not None or not row.dag.tasks[task_id].is_branch
     }
-    needed = {untold(task.classes) for name, task in row.dag.tasks.items() if name not in told}
-    needless = set(UNTOLD.values()) - needed
+    needless = _needless(airflow, (row.dag.tasks[name] for name in row.dag.tasks.keys() - told))
     loaded = airflow.db.parsed.get(row.dag.file, Loaded())
     notes = (note for note in (*loaded.notes, *row.dag.unknown_tasks) if note.text not in needless)
-    return [*(f"Note, {note}" for note in notes), *(f"Note: {each}" for each in _deciding(loaded))]
+    return [*(f"Note, {note}" for note in notes), *(f"Note: {each}" for each in _deciding(loaded)), *_not_known(airflow, row)]

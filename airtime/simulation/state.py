@@ -52,6 +52,10 @@ class ReadOnly(ABC):
         return self._installation.outage
 
     @property
+    def run_tasks(self) -> bool:
+        return self._installation.run_tasks
+
+    @property
     def variables(self) -> Mapping[str, Any]:
         return self._installation.folder.variables
 

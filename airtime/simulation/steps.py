@@ -48,7 +48,9 @@ class History:
         start: datetime,
         variables: Mapping[str, Any],
         memory: Memory | None = None,
+        run_tasks: bool = False,
     ) -> None:
+        self.run_tasks = run_tasks
         self.version, self.start, self.variables = version, start, variables
         self.steps: list[Step] = []
         self._shares_memory = memory is not None
@@ -70,6 +72,7 @@ class History:
     def _replay(self) -> Installation:
         folder = Folder(self.version, self.variables, self._memory)
         airflow = Installation.new(folder, self.start)
+        airflow.run_tasks = self.run_tasks
         self._checkpoints = deque(maxlen=QUICK_UNDOS)
         for number, step in enumerate(self.steps):
             if number >= len(self.steps) - QUICK_UNDOS:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from airtime.common import words
-from airtime.common.errors import AirtimeError, one_of
+from airtime.common.errors import AirtimeError, one_of, whole_number
 from airtime.common.times import When, to_utc
 from airtime.loading.source import DagFile
 from airtime.model.rows import DagRow, Run
@@ -18,7 +18,7 @@ from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
 from airtime.pictures.slots import slots
 from airtime.pictures.timeline import timeline
-from airtime.reporting import sql, stuck, tables, why
+from airtime.reporting import sql, stuck, tables, task_logs, why
 from airtime.reporting.explanation import Explanation
 from airtime.reporting.plain_rows import Rows
 from airtime.scheduler.actions import find_dag, find_run, find_task
@@ -71,6 +71,11 @@ class Views(ReadOnly):
         return tables.TASK_INSTANCES.frame(self._installation)
 
     @property
+    def xcoms(self) -> "DataFrame":
+        """What the tasks' code has returned or pushed, with `run_tasks`."""
+        return tables.XCOMS.frame(self._installation)
+
+    @property
     def hitl_requests(self) -> "DataFrame":
         return tables.HITL_REQUESTS.frame(self._installation)
 
@@ -95,6 +100,23 @@ class Views(ReadOnly):
     def log(self) -> "DataFrame":
         """What the scheduler did, and why."""
         return tables.LOG.frame(self._installation)
+
+    def task_log(
+        self,
+        dag_id: str,
+        run: RunName,
+        task_id: str,
+        map_index: int = -1,
+        try_number: int | None = None,
+    ) -> str:
+        """The log of a try, by default the latest: what its code printed, and its traceback."""
+        found = find_run(self._dag_row(dag_id), run)
+        ti = found.instance(task_id, whole_number("map_index", map_index, -1))
+        if not ti and (copies := found.instances_of(task_id)):
+            last = copies[-1].map_index
+            choices = f"Give one from 0 to {last}." if last >= 0 else "It has no copies."
+            raise AirtimeError(f"{task_id} has no map_index {map_index} in {found}. {choices}")
+        return task_logs.task_log(self._installation, ti or find_task(found, task_id), try_number)
 
     def rows(self, table: str, *columns: str) -> Rows:
         """One of the tables above, by its name, as plain rows with these columns or all."""

@@ -18,7 +18,7 @@ from airtime.loading.sandbox import clock, disk, loops
 from airtime.loading.sandbox.guard import USERS_MODULE, Stopped, put_back_later
 from airtime.loading.sandbox.real_modules import READ_THEIR_ARGUMENTS
 from airtime.loading.standins.packages import Imported
-from airtime.loading.unknown import Unknown, looked_up, mark_in, stand_in_for
+from airtime.loading.unknown import Unknown, looked_up, mark_in, name_and_place, stand_in_for
 
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "Eq": operator.eq,
@@ -38,6 +38,8 @@ COLLECTORS = {"dict", "frozenset", "list", "reversed", "set", "sorted", "tuple"}
 
 def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
     parse = current()
+    if isinstance(parse, loops.TaskCall):
+        function = _in_a_task(parse, function, args)
     if parse.has_stand_ins and (mark := _reads_a_stand_in(function, args, kwargs)):
         return stand_in_for(mark)
     if function is type and len(args) == 3 and mark_in(args[1]):  # a class built on a stand-in
@@ -53,6 +55,17 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         return looked_up(f"{name}(…)")
     finally:
         parse.depth -= 1
+
+
+def _in_a_task(parse: loops.TaskCall, function: Any, args: tuple[Any, ...]) -> Any:
+    """Count the step. `sum(range(n))` has a loop too, inside Python."""
+    parse.count()
+    if isinstance(function, Imported):
+        real = parse.real(name_and_place(function)[0])
+        return function if real is None else real
+    if function is not len and not isinstance(function, types.FunctionType):
+        parse.count(sum(len(each[: loops.MAX_STEPS]) for each in args if type(each) is range))
+    return function
 
 
 def _reads_a_stand_in(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str | None:
@@ -142,7 +155,10 @@ def _hash(value: Any) -> Any:
 
 
 def _print(*values: Any, sep: str | None = " ", end: str | None = "\n", **_: Any) -> None:
-    current().printed.append((sep or "").join(map(str, values)) + (end or ""))
+    parse, text = current(), (sep or "").join(map(str, values)) + (end or "")
+    if isinstance(parse, loops.TaskCall):
+        parse.count(len(text) // 100)
+    parse.printed.append(text)
 
 
 def _run_text(run: Callable[..., Any], text: Any, *namespaces: Any) -> Any:

@@ -12,7 +12,9 @@ from airtime.model.code import NotKnown, names_a_stand_in
 from airtime.model.definitions import Dag, Task
 from airtime.model.outcomes import Outcome, Succeeded
 from airtime.model.rows import TaskInstance
-from airtime.scheduler import templates
+from airtime.scheduler import templates, xcoms
+from airtime.scheduler.templates.values import Placeholder
+from airtime.model.expansion import Reference
 from airtime.scheduler.installation import Installation, Script
 
 NO_SCRIPT = Script()
@@ -37,9 +39,48 @@ class Context(NamedTuple):
     def option(self, name: str, default: Any = None) -> Any:
         """One of the operator's arguments."""
         value = self.task.arguments.get(name)
+        if self.task.mapping and not (self.task.call and self.task.call.is_decorated):
+            value = self.expanded().get(name, value)
+        if isinstance(value, Reference):
+            value = self.filled(value)
         if mark_in(value):
             raise self.not_known(name)
         return default if value is None else value
+
+    def filled(self, value: Any) -> Any:
+        """With its templates rendered, and each reference replaced by its value."""
+
+        def fill(item: Any) -> Any:
+            if isinstance(item, Reference):
+                return _whole(xcoms.resolve(self.airflow, self.ti, item))
+            if type(item) is not str:
+                return item
+            if not self.dag.render_template_as_native_obj:
+                return self.text(item) if "{{" in item or "{%" in item else item
+            with templates.placeholders_met() as met:
+                native = templates.render_native(item, *self)
+            if met or isinstance(native, Placeholder) or (native == item and "{{" in item):
+                raise NotKnown(f"only the real system knows what {item} gives")
+            return native
+
+        return xcoms.replace_in(value, fill)
+
+    def expanded(self) -> dict[str, Any]:
+        """The arguments that this copy of a mapped task has for itself.
+
+        Those that the file lists are templates. An XCom is not, unless it comes by expand_kwargs.
+        """
+        if not (mapping := self.task.mapping):
+            return {}
+        found = xcoms.arguments_of_copy(self.airflow, self.ti, mapping)
+        call, by_keyword = self.task.call, mapping.by_keyword or {}
+        fixed = call.kwargs if call and call.is_decorated else self.task.arguments
+        if not by_keyword and mapping.strict and (twice := found.keys() & (fixed or {}).keys()):
+            raise AirtimeError(f"it was given {min(twice)} by both partial and expand_kwargs")
+        return {
+            name: _whole(value) if isinstance(by_keyword.get(name), Reference) else self.filled(value)
+            for name, value in found.items()
+        }
 
     def argument(self, name: str) -> Any:
         """One that the operator cannot do without. If it is missing, the try fails."""
@@ -80,6 +121,10 @@ class Context(NamedTuple):
 
     def render(self, template: str) -> str:
         return templates.render(template, *self)
+
+
+def _whole(value: Any) -> Any:
+    return list(value) if isinstance(value, xcoms.Lazy) else value
 
 
 class Behaviour:

@@ -1,8 +1,14 @@
 """TriggerDagRunOperator: it makes a run of another DAG, and may wait for that run to end."""
 
+import json
+from airtime.common.errors import AirtimeError
+from airtime.model.code import NotKnown, names_a_stand_in
+from airtime.scheduler import xcoms
+from airtime.model.expansion import Reference
+from airtime.common.words import MARK_SIGN
 from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from airtime.common import words
 from airtime.common.times import utc, whole
@@ -10,9 +16,11 @@ from airtime.model.outcomes import Failed, Outcome, Skipped, Succeeded, Watch, W
 from airtime.model.reasons import Why
 from airtime.model.rows import DagRow, Run, RunType
 from airtime.model.states import State
-from airtime.scheduler import actions, limits, runs
+from airtime.scheduler import actions, limits, params, runs
 from airtime.scheduler.behaviours import sensor
 from airtime.scheduler.behaviours.protocol import NO_TIME, Behaviour, Context
+
+UNKNOWN = f"{MARK_SIGN}⟨unknown⟩"
 
 
 class Options(NamedTuple):
@@ -30,6 +38,7 @@ class Options(NamedTuple):
     allowed_states: Collection[str]
     failed_states: Collection[str]
     poke_interval: timedelta
+    conf: dict[str, Any]
 
 
 class TriggerDagRun(Behaviour):
@@ -59,7 +68,29 @@ def _options(context: Context) -> Options:
         allowed_states=context.option("allowed_states") or [State.SUCCESS],
         failed_states=context.option("failed_states", [State.FAILED]),
         poke_interval=sensor.poke_interval(context),
+        conf=_conf(context),
     )
+
+
+def _conf(context: Context) -> dict[str, Any]:
+    """A value that is not known is passed on as such, since the run starts all the same."""
+
+    def fill(value: Any) -> Any:
+        try:
+            return context.filled(value)
+        except NotKnown:
+            return UNKNOWN
+
+    given = context.task.arguments.get("conf")
+    if context.task.mapping:
+        given = context.expanded().get("conf", given)
+    conf = xcoms.replace_in(given or {}, fill)
+    if isinstance(conf, str) and names_a_stand_in(conf):
+        return {UNKNOWN: UNKNOWN}
+    try:
+        return dict(json.loads(conf if isinstance(conf, str) else json.dumps(conf)) or {})
+    except (TypeError, ValueError):
+        raise AirtimeError("its conf is not a dict that JSON can hold") from None
 
 
 def _trigger(context: Context, options: Options) -> Outcome:
@@ -84,7 +115,10 @@ def _trigger(context: Context, options: Options) -> Outcome:
         run_id = f"manual__{date.isoformat()}"
     run = row.runs.get(run_id or "") or (row.run_on(date) if date else None)
     if not run:
+        if UNKNOWN not in options.conf and (fault := params.fault(row.dag.params, options.conf)):
+            return Failed(f"in {dag_id}, {fault}")
         run = _new_run(context, row, run_id, date)
+        run.conf = options.conf
     elif not options.reset_dag_run:
         cause = f"{dag_id} already has that run, {run}"
         if options.skip_when_already_exists:

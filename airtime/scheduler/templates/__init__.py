@@ -12,22 +12,29 @@ from airtime.scheduler.templates.context import Context
 from airtime.scheduler.templates.sandbox import RenderError, render_in
 from airtime.scheduler.templates.values import placeholders_met, shown
 
-__all__ = ["context_values", "placeholders_met", "render", "render_task", "shown"]
+__all__ = ["context_values", "placeholders_met", "render", "render_native", "render_task", "shown"]
 
 
 def render(text: str, airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> str:
     if "{" not in text and not task.code.jinja.options:
         return text
-    run = RunFacts.of(ti.run)
-    return render_in(Context(airflow.version, airflow.now, dag, task, run, ti), text)
+    return str(render_in(_context(airflow, ti, dag, task), text))
+
+
+def render_native(text: str, airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> Any:
+    """Even plain text is read as Python where it can be, so "3" gives a number."""
+    return render_in(_context(airflow, ti, dag, task), text, native=True)
+
+
+def _context(airflow: Installation, ti: TaskInstance, dag: Dag, task: Task) -> Context:
+    return Context(airflow.version, airflow.now, dag, task, RunFacts.of(ti.run), ti, airflow)
 
 
 def context_values(
     names: frozenset[str], airflow: Installation, ti: TaskInstance, dag: Dag, task: Task
 ) -> dict[str, Any]:
     """What a task's function gets for those of these names that its context has."""
-    context = Context(airflow.version, airflow.now, dag, task, RunFacts.of(ti.run), ti)
-    found = context.values(names).items()
+    found = _context(airflow, ti, dag, task).values(names).items()
     return {name: value for name, value in found if not isinstance(value, Undefined)}
 
 

@@ -1,6 +1,7 @@
 """The names that Airflow gives a task's templates. Only those that are used are worked out."""
 
 import datetime as dt
+from copy import deepcopy
 from dataclasses import dataclass
 from enum import Enum
 from types import NoneType
@@ -18,6 +19,8 @@ from airtime.model.definitions import Dag, Task
 from airtime.model.rows import RunType, TaskInstance
 from airtime.model.run_facts import RunFacts
 from airtime.model.states import State
+from airtime.scheduler import params, xcoms
+from airtime.scheduler.installation import Installation
 from airtime.scheduler.templates.asset_events import TriggeringEvents
 from airtime.scheduler.templates.macros import macros
 from airtime.scheduler.templates.values import (
@@ -56,6 +59,7 @@ class Context:
     task: Task
     run: RunFacts
     ti: TaskInstance | None = None
+    airflow: Installation | None = None  # given along with `ti`
     used_a_placeholder: bool = False
     turns: int = 0
 
@@ -181,26 +185,28 @@ class Context:
         """Its dates are plain datetimes, without pendulum's methods."""
         run, as_enum = self.run, recorded(self.version.name).run_type_is_an_enum
         known: dict[str, Any] = {name: date and whole(date) for name, date in run.dates().items()}
+        conf = self._data("dag_run.conf", dict(self.ti.run.conf)) if self.ti else {}
         known |= {
             "dag_id": self.dag.dag_id,
             "run_id": run.run_id,
             "run_type": DagRunType(run.run_type.value) if as_enum else run.run_type.value,
             "external_trigger": run.run_type is RunType.MANUAL,
-            "conf": self.placeholder("dag_run.conf") if self._may_be_configured else {},
+            "conf": self.placeholder("dag_run.conf") if self._may_be_configured else conf,
         }
         return self._object("dag_run", known)
 
     @property
     def _may_be_configured(self) -> bool:
         """Whoever triggers a run may give it a conf, which also adds to its params."""
+        if self.ti and self.ti.run.conf:
+            return bool(mark_in(list(self.ti.run.conf)))
         return self.ti is None and self.run.run_type in (RunType.MANUAL, RunType.OPERATOR_TRIGGERED)
 
     def value_of_params(self) -> dict[str, Any] | Placeholder:
         if self._may_be_configured or mark_in(list(self.task.params)):
             return self.placeholder("params")
-        return {
-            name: self._data(f"params.{name}", value) for name, value in self.task.params.items()
-        }
+        given = params.of(self.ti.run, self.task) if self.ti else self.task.params
+        return {name: self._data(f"params.{name}", value) for name, value in given.items()}
 
     def _data(self, name: str, value: Any) -> Any:
         """A copy of plain data. Any other object is the user's code, which is never run."""
@@ -231,7 +237,7 @@ class Context:
             "run_id": self.run.run_id,
             "try_number": ti.try_number if ti else 1,
             "max_tries": ti.max_tries if ti else self.task.retries,
-            "map_index": -1,
+            "map_index": ti.map_index if ti else -1,
             "execution_date": plain_date,
             "logical_date": plain_date,
             "xcom_pull": self._xcom_pull,
@@ -240,14 +246,10 @@ class Context:
 
     value_of_task_instance = value_of_ti
 
-    def _xcom_pull(self, task_ids: Any = None, *_: object, **__: object) -> Any:
-        """Only a human's answer, or a chosen path, is known."""
+    def _xcom_pull(self, task_ids: Any = None, *args: Any, **kwargs: Any) -> Any:
+        if self.ti and self.airflow:
+            pull = xcoms.Reader(self.airflow, self.ti, self.placeholder).pull
+            return deepcopy(pull(task_ids, *args, **kwargs))
         if isinstance(task_ids, list | tuple):
             return [self._xcom_pull(name) for name in task_ids]
-        if self.ti is None or task_ids is None:
-            return self.placeholder(f"XCom of {task_ids}")
-        other = self.ti.run.tasks.get(task_ids)
-        if other and other.result:
-            return other.result.value
-        unknown = other and other.state is State.SUCCESS and not other.task.prompt
-        return self.placeholder(f"XCom of {task_ids}") if unknown else None
+        return self.placeholder(f"XCom of {task_ids}")

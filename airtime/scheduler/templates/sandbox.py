@@ -11,6 +11,7 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from jinja2.nativetypes import NativeEnvironment
 from jinja2.sandbox import SandboxedEnvironment
 
 from airtime.common import linux
@@ -52,6 +53,10 @@ class Sandbox(SandboxedEnvironment):
         return argument if unknown else super().getitem(obj, argument)
 
 
+class NativeSandbox(Sandbox, NativeEnvironment):
+    """For render_template_as_native_obj: a template gives a value, which need not be text."""
+
+
 def _passing_placeholders(real: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(real)
     def apply(*args: Any, **kwargs: Any) -> Any:
@@ -69,14 +74,14 @@ def _own_filter(name: str) -> Callable[..., Any]:
 
 
 @lru_cache(maxsize=64)
-def environment(version: str, setup: Jinja) -> Sandbox:
+def environment(version: str, setup: Jinja, native: bool = False) -> Sandbox:
     real = recorded(version)
     options: dict[str, Any] = {
         "undefined": getattr(jinja2, setup.undefined),
         "extensions": real.extensions,
         "loader": jinja2.FileSystemLoader(setup.folders),
     }
-    sandbox = Sandbox(**options | dict(setup.options))
+    sandbox = (NativeSandbox if native else Sandbox)(**options | dict(setup.options))
     filters: dict[str, Any] = sandbox.filters
     for name in real.filters:
         filters[name] = lambda when, form=FORMATS[name]: None if when is None else form(when)
@@ -97,10 +102,10 @@ def draws_on_files(tree: nodes.Template) -> bool:
 
 @lru_cache(maxsize=4096)
 def _compiled(
-    text: str, version: str, setup: Jinja
+    text: str, version: str, setup: Jinja, native: bool
 ) -> tuple[jinja2.Template, frozenset[str] | None]:
     """With the names that it uses, or None if it includes another file, which may use any."""
-    sandbox = environment(version, setup)
+    sandbox = environment(version, setup, native)
     tree = sandbox.parse(text)
     names = frozenset(node.name for node in tree.find_all(nodes.Name))
     template = sandbox.from_string(tree)
@@ -108,16 +113,17 @@ def _compiled(
     return template, None if draws_on_files(tree) else names
 
 
-def render_in(context: Context, text: str) -> str:
+def render_in(context: Context, text: str, native: bool = False) -> Any:
     """Where it fails only for what airtime does not know, the text comes back as it is."""
     code, version = context.task.code, context.version.name
     try:
-        template, names = _compiled(text, version, code.jinja)
+        template, names = _compiled(text, version, code.jinja, native)
         if names is None:
             names = frozenset(
                 name for name in (*recorded(version).names, *code.macros) if "." not in name
             )
-        return template.render(context.values(names))
+        rendered = template.render(context.values(names))
+        return str(rendered) if isinstance(rendered, jinja2.Undefined) else rendered
     except Exception as error:
         if not _would_really_fail(error, context, text):
             return text

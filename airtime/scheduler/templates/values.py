@@ -57,6 +57,7 @@ class Placeholder:
         _meet(self._name)
         return self
 
+    __deepcopy__ = _same
     __getitem__ = __call__ = __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _same
     __truediv__ = __floordiv__ = __mod__ = __neg__ = __lt__ = __le__ = __gt__ = __ge__ = _same
 

@@ -6,7 +6,6 @@ model/outcomes.py.
 
 from collections.abc import Callable
 from contextlib import suppress
-from airtime.model.expansion import Reference
 from datetime import datetime, timedelta
 
 from airtime.common import words
@@ -14,6 +13,7 @@ from airtime.common.errors import AirtimeError
 from airtime.common.times import NEVER
 from airtime.model.code import NotKnown
 from airtime.model.definitions import Task
+from airtime.model.expansion import Reference
 from airtime.model.outcomes import (
     Failed,
     Outcome,
@@ -28,9 +28,18 @@ from airtime.model.outcomes import (
 from airtime.model.reasons import Why
 from airtime.model.rows import NOTHING, TaskInstance, TryLog
 from airtime.model.states import State
-from airtime.scheduler import assets, behaviours, fail_fast, limits, params, task_code, templates, xcoms
-from airtime.scheduler.behaviours import python
+from airtime.scheduler import (
+    assets,
+    behaviours,
+    fail_fast,
+    limits,
+    params,
+    task_code,
+    templates,
+    xcoms,
+)
 from airtime.scheduler.airflow2 import accidents
+from airtime.scheduler.behaviours import python
 from airtime.scheduler.behaviours.protocol import NO_TIME, Context
 from airtime.scheduler.behaviours.work import work
 from airtime.scheduler.installation import Installation, Try

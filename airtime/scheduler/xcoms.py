@@ -37,7 +37,9 @@ def is_called(airflow: Installation, task: Task) -> bool:
     """Not a callable that runs in another Python, makes a command, or is a sensor's."""
     if not airflow.run_tasks or not task.call:
         return False
-    return task.operator in CALLED_FLAVOURS or any(name in CALLED_CLASSES for name in task.classes[:1])
+    return task.operator in CALLED_FLAVOURS or any(
+        name in CALLED_CLASSES for name in task.classes[:1]
+    )
 
 
 def is_known(airflow: Installation, ti: TaskInstance) -> bool:
@@ -100,7 +102,9 @@ class Reader:
             return self._ask_each_task(runs, task_ids, key, map_indexes, default)
         if run_id:
             raise TypeError("xcom_pull() got an unexpected keyword argument 'run_id'")
-        return self._query(runs, task_ids, key, None if map_indexes is ABSENT else map_indexes, default)
+        return self._query(
+            runs, task_ids, key, None if map_indexes is ABSENT else map_indexes, default
+        )
 
     def _runs(self, dag_id: str | None, run_id: str | None, earlier_too: bool) -> list[Run]:
         """Newest first."""
@@ -113,7 +117,9 @@ class Reader:
         earlier = (each for each in dates if dates[each] <= dates[run])
         return sorted(earlier, key=dates.__getitem__, reverse=True)
 
-    def _query(self, runs: list[Run], task_ids: Any, key: str | None, indexes: Any, default: Any) -> Any:
+    def _query(
+        self, runs: list[Run], task_ids: Any, key: str | None, indexes: Any, default: Any
+    ) -> Any:
         """One task, or any, gives the latest value. In a list, what is missing leaves no gap."""
         one_task, one_index = isinstance(task_ids, str | None), isinstance(indexes, int | None)
         names = [task_ids] if one_task else list(task_ids)
@@ -140,7 +146,9 @@ class Reader:
 
         return [value for _, value in sorted(found, key=place)]
 
-    def _ask_each_task(self, runs: list[Run], task_ids: Any, key: str | None, indexes: Any, default: Any) -> Any:
+    def _ask_each_task(
+        self, runs: list[Run], task_ids: Any, key: str | None, indexes: Any, default: Any
+    ) -> Any:
         """With no task_ids, a task asks only itself. In a list, what is missing is None."""
         one_task, one_index = isinstance(task_ids, str | None), isinstance(indexes, int | None)
         found = []
@@ -246,7 +254,9 @@ def _result(airflow: Installation, ti: TaskInstance, wanted: Result) -> Any:
     return None if value is ABSENT else value
 
 
-def arguments_of_copy(airflow: Installation, ti: TaskInstance, mapping: Expansion) -> dict[str, Any]:
+def arguments_of_copy(
+    airflow: Installation, ti: TaskInstance, mapping: Expansion
+) -> dict[str, Any]:
     """With several lists, the last one changes fastest. A dict gives pairs of key and value."""
 
     def items_of(source: Any) -> Any:

@@ -187,12 +187,16 @@ class Simulation(Views):
 
     # History
 
-    def trigger(self, dag_id: str, logical_date: When | None = None, conf: Mapping[str, Any] | None = None) -> None:
+    def trigger(
+        self, dag_id: str, logical_date: When | None = None, conf: Mapping[str, Any] | None = None
+    ) -> None:
         """Start a run by hand. Its tasks see `conf`, which also replaces the values of params."""
         given = _json_dict("conf", conf)
         date = None if logical_date is None else to_utc(logical_date)
         asked = call("trigger", dag_id, logical_date=date, conf=given)
-        self._take(asked, lambda airflow: actions.trigger(airflow, find_dag(airflow, dag_id), date, given))
+        self._take(
+            asked, lambda airflow: actions.trigger(airflow, find_dag(airflow, dag_id), date, given)
+        )
 
     def backfill(
         self,
@@ -235,13 +239,17 @@ class Simulation(Views):
                 raise AirtimeError("map_index names one copy of a task, so give task_id too.")
         options = {"task_id": task_id, "downstream": downstream, "latest_version": latest_version}
         asked = call("clear", dag_id, run, **options, map_index=map_index)
-        self._change_run(asked, dag_id, run, actions.clear, task_id, downstream, latest_version, map_index)
+        self._change_run(
+            asked, dag_id, run, actions.clear, task_id, downstream, latest_version, map_index
+        )
 
     def mark_run(self, dag_id: str, run: RunName, state: str) -> None:
         new = State(one_of("run state", state, ("queued", "running", "success", "failed")))
         self._change_run(call("mark_run", dag_id, run, state), dag_id, run, actions.mark_run, new)
 
-    def mark_task(self, dag_id: str, run: RunName, task_id: str, state: str, map_index: int | None = None) -> None:
+    def mark_task(
+        self, dag_id: str, run: RunName, task_id: str, state: str, map_index: int | None = None
+    ) -> None:
         """Without `map_index`, every copy of a mapped task is marked."""
         if map_index is not None:
             whole_number("map_index", map_index, -1)

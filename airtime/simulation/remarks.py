@@ -9,9 +9,9 @@ from airtime.loading.folder import might_hold_dags
 from airtime.loading.freezing.caveats import UNTOLD, untold
 from airtime.loading.source import DagFile
 from airtime.model.definitions import Task
-from airtime.scheduler import xcoms
 from airtime.model.loaded import Loaded, Problem
 from airtime.model.rows import DagRow
+from airtime.scheduler import xcoms
 from airtime.scheduler.installation import Installation
 from airtime.versions import Version
 
@@ -141,4 +141,8 @@ def notes_on(airflow: Installation, row: DagRow) -> list[str]:
     needless = _needless(airflow, (row.dag.tasks[name] for name in row.dag.tasks.keys() - told))
     loaded = airflow.db.parsed.get(row.dag.file, Loaded())
     notes = (note for note in (*loaded.notes, *row.dag.unknown_tasks) if note.text not in needless)
-    return [*(f"Note, {note}" for note in notes), *(f"Note: {each}" for each in _deciding(loaded)), *_not_known(airflow, row)]
+    return [
+        *(f"Note, {note}" for note in notes),
+        *(f"Note: {each}" for each in _deciding(loaded)),
+        *_not_known(airflow, row),
+    ]

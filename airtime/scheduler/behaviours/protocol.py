@@ -10,12 +10,12 @@ from airtime.common.times import utc, whole
 from airtime.loading.unknown import mark_in
 from airtime.model.code import NotKnown, names_a_stand_in
 from airtime.model.definitions import Dag, Task
+from airtime.model.expansion import Reference
 from airtime.model.outcomes import Outcome, Succeeded
 from airtime.model.rows import TaskInstance
 from airtime.scheduler import templates, xcoms
-from airtime.scheduler.templates.values import Placeholder
-from airtime.model.expansion import Reference
 from airtime.scheduler.installation import Installation, Script
+from airtime.scheduler.templates.values import Placeholder
 
 NO_SCRIPT = Script()
 NO_TIME = timedelta()
@@ -78,7 +78,9 @@ class Context(NamedTuple):
         if not by_keyword and mapping.strict and (twice := found.keys() & (fixed or {}).keys()):
             raise AirtimeError(f"it was given {min(twice)} by both partial and expand_kwargs")
         return {
-            name: _whole(value) if isinstance(by_keyword.get(name), Reference) else self.filled(value)
+            name: _whole(value)
+            if isinstance(by_keyword.get(name), Reference)
+            else self.filled(value)
             for name, value in found.items()
         }
 

@@ -31,7 +31,9 @@ def start(context: Context, uncalled: Behaviour) -> Outcome:
     context.ti.assumption = None
     assert call and isinstance(scripted, Working)
     filled: list[Any] = []  # each template and reference among its arguments, in order
-    xcoms.replace_in(_given(call), lambda each: _is_filled(each) and filled.append(_fill(context, each)))
+    xcoms.replace_in(
+        _given(call), lambda each: _is_filled(each) and filled.append(_fill(context, each))
+    )
     try:
         expanded = context.expanded()
     except NotKnown:
@@ -107,7 +109,10 @@ def _call(context: Context, call: Call, filled: list[Any], expanded: dict[str, A
             kwargs = kwargs | more
         else:
             args, kwargs = more.get("op_args", args), more.get("op_kwargs", kwargs)
-        known("Its arguments", [each for each in (function, args, kwargs) if isinstance(each, Unknown)])
+        known(
+            "Its arguments",
+            [each for each in (function, args, kwargs) if isinstance(each, Unknown)],
+        )
         with templates.placeholders_met() as used:
             try:
                 value = function(*args, **_keywords(call, args, kwargs, names))
@@ -205,6 +210,8 @@ def _fault_in_mapping(context: Context, value: Any) -> str | None:
             if isinstance(value, list | tuple | dict):
                 gave = f"{len(value):,} items, and max_map_length is {limit:,}"
             else:
-                gave = f"{'nothing' if value is None else type(value).__name__}, not a list or a dict"
+                gave = (
+                    f"{'nothing' if value is None else type(value).__name__}, not a list or a dict"
+                )
             return f"{task.task_id} is mapped over its result, and it returned {gave}"
     return None

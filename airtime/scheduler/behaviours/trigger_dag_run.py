@@ -1,22 +1,20 @@
 """TriggerDagRunOperator: it makes a run of another DAG, and may wait for that run to end."""
 
 import json
-from airtime.common.errors import AirtimeError
-from airtime.model.code import NotKnown, names_a_stand_in
-from airtime.scheduler import xcoms
-from airtime.model.expansion import Reference
-from airtime.common.words import MARK_SIGN
 from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from airtime.common import words
+from airtime.common.errors import AirtimeError
 from airtime.common.times import utc, whole
+from airtime.common.words import MARK_SIGN
+from airtime.model.code import NotKnown, names_a_stand_in
 from airtime.model.outcomes import Failed, Outcome, Skipped, Succeeded, Watch, Working
 from airtime.model.reasons import Why
 from airtime.model.rows import DagRow, Run, RunType
 from airtime.model.states import State
-from airtime.scheduler import actions, limits, params, runs
+from airtime.scheduler import actions, limits, params, runs, xcoms
 from airtime.scheduler.behaviours import sensor
 from airtime.scheduler.behaviours.protocol import NO_TIME, Behaviour, Context
 

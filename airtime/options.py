@@ -26,7 +26,6 @@ BEAR_ON_THE_RESULT = (
     "core.default_task_execution_timeout",
     "core.default_task_weight_rule",
     "core.executor",
-    "core.max_map_length",
     "core.max_task_retry_delay",
     "core.might_contain_dag_callable",
     "core.plugins_folder",

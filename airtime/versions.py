@@ -117,6 +117,13 @@ class Version:
     skips_overwrite_any_state: bool = False  # otherwise a branch spares what has run, or is running
     tries_end_in_order_of_name: bool = False  # in one instant; otherwise in order of their starts
 
+    # Mapped tasks
+    branch_reaches_every_copy: bool = False  # otherwise only the one with the branch's own index
+    short_circuit_skips_every_copy: bool = False  # at once; otherwise only a row with no index
+    one_success_looks_at_every_copy: bool = False  # in a group, even once it has been expanded
+    runs_the_first_surplus_copy: bool = False  # the one for which it finds that the list is shorter
+    clears_one_item_of_a_group: bool = False  # otherwise Downstream takes all the copies below
+
     # Sensors
     heed_default_deferrable: tuple[str, ...] = ()  # Airflow's own operators that do
     shows_a_bash_sensors_command: bool = False  # in the column `rendered`
@@ -192,6 +199,9 @@ AIRFLOW_2 = Version(
     rewinds_when_a_run_ends=True,
     plans_only_with_room=True,
     worker_checks_again=True,
+    short_circuit_skips_every_copy=True,
+    one_success_looks_at_every_copy=True,
+    runs_the_first_surplus_copy=True,
     worker_saves_the_run_as_it_was=True,
     dag_decorator_needs_brackets=True,
     freezes_dateutil_zones=True,
@@ -252,6 +262,8 @@ AIRFLOW_3 = Version(
     timeout_skips_unstarted_tasks=True,
     max_active_tasks_is_per_run=True,
     removed_upstream_passes=True,
+    branch_reaches_every_copy=True,
+    clears_one_item_of_a_group=True,
     min_one_success_is_strict=True,
     worker_waits_for_missing_dag=True,
     tries_end_in_order_of_name=True,

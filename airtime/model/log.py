@@ -28,4 +28,4 @@ class Log(Row):
 
     def record_for(self, ti: TaskInstance, why: Why, *facts: Any) -> None:
         """The task instance keeps it too, as the reason for its state."""
-        ti.reason = self.record(ti.run.owner.dag_id, why, ti.run.run_id, ti.task_id, *facts)
+        ti.reason = self.record(ti.run.owner.dag_id, why, ti.run.run_id, ti.name, *facts)

@@ -38,6 +38,7 @@ class Why(Enum):
     POOL_FULL = "the pool {0} has {1} of its {2} slots free, and it needs {3}"
     MAX_ACTIVE_TASKS = "max_active_tasks allows only {0} at a time"
     MAX_ACTIVE_TIS = "max_active_tis_per_dag allows only {0} at a time"
+    MAX_ACTIVE_TIS_PER_RUN = "max_active_tis_per_dagrun allows only {0} at a time in a run"
 
     # The log: DAGs
     NEW_DAG = "Found a new DAG in {0}. It starts {1}."
@@ -94,6 +95,15 @@ class Why(Enum):
     TASK_ADDED = "Added {1} to {0}: the DAG has that task now."
     TASK_REMOVED = "Marked {1} as removed in {0}: the DAG no longer has that task."
     TASK_RULED_OUT = "{1} in {0} is {2}: its trigger rule, {3}, can no longer be met."
+    TASK_NOTHING_TO_MAP = "{1} in {0} is skipped: it is mapped over an empty list."
+    TASK_SOURCE_ENDED = "{1} in {0} is {2}: it is mapped over the result of {3}, which is {4}."
+    TASK_NO_LIST = "{1} in {0} is upstream_failed: the list that it is mapped over is missing."
+    TASK_NOW_MAPPED = "Marked {1} as removed in {0}: the task is mapped, and this row has no index."
+    COPY_REMOVED = "Marked {1} as removed in {0}: the list that it is mapped over has no such item."
+    COPIES_NOT_KNOWN = (
+        "How many copies {1} has in {0} is unknown: airtime does not know the list that it is "
+        "mapped over. The run goes on as if the list had one item."
+    )
     TASK_PASSED_OVER = "{1} in {0} is skipped: {2} did not choose it."
     TASK_NOT_KNOWN = (
         "What {1} in {0} would do is unknown: {2}. It is simulated as an ordinary task."

@@ -13,6 +13,7 @@ from airtime.common.times import DAWN, SECOND
 from airtime.model.assets import Asset
 from airtime.model.definitions import Dag, Prompt, Task
 from airtime.model.journal import Row
+from airtime.model.mapped_groups import go_in_pairs, shared_groups
 from airtime.model.outcomes import Result, Resume
 from airtime.model.reasons import Reason, Why
 from airtime.model.run_agenda import RunAgenda, Turn
@@ -153,6 +154,8 @@ class TaskInstance(Row):
     resuming: Resume | None = None  # its wait is over, and its next worker goes on from there
     result: Result | None = None
     xcoms: Mapping[str, Any] = field(default_factory=lambda: NOTHING)  # replaced whole
+    map_length: int | None = None  # of its result, if that is mapped over; a clear keeps it
+    count_unknown: bool = False  # it is mapped over an unknown list, and stands for all its copies
     assumption: str | None = None  # what airtime had to assume in its latest try, as a clause
 
     # Of a task that waits for something, in its latest try
@@ -175,6 +178,9 @@ class TaskInstance(Row):
     def key(self) -> tuple[str, str, str]:
         return self.run.owner.dag_id, self.run.run_id, self.name
 
+    def order(self) -> tuple[str, str, str, int]:
+        return self.run.owner.dag_id, self.run.run_id, self.task.task_id, self.map_index
+
     def turn(self) -> Turn:
         task, index = self.task, self.map_index
         date, name = self.run.logical_date or DAWN, task.task_id if index < 0 else self.name
@@ -189,7 +195,24 @@ class TaskInstance(Row):
         self.state, self.since, self.reason = state, now, None
         dag = self.run.dag_seen
         task = dag.tasks.get(self.task.task_id) if dag else None
-        self.run.agenda.task_changed(self.turn(), old, state, task.downstream if task else ())
+        children: Iterable[str] = task.downstream if task else ()
+        if dag and task and (task.mapping or task.mapped_groups):
+            children = self._tell_own_children(dag, task, old in FINISHED or state in FINISHED)
+        self.run.agenda.task_changed(self.turn(), old, state, children)
+
+    def _tell_own_children(self, dag: Dag, task: Task, matters: bool) -> list[str]:
+        """In a mapped group, a copy has children of its own. Returns the other children."""
+        run, others = self.run, []
+        if matters:
+            run.agenda.copies_changed(task.task_id)
+        for name in task.downstream if matters else ():
+            child = dag.tasks[name]
+            if not shared_groups(task, child):
+                others.append(name)
+                continue
+            is_one = go_in_pairs(task, child) and name not in run.tasks
+            run.agenda.check_again(instance_name(name, self.map_index) if is_one else name)
+        return others
 
     @property
     def is_in_a_try(self) -> bool:

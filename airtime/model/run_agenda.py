@@ -43,6 +43,8 @@ class RunAgenda(Row):
     _waits_on_other_runs: bool = False
     _to_check: dict[str, None] = field(default_factory=dict)  # tasks that may have become ready
     _tallies: dict[str, Counter[State | None]] = field(default_factory=dict)
+    scheduled_copies: dict[str, int] = field(default_factory=dict)  # by task id
+    _results: dict[str, int | None] = field(default_factory=dict)
 
     def inner_containers(self) -> Iterable[Any]:
         return self._tallies.values()
@@ -65,6 +67,12 @@ class RunAgenda(Row):
             self._tallies[task.task_id] = Counter(count())
         return self._tallies[task.task_id]
 
+    def results_of(self, task_id: str, count: Callable[[], int | None]) -> int | None:
+        """What `count` would give: how many copies of a mapped task have left a result."""
+        if task_id not in self._results:
+            self._results[task_id] = count()
+        return self._results[task_id]
+
     # What the rules and the rows tell it
 
     def wake(self) -> None:
@@ -81,10 +89,19 @@ class RunAgenda(Row):
 
     def check_all(self, task_ids: Iterable[str]) -> None:
         self._to_check, self._tallies = dict.fromkeys(task_ids), {}
+        self._results.clear()
 
     def task_added(self, task_id: str) -> None:
         self.unfinished += 1
         self._to_check[task_id] = None
+
+    def task_dropped(self) -> None:
+        """Only one with no state is ever dropped."""
+        self.unfinished -= 1
+
+    def copies_changed(self, task_id: str) -> None:
+        self.changed = True
+        self._results.pop(task_id, None)
 
     def task_changed(
         self, turn: Turn, old: State | None, new: State | None, children: Iterable[str]
@@ -100,6 +117,10 @@ class RunAgenda(Row):
             del self.scheduled[bisect_left(self.scheduled, turn)]
         if new is State.SCHEDULED:
             insort(self.scheduled, turn)
+        if turn.map_index >= 0:
+            mapped = task_id.partition("[")[0]
+            more = (new is State.SCHEDULED) - (old is State.SCHEDULED)
+            self.scheduled_copies[mapped] = self.scheduled_copies.get(mapped, 0) + more
         if new in SCHEDULABLE:
             self._to_check[task_id] = None
         for child in children if was_finished or is_finished else ():

@@ -86,10 +86,20 @@ def _count_in(airflow: Installation, running: Usage, ti: TaskInstance) -> None:
 
 def _in_turn(airflow: Installation, run: Run, running: Usage) -> Iterator[TaskInstance]:
     """A run's scheduled tasks, for as long as max_active_tasks leaves room for one."""
-    for turn in run.agenda.scheduled.copy():
+    agenda, held, held_back = run.agenda, set(), 0
+    for turn in agenda.scheduled.copy():
         if running[_shares_limit_with(airflow, run)] >= run.owner.dag.max_active_tasks:
             return
-        yield run.tasks[turn.name]
+        ti = run.tasks[turn.name]
+        if turn.map_index < 0:
+            yield ti
+        elif ti.task_id not in held:
+            yield ti
+            if ti.state is State.SCHEDULED:  # what holds back one copy holds back the others
+                held.add(ti.task_id)
+                held_back += agenda.scheduled_copies[ti.task_id]
+        elif held_back == len(agenda.scheduled):
+            return
 
 
 def _own_limit(airflow: Installation, ti: TaskInstance, running: Usage) -> Reason | None:
@@ -98,15 +108,24 @@ def _own_limit(airflow: Installation, ti: TaskInstance, running: Usage) -> Reaso
         return reason
     if running[_shares_limit_with(airflow, ti.run)] >= row.dag.max_active_tasks:
         return Reason(Why.MAX_ACTIVE_TASKS, (row.dag.max_active_tasks,))
-    limit = row.dag.tasks.get(ti.task_id, ti.task).max_active_tis_per_dag
-    if limit is not None:
-        active = list(airflow.executor.tries)
-        if airflow.version.deferred_tasks_count_as_active:
-            waiting = airflow.executor.waiting()
-            active += (other for other in waiting if other.state is not State.UP_FOR_RESCHEDULE)
-        if sum(other.run.owner is row and other.task_id == ti.task_id for other in active) >= limit:
-            return Reason(Why.MAX_ACTIVE_TIS, (limit,))
+    task = row.dag.tasks.get(ti.task_id, ti.task)
+    if (limit := task.max_active_tis_per_dag) is not None and len(_active(airflow, ti)) >= limit:
+        return Reason(Why.MAX_ACTIVE_TIS, (limit,))
+    limit = task.max_active_tis_per_dagrun
+    if limit is not None and sum(other.run is ti.run for other in _active(airflow, ti)) >= limit:
+        return Reason(Why.MAX_ACTIVE_TIS_PER_RUN, (limit,))
     return None
+
+
+def _active(airflow: Installation, ti: TaskInstance) -> list[TaskInstance]:
+    """The active instances of the same task, in any run."""
+    active = list(airflow.executor.tries)
+    if airflow.version.deferred_tasks_count_as_active:
+        waiting = airflow.executor.waiting()
+        active += (other for other in waiting if other.state is not State.UP_FOR_RESCHEDULE)
+    return [
+        each for each in active if each.run.owner is ti.run.owner and each.task_id == ti.task_id
+    ]
 
 
 def _pool_limit(airflow: Installation, ti: TaskInstance, running: Usage) -> Reason | None:

@@ -46,7 +46,7 @@ def rows(sim):
         unfinished = [ti for ti in run.tasks.values() if ti.state not in FINISHED]
         scheduled = [ti for ti in unfinished if ti.state is State.SCHEDULED]
         assert run.agenda.unfinished == len(unfinished)
-        assert run.agenda.under_way == sorted(ti.task_id for ti in unfinished if ti.state)
+        assert run.agenda.under_way == sorted(ti.name for ti in unfinished if ti.state)
         assert run.agenda.scheduled == sorted(ti.turn() for ti in scheduled)
     return [sim.view(table.records) for table in TABLES]
 

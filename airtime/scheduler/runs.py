@@ -234,7 +234,7 @@ def _is_deadlocked(airflow: Installation, run: Run, dag: Dag) -> bool:
     """
     for name in run.agenda.under_way.copy():
         ti = run.tasks[name]
-        verdict = tasks.readiness(airflow, run, dag, dag.tasks[ti.task_id])
+        verdict = tasks.readiness(airflow, run, dag, dag.tasks[ti.task_id], ti.map_index)
         if isinstance(verdict, State) and not _waits_outside(run, dag):
             tasks.rule_out(airflow, ti, dag.tasks[ti.task_id], verdict)
         elif verdict:

@@ -5,12 +5,23 @@ from datetime import UTC, timedelta
 from functools import partial
 
 from airtime.common import words
-from airtime.common.times import SECOND, whole
+from airtime.common.times import SECOND
 from airtime.model.reasons import Why
-from airtime.model.rows import WAITS, Run, Spell, TaskInstance
+from airtime.model.rows import Run, Spell, TaskInstance
 from airtime.model.states import BAD, State
-from airtime.pictures import states, timeline
+from airtime.pictures import states, task_marks, timeline
 from airtime.pictures.axis import Axis, Marker
+from airtime.pictures.gantt_rows import (
+    DEFERRED,
+    POKING,
+    RESTING,
+    RETRY,
+    WAYS_TO_WAIT,
+    TaskRow,
+    rows_of,
+    spells,
+    way_of,
+)
 from airtime.pictures.lanes import Lane
 from airtime.pictures.picture import Picture, heading, legend
 from airtime.pictures.shapes import (
@@ -32,24 +43,15 @@ from airtime.pictures.shapes import (
     Path,
     Shape,
     hatching,
+    measure,
     upright,
 )
 from airtime.reporting.ledger import Fate, ledger
 from airtime.scheduler.installation import Installation
 
 LEFT, RIGHT, ROW, BAR = 160, 554, 24, 14
+SKIPPED = states.ink(State.SKIPPED)
 Row = tuple[str, list[Shape], str]  # its label, its shapes around y = 0, and its note
-POKING, RESTING, DEFERRED, NO_SLOT = WAYS_TO_WAIT = (
-    "poking, in a slot",
-    "resting between pokes",
-    "deferred",
-    "waiting for a slot",
-)
-WAY_OF_STATE = {
-    State.UP_FOR_RESCHEDULE: RESTING,
-    State.DEFERRED: DEFERRED,
-    State.SCHEDULED: NO_SLOT,
-}
 
 
 def gantt(airflow: Installation, run: Run) -> Picture:
@@ -59,44 +61,42 @@ def gantt(airflow: Installation, run: Run) -> Picture:
     margin = max((end - began) / 25, timedelta(minutes=1))
     window = began - margin, end + margin
     has_requests = any(ti.task.prompt for ti in run.tasks.values())
-    ways = {_way(ti, spell) for ti in run.tasks.values() for spell in _spells(airflow, ti)}
+    rows = list(rows_of(airflow, run))
+    ways = {way_of(line.ti, spell) for line in rows for spell in line.spells}
+    left = min(250, max([LEFT, *(measure(line.label) + 8 for line in rows)]))
+    markers = [Marker(airflow.now, "now", ORANGE, dashed=False)]
+    if run.start_date and (limit := (run.dag_seen or row.dag).dagrun_timeout):
+        markers.append(Marker(run.start_date + limit, "dagrun_timeout", RED))
     shows_slots = has_requests or bool(ways & {POKING, RESTING, DEFERRED})
 
     def draw(width: int) -> Drawing:
-        axis = Axis(*window, LEFT, RIGHT, width) if width == WIDTH else Axis.filling(*window, width)
-        lanes = [_task_lane(airflow, ti, axis) for ti in run.tasks.values()]
+        axis = Axis(*window, left, RIGHT, width) if width == WIDTH else Axis.filling(*window, width)
+        lanes = [_task_lane(line, axis) for line in rows]
         lanes += _shared_lanes(airflow, run, axis) if shows_slots else ()
         layers: list[Layer] = []
         top = 2.0
         for number, (label, shapes, note) in enumerate(lanes):
             texts, below = Lane(label, note).words(axis, top, ROW)
-            divider = [Path(((0, top), (width, top)), RULE)] * (number == len(run.tasks))
+            divider = [Path(((0, top), (width, top)), RULE)] * (number == len(rows))
             layers += [(0, [*divider, *texts]), (below + ROW / 2, shapes)]
             top = below + ROW
-        now, bottom = [Marker(airflow.now, "now", ORANGE, dashed=False)], top + 2
+        bottom = top + 2
         held = [band for band in timeline.bands(airflow, row, axis, bottom) if band.width > 20]
-        back = [*held, *axis.rules(0, bottom + 3, UTC), *axis.marker_lines(now, 0, bottom)]
+        back = [*held, *axis.rules(0, bottom + 3, UTC), *axis.marker_lines(markers, 0, bottom)]
         alt = " ".join(f"{label}: {note}." for label, _, note in lanes)
-        body = axis.head(now) + Drawing(((0, back), *layers), bottom, alt) + axis.foot()
+        body = axis.head(markers) + Drawing(((0, back), *layers), bottom, alt) + axis.foot()
         return body + _key(run, has_requests, ways, held).at(width)
 
     title = heading(f"{airflow.version} · {row.dag_id}", f"{run}: {run.state}.")
     return (title + Picture.of(draw)).fixed()
 
 
-def _spells(airflow: Installation, ti: TaskInstance) -> list[Spell]:
-    going = ti.state is State.RUNNING or (
-        ti.state in WAITS and whole(ti.since) < whole(airflow.now)
-    )
-    going |= ti.state is State.AWAITING_INPUT
-    return [
-        *ti.spells,
-        *([Spell(ti.state, ti.since, airflow.now, ti.state)] if ti.state and going else []),
-    ]
-
-
 def _has_failed(spell: Spell) -> bool:
     return spell.then in BAD or spell.then is State.UP_FOR_RETRY
+
+
+def _was_skipped(ti: TaskInstance, spell: Spell) -> bool:
+    return spell.state is State.RUNNING and spell.then is State.SKIPPED and not way_of(ti, spell)
 
 
 def _bar(left: float, right: float, y: float, ink: Ink, waiting: bool = False) -> list[Shape]:
@@ -105,14 +105,6 @@ def _bar(left: float, right: float, y: float, ink: Ink, waiting: bool = False) -
         return [hatching(*place, ink), Box(*place, edge=ink, radius=2)]
     struck = [hatching(*place, PAPER)] if ink is RED else []  # red and green print alike
     return [Box(*place, ink, radius=2), *struck]
-
-
-def _way(ti: TaskInstance, spell: Spell) -> str | None:
-    """Which of the WAYS_TO_WAIT this is, if any."""
-    if spell.state is not State.RUNNING:
-        return WAY_OF_STATE.get(spell.state)
-    pokes = "BaseSensorOperator" in ti.task.classes or ti.task.arguments.get("wait_for_completion")
-    return POKING if pokes and whole(spell.end) > whole(spell.start) else None
 
 
 def _wait_bar(way: str, left: float, right: float, y: float) -> list[Shape]:
@@ -125,6 +117,10 @@ def _wait_bar(way: str, left: float, right: float, y: float) -> list[Shape]:
     if way == RESTING:
         ink = states.ink(State.UP_FOR_RESCHEDULE)
         return [Dot(left + x, y, 2.5, ink, ink) for x in range(2, int(width), 8)]
+    if way == RETRY:
+        ink = states.ink(State.UP_FOR_RETRY)
+        line = Path(((left, y), (left + width, y)), MUTED, 1, dashed=True)
+        return [Box(left, y - 4, width, 8, ink, opacity=0.6), line]
     if way == DEFERRED:
         return [Box(left, y - 2, width, 4, states.ink(State.DEFERRED))]
     return [Box(*place, edge=MUTED, dashed=True, radius=2)]
@@ -137,50 +133,28 @@ def _deadline(x: float, y: float) -> list[Shape]:
     ]
 
 
-def _task_lane(airflow: Installation, ti: TaskInstance, axis: Axis) -> Row:
+def _task_lane(row: TaskRow, axis: Axis) -> Row:
     shapes: list[Shape] = []
-    for spell in sorted(_spells(airflow, ti), key=lambda spell: spell.state is State.RUNNING):
+    ti, spans = row.ti, dict.fromkeys(row.spells)
+    for spell in sorted(
+        spans, key=lambda spell: (spell.state is State.RUNNING, _has_failed(spell))
+    ):
         waiting = spell.state is State.AWAITING_INPUT
         failed = _has_failed(spell)
-        ink = PURPLE if waiting else RED if failed else GREEN
+        is_stopped = _was_skipped(ti, spell)
+        ink = PURPLE if waiting else RED if failed else SKIPPED if is_stopped else GREEN
         left, right = axis.x(spell.start), axis.x(spell.end)
-        if way := _way(ti, spell):
+        if way := way_of(ti, spell):
             shapes += _wait_bar(way, left, right, 0)
             shapes += _bar(right - 4, right, 0, RED) if failed else ()
         else:
             shapes += _bar(left, right, 0, ink, waiting)
-    if request := ti.request:
+    if row.is_latest and (request := ti.request):
         if request.deadline:
             shapes += _deadline(axis.x(request.deadline), 0)
         if request.responded_at and not request.answered_late:
             shapes.append(Dot(axis.x(request.responded_at), 0, 5.5, BLUE, PAPER))
-    remark = _cause(ti) or _time_waited(airflow, ti)
-    return ti.task_id, shapes, ": ".join(filter(None, [states.name(ti.state), remark]))
-
-
-def _time_waited(airflow: Installation, ti: TaskInstance) -> str:
-    waits = (spell for spell in _spells(airflow, ti) if _way(ti, spell))
-    total = sum((whole(spell.end) - whole(spell.start) for spell in waits), timedelta())
-    return f"waited {words.length(total)}" if total else ""
-
-
-def _cause(ti: TaskInstance) -> str:
-    """What gave the task its state, where a person or a deadline had a part in that."""
-    request = ti.request
-    late = [f"{request.responded_by} was too late"] if request and request.answered_late else []
-    if ti.reason and ti.reason.why is Why.TASK_MARKED:
-        return "; ".join(["marked by hand", *late])
-    if not request or ti.state is None:
-        return "".join(late)
-    if late:
-        return "; ".join(["timed out"] * request.timed_out + late)
-    if request.responded_at:
-        answer, who = words.listing(request.chosen_options or ()), request.responded_by or "default"
-        return f"{answer}, by {who}, {words.clock(request.responded_at)}"
-    if request.deadline and (request.timed_out or ti.state is State.AWAITING_INPUT):
-        event = "timed out" if request.timed_out else "deadline"
-        return f"{event} {words.moment(request.deadline)}"
-    return ""
+    return row.label, shapes, row.note
 
 
 def _shared_lanes(airflow: Installation, run: Run, axis: Axis) -> Iterator[Row]:
@@ -189,7 +163,7 @@ def _shared_lanes(airflow: Installation, run: Run, axis: Axis) -> Iterator[Row]:
     work = [
         (ti, spell)
         for ti in airflow.db.all_tasks()
-        for spell in _spells(airflow, ti)
+        for spell in spells(airflow, ti)
         if spell.state is State.RUNNING and spell.end >= axis.start and spell.start <= axis.end
     ]
     mine = [spell for ti, spell in work if ti.run is run]
@@ -223,6 +197,8 @@ def _key(run: Run, has_requests: bool, ways: set[str | None], bands: list[Box]) 
     keys = {"running": lambda x, y: _bar(x, x + 22, y, GREEN)}
     if any(_has_failed(spell) for ti in run.tasks.values() for spell in ti.spells):
         keys["a failed try"] = lambda x, y: _bar(x, x + 22, y, RED)
+    if any(_was_skipped(ti, spell) for ti in run.instances() for spell in ti.spells):
+        keys["a try that ended as skipped"] = lambda x, y: _bar(x, x + 22, y, SKIPPED)
     human = {
         "waiting for a human": lambda x, y: _bar(x, x + 22, y, PURPLE, waiting=True),
         "answer": lambda x, y: [Dot(x + 15, y, 5.5, BLUE, PAPER)],
@@ -238,6 +214,7 @@ def _key(run: Run, has_requests: bool, ways: set[str | None], bands: list[Box]) 
             *keys.items(),
             *waits,
             *(human.items() if has_requests else ()),
+            *task_marks.keys([ti.task for ti in run.instances()]),
             *timeline.band_keys(bands),
         ]
     )

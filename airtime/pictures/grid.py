@@ -1,13 +1,14 @@
 """The Grid: runs across, tasks down. Its rows come from the parsed DAG, not from the database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from math import ceil
+from typing import NamedTuple
 
 from airtime.common import words
-from airtime.model.definitions import Dag
+from airtime.model.definitions import Dag, Task
 from airtime.model.rows import DagRow, Run, RunType, TaskInstance
 from airtime.model.states import State
-from airtime.pictures import states
+from airtime.pictures import states, task_marks
 from airtime.pictures.picture import Picture, heading, legend, paragraph
 from airtime.pictures.shapes import (
     BLUE,
@@ -26,6 +27,8 @@ from airtime.pictures.shapes import (
     fit,
     measure,
 )
+from airtime.reporting import copies
+from airtime.reporting.copies import Copies
 from airtime.scheduler.installation import Installation
 from airtime.scheduler.runs import by_date
 
@@ -41,6 +44,23 @@ SIGNS = {
 }
 
 
+class Line(NamedTuple):
+    """A row of the Grid: a task, or some of its copies."""
+
+    task_id: str
+    label: str
+    indexes: Sequence[int] = ()
+
+    def instances(self, run: Run) -> Copies:
+        if not self.indexes:
+            return run.instances_of(self.task_id)
+        return [ti for index in self.indexes if (ti := run.instance(self.task_id, index))]
+
+    @property
+    def indent(self) -> int:
+        return 12 * bool(self.indexes)
+
+
 def in_order(airflow: Installation, row: DagRow) -> list[Run]:
     return sorted(row.runs.values(), key=lambda run: by_date(airflow, run))
 
@@ -53,7 +73,7 @@ def page_of(airflow: Installation, row: DagRow, chosen: Run | None, columns: int
     return runs[max(0, end - columns) : end]
 
 
-def task_ids(airflow: Installation, row: DagRow, runs: Sequence[Run]) -> list[str]:
+def _tasks(airflow: Installation, row: DagRow, runs: Sequence[Run]) -> dict[str, Task]:
     """With DAG versions, also the tasks of the versions that these runs used."""
     dags: list[Dag] = [row.dag]
     if airflow.version.has_dag_versions:
@@ -64,7 +84,23 @@ def task_ids(airflow: Installation, row: DagRow, runs: Sequence[Run]) -> list[st
         for place, name in enumerate(dag.tasks):
             if name not in names:
                 names.insert(place, name)
-    return names
+    return {name: next(dag.tasks[name] for dag in dags if name in dag.tasks) for name in names}
+
+
+def _lines(
+    tasks: dict[str, Task], runs: list[Run], counted: Run | None, opened: Collection[str]
+) -> Iterator[Line]:
+    for name, task in tasks.items():
+        yield Line(name, task_marks.label(task, counted.instances_of(name) if counted else ()))
+        if name in opened:
+            yield from _lines_of_copies(name, runs)
+
+
+def _lines_of_copies(name: str, runs: list[Run]) -> Iterator[Line]:
+    found = [{ti.map_index: ti.state for ti in run.instances_of(name)} for run in runs]
+    every = {index for by_index in found for index in by_index}
+    for indexes in task_marks.folded(every, lambda index: tuple(it.get(index) for it in found)):
+        yield Line(name, task_marks.numbered(indexes), indexes)
 
 
 def is_hidden(airflow: Installation, row: Run | TaskInstance) -> bool:
@@ -92,67 +128,79 @@ def grid(
     chosen: Run | None = None,
     task: str | None = None,
     columns: int = COLUMNS,
+    opened: bool | str = False,
 ) -> Picture:
     if error := missing_page(airflow, row):
         return error
     runs = page_of(airflow, row, chosen, columns)
-    names = task_ids(airflow, row, runs)
+    tasks, counted = _tasks(airflow, row, runs), chosen or (runs[-1] if runs else None)
+    lines = list(_lines(tasks, runs, counted, task_marks.opened(opened, tasks)))
 
     def draw(width: int) -> Drawing:
         """Runs that do not fit go on in another block below."""
-        longest = max([100, *(measure(name, bold=True) + 14 for name in names)])
+        longest = max([100, *(measure(line.label, bold=True) + 14 for line in lines)])
         left = min(220, width * 0.45, longest)
         room = width - left - 14
         blocks = max(1, ceil(len(runs) / (room // NARROWEST)))
         each = max(1, ceil(len(runs) / blocks))
         drawn = (
             _block(
-                airflow, runs[n * each :][:each], names, chosen, task, left, min(58, room / each)
+                airflow, runs[n * each :][:each], lines, chosen, task, left, min(58, room / each)
             )
             for n in range(blocks)
         )
-        return sum(drawn, Drawing((), 0, _alt(runs, names)))
+        return sum(drawn, Drawing((), 0, _alt(runs, lines)))
 
-    found = (run.tasks.get(name) for run in runs for name in names)
-    seen = {ti.state if ti else None for ti in found if ti or not airflow.version.has_dag_versions}
-    title = heading(f"{airflow.version} · Grid of {row.dag_id}", _sentence(airflow, row, runs))
+    found = (run.instances_of(name) for run in runs for name in tasks)
+    seen = {
+        state
+        for instances in found
+        if instances or not airflow.version.has_dag_versions
+        for state in copies.tally(instances) or [None]
+    }
+    sentence = _sentence(airflow, row, runs)
+    if len(runs) > 1 and any(task.is_mapped for task in tasks.values()):
+        sentence += f" [ ] counts the copies in the {'marked' if chosen else 'last'} run."
+    title = heading(f"{airflow.version} · Grid of {row.dag_id}", sentence)
     flag = [("approval required", _flag)] * (State.AWAITING_INPUT in seen)
-    key = legend([*states.keys([*seen, *(run.state for run in runs)]), *flag])
+    marks = task_marks.keys(tasks.values())
+    key = legend([*states.keys([*seen, *(run.state for run in runs)]), *flag, *marks])
     return (title + Picture.of(draw) + key).fixed()
 
 
 def _block(
     airflow: Installation,
     runs: list[Run],
-    names: list[str],
+    lines: list[Line],
     chosen: Run | None,
     task: str | None,
     left: float,
     step: float,
 ) -> Drawing:
     top = 44 + ROW * airflow.version.has_dag_versions
-    bottom = top + ROW * (len(names) + 0.5) + 4
+    bottom = top + ROW * (len(lines) + 0.5) + 4
     shapes: list[Shape] = [Text(2, top, "DAG run", bold=True)]
     shapes.append(
         Text(2, 22, "run_after" if airflow.version.has_run_after else "logical date", MUTED)
     )
     if airflow.version.has_dag_versions:
         shapes.append(Text(2, top - ROW, "DAG version", MUTED))
-    for number, name in enumerate(names, 1):
+    for number, line in enumerate(lines, 1):
         y = top + 4 + ROW * number
         shapes.append(Path(((0, y - ROW / 2), (left + step * len(runs), y - ROW / 2)), RULE))
-        label = fit(name, left - 12, bold=name == task)
-        shapes.append(Text(2, y, label, bold=name == task))
+        bold = line.task_id == task and not line.indexes
+        label = fit(line.label, left - 12 - line.indent, bold=bold)
+        shapes.append(Text(2 + line.indent, y, label, bold=bold))
     for number, run in enumerate(runs):
         x = left + step * (number + 0.5)
         if run is chosen:
             shapes.append(Box(x - 13, top - 12, 26, bottom - top + 13, BLUE, BLUE, 0.12, radius=4))
-        shapes += _column(airflow, run, names, x, top)
+        shapes += _column(airflow, run, lines, x, top)
     return Drawing.of([*shapes, *_dates(airflow, runs, left, step)], bottom + 6)
 
 
 def _column(
-    airflow: Installation, run: Run, names: list[str], x: float, top: float
+    airflow: Installation, run: Run, lines: list[Line], x: float, top: float
 ) -> Iterator[Shape]:
     yield from states.cell(run.state, x - 9, top, 18, f"{run}: {run.state}", f"{run.number}:")
     if any(run.tasks[name].state is State.AWAITING_INPUT for name in run.agenda.under_way):
@@ -160,14 +208,17 @@ def _column(
     if airflow.version.has_dag_versions:
         used = max((ti.version.number for ti in run.tasks.values()), default=run.version.number)
         yield Text(x, top - ROW, f"v{used}"[-4:] if used else "", MUTED, "middle", 10.5)
-    for number, name in enumerate(names, 1):
-        ti = run.tasks.get(name)
-        if ti or not airflow.version.has_dag_versions:
-            state = ti.state if ti else None
-            tip = f"{name}: {states.name(state)}" + (f", try {ti.try_number}" if ti else ", no row")
-            yield from states.cell(
-                state, x - 8, top + 4 + ROW * number, 16, tip, f"{run.number}:{name}"
+    for number, line in enumerate(lines, 1):
+        instances = line.instances(run)
+        if instances or not (airflow.version.has_dag_versions or line.indexes):
+            name = instances[0].name if len(instances) == 1 else line.task_id
+            tip = f"{name}: {copies.summary(instances)}"
+            if len(instances) < 2:
+                tip += f", try {instances[0].try_number}" if instances else ", no row"
+            pick = f"{run.number}:{line.task_id}" + "".join(
+                f":{n}" for n in line.indexes if len(line.indexes) == 1
             )
+            yield from task_marks.cell(instances, x - 8, top + 4 + ROW * number, tip, pick)
 
 
 def _flag(x: float, y: float) -> list[Shape]:
@@ -206,9 +257,10 @@ def _sentence(airflow: Installation, row: DagRow, runs: list[Run]) -> str:
     return f"{', '.join(parts)}."
 
 
-def _alt(runs: list[Run], names: list[str]) -> str:
-    def tally(name: str) -> str:
-        found = [states.name(ti.state if (ti := run.tasks.get(name)) else None) for run in runs]
+def _alt(runs: list[Run], lines: list[Line]) -> str:
+    def tally(line: Line) -> str:
+        each = [line.instances(run) for run in runs]
+        found = [states.name(copies.overall(some)) for some in each if some or not line.indexes]
         return ", ".join(f"{found.count(state)} {state}" for state in dict.fromkeys(found))
 
-    return " ".join(f"{name}: {tally(name) or 'no runs'}." for name in names)
+    return " ".join(f"{line.label}: {tally(line) or 'no runs'}." for line in lines)

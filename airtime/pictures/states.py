@@ -5,9 +5,10 @@ from functools import partial
 
 from airtime.model.states import State
 from airtime.pictures.picture import Key
-from airtime.pictures.shapes import BLACK, GREEN, GREY, RED, WHITE, Box, Ink, Shape, Text
+from airtime.pictures.shapes import BLACK, GREEN, GREY, RED, TEXT, WHITE, Box, Ink, Shape, Text
+from airtime.reporting.copies import UNKNOWN, Shown
 
-LOOKS: dict[State | None, tuple[Ink | None, str]] = {
+LOOKS: dict[Shown, tuple[Ink | None, str]] = {
     State.SUCCESS: (GREEN, "✓"),
     State.FAILED: (RED, "✗"),
     State.RUNNING: (Ink("#5fe05f"), "►"),
@@ -22,19 +23,20 @@ LOOKS: dict[State | None, tuple[Ink | None, str]] = {
     State.SKIPPED: (Ink("#ff69b4"), "»"),
     State.REMOVED: (Ink("#d3d3d3"), "–"),
     None: (None, ""),
+    UNKNOWN: (None, "?"),
 }
 
 
-def ink(state: State | None) -> Ink:
+def ink(state: Shown) -> Ink:
     return LOOKS[state][0] or GREY
 
 
-def name(state: State | None) -> str:
+def name(state: Shown) -> str:
     return state or "no state"
 
 
 def cell(
-    state: State | None, x: float, y: float, size: float = 16, tip: str = "", pick: str = ""
+    state: Shown, x: float, y: float, size: float = 16, tip: str = "", pick: str = ""
 ) -> list[Shape]:
     """A square whose left edge is at x, and whose middle is at y."""
     fill, sign = LOOKS[state]
@@ -46,18 +48,20 @@ def cell(
         fill or GREY,
         ink(state),
         1 if fill else 0,
+        dashed=state == UNKNOWN,
         radius=3,
         tip=tip,
         pick=pick,
     )
     dark = state in (State.SUCCESS, State.FAILED, State.DEFERRED)
-    return [box, Text(x + size / 2, y, sign, WHITE if dark else BLACK, "middle", size * 0.7, True)]
+    pen = WHITE if dark else TEXT if state == UNKNOWN else BLACK
+    return [box, Text(x + size / 2, y, sign, pen, "middle", size * 0.7, True)]
 
 
-def keys(states: Iterable[State | None]) -> list[Key]:
+def keys(states: Iterable[Shown]) -> list[Key]:
     present = set(states)
     return [(name(state), partial(_sample, state)) for state in LOOKS if state in present]
 
 
-def _sample(state: State | None, x: float, y: float) -> list[Shape]:
+def _sample(state: Shown, x: float, y: float) -> list[Shape]:
     return cell(state, x + 5, y)

@@ -72,7 +72,7 @@ def _missing(airflow: Installation, row: DagRow, asset: Asset) -> Link:
 
 def _producer(airflow: Installation, row: DagRow, task_id: str, asset: Asset) -> Link:
     opening = f"{row.dag_id}.{task_id} updates {asset}, each time that it runs and succeeds."
-    instances = [run.tasks[task_id] for run in row.runs.values() if task_id in run.tasks]
+    instances = [ti for run in row.runs.values() for ti in run.instances_of(task_id)]
     live = [ti for ti in instances if ti.state not in FINISHED and ti.run.state not in FINISHED]
     if live:
         link = needing_one([opening], live)

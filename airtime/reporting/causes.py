@@ -6,15 +6,25 @@ from airtime.common import words
 from airtime.common.words import stamp
 from airtime.model.reasons import STILL_HOLDS, Reason, Why
 from airtime.model.rows import DagRow, Run, RunType, TaskInstance
-from airtime.model.states import BAD, FINISHED, State
-from airtime.reporting import asset_waits, sensors, skips
+from airtime.model.states import BAD, FINISHED, GOOD, State
+from airtime.reporting import asset_waits, copies, sensors, skips
 from airtime.reporting.experiments import Fix, Suggestion
-from airtime.reporting.links import Link, Waiter, joined, name_of, needing_all, needing_one, said
+from airtime.reporting.links import (
+    Link,
+    Waiter,
+    first_few,
+    joined,
+    name_of,
+    needing_all,
+    needing_one,
+    said,
+)
 from airtime.reporting.slot_waits import slot_wait
-from airtime.scheduler import backfill, dependencies, runs, slots
+from airtime.scheduler import backfill, dependencies, mapping, runs, slots, teardowns
 from airtime.scheduler.installation import Installation
 
 ENDED_BY_ITSELF = (Why.TASK_FAILED, Why.TASK_SKIPPED, Why.TASK_RETRIES)
+GREEN_ANYWAY = (Why.RUN_SUCCEEDED_ANYWAY, Why.RUN_IGNORED_TEARDOWN)  # these say so themselves
 
 
 def link_of(airflow: Installation, waiter: Waiter) -> Link:
@@ -66,7 +76,8 @@ def _of_run(airflow: Installation, run: Run) -> Link:
 
 
 def _finished(airflow: Installation, run: Run) -> Iterator[str]:
-    yield str(run.reason or f"{run} is {run.state}.")
+    reason, has_failure = run.reason, any(ti.state in BAD for ti in run.instances())
+    yield str(reason or f"{run} is {run.state}.")
     if run.state is State.SUCCESS and not run.tasks and run.logical_date and run.made_from.tasks:
         task = next(iter(run.made_from.tasks.values()))
         early = task.start_date and run.logical_date < task.start_date
@@ -77,12 +88,12 @@ def _finished(airflow: Installation, run: Run) -> Iterator[str]:
         )
     elif run.state is State.SUCCESS and run.tasks and ran_nothing(run):
         yield "It is green, but no task did its work: each was skipped, removed or marked."
-    elif run.state is State.SUCCESS and any(ti.state in BAD for ti in run.tasks.values()):
+    elif run.state is State.SUCCESS and has_failure and not (reason and reason.why in GREEN_ANYWAY):
         yield (
             "A task failed, but only the leaf tasks (those with no downstream task) decide a "
             "run's state."
         )
-    if run.tasks and (new := [name for name in run.owner.dag.tasks if name not in run.tasks]):
+    if run.tasks and (new := [name for name in run.owner.dag.tasks if not run.instances_of(name)]):
         yield f"It has no task instance for {words.listing(new)}."
 
 
@@ -112,7 +123,7 @@ def _backfill_again(airflow: Installation, run: Run) -> Iterator[Suggestion]:
 
 
 def _of_task(airflow: Installation, ti: TaskInstance) -> Link:
-    name, request = ti.task_id, ti.request
+    name, request = ti.name, ti.request
     if ti.state in FINISHED:
         ending = said(str(ti.reason or f"{name} ended as {ti.state}."))
         return joined(ending, _behind_its_end(airflow, ti))
@@ -127,17 +138,52 @@ def _of_task(airflow: Installation, ti: TaskInstance) -> Link:
         until = f" until {stamp(request.deadline)}" if request.deadline else ", with no timeout"
         return said(f"{name} waits for a human{until}.")
     reason, behind = _waits_for(airflow, ti)
-    return joined(said(f"{name} waits, because {reason}."), behind)
+    return joined(said(f"{name} waits, because {reason}.", *_about_its_wait(ti)), behind)
+
+
+def _about_its_wait(ti: TaskInstance) -> Iterator[str]:
+    if ti.state is not None:
+        return
+    if copies.awaits_expansion(ti):
+        yield (
+            "It is mapped, and not expanded yet: Airflow makes its copies once it has the list "
+            "to map over."
+        )
+    if ti.task.is_teardown:
+        yield (
+            "It is a teardown: it runs when its upstream tasks have finished, even if they fail, "
+            "unless it has setups and none of them succeeded."
+        )
+
+
+def _about_its_exception(ti: TaskInstance) -> Iterator[str]:
+    if not ti.tries or "Traceback (most recent call last)" not in ti.tries[-1].output:
+        return
+    if ti.state is State.UP_FOR_RETRY and ti.reason:
+        yield str(ti.reason)
+    yield f"The traceback is in the log of try {len(ti.tries)}."
+    if ti.state is State.FAILED and ti.try_number <= ti.max_tries:
+        yield "It had retries left, but Airflow does not retry after this kind of exception."
 
 
 def _behind_its_end(airflow: Installation, ti: TaskInstance) -> Link:
     why = ti.reason.why if ti.reason else None
     if why in ENDED_BY_ITSELF:
-        return sensors.what_it_waits_for(airflow, ti)
+        return joined(said(*_about_its_exception(ti)), sensors.what_it_waits_for(airflow, ti))
+    if ti.reason and why is Why.TASK_STOPPED_FAST:
+        return Link([], list(filter(None, [ti.run.tasks.get(ti.reason.facts[-1])])))
+    if ti.reason and why in (Why.TASK_LOST_ITS_SETUP, Why.TASK_SOURCE_ENDED):
+        return Link([], ti.run.instances_of(ti.reason.facts[-2]))
+    if why is Why.TASK_NOTHING_TO_MAP:
+        sources = sorted(mapping.sources(mapping.expansions(ti.task)))
+        came = f"The list comes from {words.listing(sources)}. " if sources else ""
+        return said(f"{came}With no items there are no copies, and Airflow skips the task.")
     if why is Why.TASK_RULED_OUT:
         return skips.ruled_out(ti)
     if ti.reason and why is Why.TASK_PASSED_OVER:
-        return skips.passed_over(ti.run.tasks[ti.reason.facts[-1]])
+        name = ti.reason.facts[-1]
+        chooser = ti.run.tasks.get(name) or next(iter(ti.run.instances_of(name)), None)
+        return skips.passed_over(chooser) if chooser else said()
     if ti.state is State.SUCCESS and not why and (run := ti.triggered) and not run.is_deleted:
         return said(f"It triggered {name_of(run)}, which is {run.state}.")
     return said()
@@ -150,22 +196,32 @@ def _stopped(airflow: Installation, run: Run) -> str | None:
 def _waits_for(airflow: Installation, ti: TaskInstance) -> tuple[Reason | str, Link]:
     run, dag = ti.run, ti.run.owner.dag
     task = dag.tasks.get(ti.task_id, ti.task)
-    if missing := [name for name in task.upstream if name not in run.tasks]:
+    if missing := [name for name in task.upstream if not run.instances_of(name)]:
         return Reason(Why.UPSTREAM_MISSING, (missing[0],)), said()
     if stopped := _stopped(airflow, run):
         return stopped, needing_all([], [run] if run.state is State.QUEUED else [])
-    if task is dag.tasks.get(ti.task_id) and not dependencies.trigger_rule(airflow, run, dag, task):
-        open_ones = [name for name in task.upstream if run.tasks[name].state not in FINISHED]
+    if task is dag.tasks.get(ti.task_id) and not dependencies.trigger_rule(
+        airflow, run, dag, task, ti.map_index
+    ):
+        open_ones = [parent for parent in skips.parents(ti, task) if parent.state not in FINISHED]
         needing = needing_one if task.trigger_rule.startswith("one_") else needing_all
-        behind = needing([], [run.tasks[name] for name in open_ones])
-        return Reason(Why.UPSTREAM, (task.trigger_rule, open_ones or task.upstream)), behind
+        names = first_few(parent.name for parent in open_ones) or task.upstream
+        return Reason(Why.UPSTREAM, (task.trigger_rule, names)), needing([], open_ones)
+    if ti.state is None and (wait := teardowns.waits_for(airflow, dag, task, run.instances_of)):
+        first = wait.facts[0]
+        ahead = [
+            it
+            for name in ([first] if isinstance(first, str) else first)
+            for it in run.instances_of(name)
+        ]
+        return wait, needing_all([], [it for it in ahead if it.state not in FINISHED])
     if (due := dependencies.next_try_at(ti, task)) and due > airflow.now:
         last_try = _behind_its_end(airflow, ti)
         return Reason(Why.RETRY_DELAY, (due,)), Link(last_try.sentences, last_try.causes)
     if past := dependencies.waits_for_past(run, dag, task):
         name = past.facts[1] if past.why is Why.PAST_DOWNSTREAM else ti.task_id
-        earlier = past.facts[0].tasks.get(name)
-        return past, needing_all([], [earlier] if earlier else [])
+        earlier = past.facts[0].instances_of(name)
+        return past, needing_all([], [it for it in earlier if it.state not in GOOD])
     if limit := slots.limit_reached(airflow, ti):
         return limit, slot_wait(airflow, ti, limit)
     return "the backfill command that runs it has lost track of it", said()

@@ -82,7 +82,7 @@ def _set_delta(sensor: TaskInstance, delta: timedelta, airflow: Installation) ->
     airflow.folder.dags_in = lambda loaded: [
         new if dag is old else edited(dag) for dag in dags_in(loaded)
     ]
-    others = filter(None, (run.tasks.get(name) for run in row.running))
+    others = (ti for run in row.running for ti in run.instances_of(name))
     waiting = [ti for ti in others if ti.sought and ti.state not in FINISHED]
     for ti in dict.fromkeys([sensor, *waiting]):
         actions.reset(airflow, ti.run, [ti])

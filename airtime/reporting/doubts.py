@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.reporting.links import Waiter, name_of
 from airtime.reporting.sensors import sought_rows
+from airtime.reporting.skips import parents
 from airtime.scheduler.installation import Installation
 
 
@@ -29,15 +30,20 @@ def _doubts(airflow: Installation, subject: Waiter, waiter: Waiter) -> Iterator[
     is_own = not isinstance(subject, DagRow) and run is _run_of(subject)
     whose = "the DAG's tasks" if is_own else f"the tasks of {run.owner.dag_id}"
     yield from (f"{whose} are unknown. {note}" for note in run.made_from.unknown_tasks)
-    if isinstance(waiter, Run) or not waiter.try_number:
+    if isinstance(waiter, Run):
         return
-    name = waiter.task_id if is_own else name_of(waiter)
+    name = waiter.name if is_own else name_of(waiter)
+    if waiter.count_unknown:
+        yield f"airtime does not know the list that {name} is mapped over"
+    if not waiter.try_number:
+        return
     if cause := waiter.task.unsimulated or waiter.assumption:
         yield cause if waiter is subject else f"it depends on {name}, and {cause}"
     script = airflow.executor.scripts.get((run.owner.dag_id, waiter.task_id))
     steered = script and script.follows is not None
+    has_run = airflow.run_tasks and waiter.task.call
     chooses = waiter.task.is_branch and "LatestOnlyOperator" not in waiter.task.classes
-    if chooses and waiter is not subject and not steered:
+    if chooses and waiter is not subject and not steered and not has_run:
         yield f"it depends on {name}, and airtime does not run a branch's code"
     other = airflow.db.dags.get(waiter.sought.dag_id) if waiter.sought else None
     if other and other.dag.unsimulated:
@@ -57,7 +63,7 @@ def _rests_on(airflow: Installation, waiter: Waiter) -> Iterator[Waiter]:
         yield from run.tasks.values()
         return
     task = run.owner.dag.tasks.get(waiter.task_id, waiter.task)
-    yield from (run.tasks[name] for name in task.upstream if name in run.tasks)
+    yield from parents(waiter, task)
     if waiter.sought and (row := airflow.db.dags.get(waiter.sought.dag_id)):
         yield from sought_rows(row, waiter.sought)
     if waiter.triggered and waiter.task.arguments.get("wait_for_completion"):

@@ -40,7 +40,7 @@ def said(*sentences: Part) -> Link:
 
 def name_of(waiter: Waiter) -> str:
     if isinstance(waiter, TaskInstance):
-        return f"{waiter.run.owner.dag_id}.{waiter.task_id}"
+        return f"{waiter.run.owner.dag_id}.{waiter.name}"
     if isinstance(waiter, Run):
         return f"the run {waiter} of {waiter.owner.dag_id}"
     return waiter.dag_id

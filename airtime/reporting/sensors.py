@@ -33,14 +33,14 @@ def how_it_waits(airflow: Installation, ti: TaskInstance) -> str:
     else:
         how = "is deferred: the triggerer waits for it, and it holds no slot"
     limit = f" It times out at {stamp(ti.gives_up_at)}." if ti.gives_up_at else ""
-    return f"{ti.task_id} {how}.{limit}"
+    return f"{ti.name} {how}.{limit}"
 
 
 def what_it_waits_for(airflow: Installation, ti: TaskInstance) -> Link:
     """For a task that still pokes, or whose latest try ended without success."""
     is_over = ti.state in FINISHED or ti.state is State.UP_FOR_RETRY
-    looks = f"{ti.task_id} {'looked' if is_over else 'looks'} for"
-    waits = f"{ti.task_id} {'waited' if is_over else 'waits'}"
+    looks = f"{ti.name} {'looked' if is_over else 'looks'} for"
+    waits = f"{ti.name} {'waited' if is_over else 'waits'}"
     if sought := ti.sought:
         dates = words.listing(first_few(map(stamp, sought.dates)))
         part = words.listing(sought.task_ids) if sought.task_ids else sought.group_id
@@ -85,7 +85,7 @@ def _in_the_other_dag(airflow: Installation, ti: TaskInstance, sought: Sought) -
         yield said(f"{row.dag_id} has no task group called {sought.group_id}.")
     for run in filter(None, map(row.run_on, sought.dates)):
         names = [name for name in sought.tasks_in(row.dag) if name in row.dag.tasks]
-        if lacking := [name for name in names if name not in run.tasks]:
+        if lacking := [name for name in names if not run.instances_of(name)]:
             yield said(f"{run} exists, but has no instance of {words.listing(lacking, 'or')}.")
     targets = sought_rows(row, sought)
     unmet = [target for target in targets if target.state not in sought.allowed_states]
@@ -100,20 +100,18 @@ def sought_rows(row: DagRow, sought: Sought) -> list[Run | TaskInstance]:
     if not sought.task_ids and not sought.group_id:
         return [*runs]
     names = sought.tasks_in(row.dag)
-    return [run.tasks[name] for run in runs for name in names if name in run.tasks]
+    return [ti for run in runs for name in names for ti in run.instances_of(name)]
 
 
 def _compared(ti: TaskInstance, sought: Sought, target: Run | TaskInstance) -> Link:
-    name = target.task_id if isinstance(target, TaskInstance) else "it"
+    name = target.name if isinstance(target, TaskInstance) else "it"
     if target.state not in FINISHED:
         return needing_all([f"That run exists, but {name} has not ended."], [target])
     ended = f"That run exists, and {name} ended as {target.state}"
     if target.state in (*sought.failed_states, *sought.skipped_states):
         which = "failed_states" if target.state in sought.failed_states else "skipped_states"
         return Link([f"{ended}, which is among the sensor's {which}."], [target])
-    sentences = [
-        f"{ended}. {ti.task_id} accepts only {words.listing(sought.allowed_states, 'or')}."
-    ]
+    sentences = [f"{ended}. {ti.name} accepts only {words.listing(sought.allowed_states, 'or')}."]
     if not sought.failed_states and ti.task.arguments.get("failed_states"):
         sentences.append("On this version, a deferred sensor ignores failed_states.")
     elif target.state is not State.SUCCESS:
@@ -142,7 +140,7 @@ def _is_there(ti: TaskInstance, targets: list[Run | TaskInstance]) -> Iterator[P
     else:
         yield "The sensor's condition is met now."
     clear = Fix(
-        f"Clear {ti.task_id} to make it poke again.",
+        f"Clear {ti.name} to make it poke again.",
         lambda airflow: actions.reset(airflow, ti.run, [ti]),
     )
-    yield Suggestion(ti, (clear,), f"airtime tested clearing {ti.task_id}, and that is not enough.")
+    yield Suggestion(ti, (clear,), f"airtime tested clearing {ti.name}, and that is not enough.")

@@ -28,6 +28,10 @@ def slot_wait(airflow: Installation, ti: TaskInstance, limit: Reason) -> Link:
             holders = [other for other in same_dag if other.run is ti.run]
         case Why.MAX_ACTIVE_TASKS:
             holders = same_dag
+        case Why.MAX_ACTIVE_TIS:
+            holders = [other for other in same_dag if other.task_id == ti.task_id]
+        case Why.MAX_ACTIVE_TIS_PER_RUN:
+            holders = [other for other in ti.run.instances_of(ti.task_id) if other in running]
         case _:
             return said()
     return needing_one([f"The slots are held by {_names(holders)}."] if holders else [], holders)

@@ -140,16 +140,21 @@ class Views(ReadOnly):
         at: When | None = None,
         run: RunName | None = None,
         task_id: str | None = None,
+        map_index: int | None = None,
     ) -> Explanation:
         """Why a run did or did not start `at` a time; or why a `run` or task is as it is; or,
-        with neither, what the DAG waits for now."""
+        with neither, what the DAG waits for now. `map_index` asks about one copy of a task."""
+        if map_index is not None:
+            whole_number("map_index", map_index, -1)
+            if task_id is None:
+                raise AirtimeError("map_index names a copy of a task, so give task_id too.")
         history, airflow, row = self._history, self._installation, self._dag_row(dag_id)
         if run is not None or task_id is not None:
             found = find_run(row, -1 if run is None else run)
             if task_id is None:
                 parts = stuck.run_status(airflow, found)
             else:
-                parts = stuck.task_status(airflow, find_task(found, task_id))
+                parts = stuck.status_of_task(airflow, found, task_id, map_index)
             return _explained(airflow, row, answers.sentences(history, parts))
         if at is None:
             return _explained(airflow, row, answers.sentences(history, why.now(airflow, row)))
@@ -190,18 +195,26 @@ class Views(ReadOnly):
             return slots(self._installation, name, *_window(start, end))
 
     def grid(
-        self, dag_id: str | None = None, run: RunName | None = None, task_id: str | None = None
+        self,
+        dag_id: str | None = None,
+        run: RunName | None = None,
+        task_id: str | None = None,
+        copies: bool | str = False,
     ) -> Picture:
-        """The newest 25 runs, or the page that has `run`. It and `task_id` are marked."""
+        """The newest 25 runs, or the page that has `run`. It and `task_id` are marked.
+        `copies` is as for `graph`."""
         row = self._dag_row(dag_id)
         chosen = None if run is None else find_run(row, run)
-        return self._with_notes(row, grid(self._installation, row, chosen, task_id))
+        return self._with_notes(row, grid(self._installation, row, chosen, task_id, opened=copies))
 
-    def graph(self, dag_id: str | None = None, run: RunName | None = None) -> Picture:
-        """The tasks and their arrows, in the newest run or in `run`."""
+    def graph(
+        self, dag_id: str | None = None, run: RunName | None = None, copies: bool | str = False
+    ) -> Picture:
+        """The tasks and their arrows, in the newest run or in `run`. `copies` opens a mapped
+        task into its copies: give its task id, or True for all."""
         row = self._dag_row(dag_id)
         shown = find_run(row, -1 if run is None else run) if row.runs or run else None
-        return self._with_notes(row, graph(self._installation, row, shown))
+        return self._with_notes(row, graph(self._installation, row, shown, copies))
 
     def gantt(self, dag_id: str | None = None, run: RunName = -1) -> Picture:
         """One run over time: who worked, who waited, and what the run held."""

@@ -4,7 +4,7 @@ import pytest
 from waits import ORDERS, USERS, chained, crowded, sensing
 
 from airtime.model.states import State
-from airtime.pictures import gantt, states
+from airtime.pictures import gantt_rows, states
 
 
 def test_every_state_has_a_colour_and_a_sign_of_its_own():
@@ -15,15 +15,15 @@ def test_every_state_has_a_colour_and_a_sign_of_its_own():
 @pytest.mark.parametrize(
     ("options", "state", "way", "held"),
     [
-        ('mode="poke"', "running", gantt.POKING, "2 h"),
-        ('mode="reschedule"', "up_for_reschedule", gantt.RESTING, "a moment"),
-        ("deferrable=True", "deferred", gantt.DEFERRED, "a moment"),
+        ('mode="poke"', "running", gantt_rows.POKING, "2 h"),
+        ('mode="reschedule"', "up_for_reschedule", gantt_rows.RESTING, "a moment"),
+        ("deferrable=True", "deferred", gantt_rows.DEFERRED, "a moment"),
     ],
 )
 def test_each_mode_of_a_sensor_looks_different(airflow, options, state, way, held):
     sim = sensing(airflow, options)
     drawn = sim.gantt().html()
-    assert [each for each in gantt.WAYS_TO_WAIT if f">{each}<" in drawn] == [way]
+    assert [each for each in gantt_rows.WAYS_TO_WAIT if f">{each}<" in drawn] == [way]
     assert f"{state}: waited 2 h" in drawn
     assert f"held for {held}" in drawn
     assert state in sim.graph().html()
@@ -33,7 +33,7 @@ def test_each_mode_of_a_sensor_looks_different(airflow, options, state, way, hel
 
 def test_a_task_without_a_slot_is_not_drawn_as_working(airflow):
     drawn = crowded(airflow).gantt().html()
-    assert gantt.NO_SLOT in drawn
+    assert gantt_rows.NO_SLOT in drawn
     assert "scheduled: waited 2 h" in drawn
 
 

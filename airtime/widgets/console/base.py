@@ -7,17 +7,18 @@ import ipywidgets as w
 
 from airtime.common import markup, words
 from airtime.common.errors import AirtimeError
-from airtime.model.rows import DagRow, Run
+from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.simulation.door import Simulation
 from airtime.simulation.remarks import RemarkKind
 from airtime.simulation.steps import ProgressReport
 from airtime.versions import WebUi
-from airtime.widgets.base import Widget, labelled
+from airtime.widgets.base import Widget, labelled, show
 from airtime.widgets.console.notebook_name import name_in_notebook
 
 Code = Callable[[str], str]  # from the simulation's name, the method call as it would be typed
+ALL_COPIES = -1
 NEAR = 40  # runs to offer on each side of the selected one
 MENU, LABEL = "370px", "48px"  # the width of a menu with its label, and of the label
 
@@ -33,12 +34,13 @@ class BaseConsole(Widget):
         self.dag, self.run, self.task = (
             labelled(w.Dropdown, label, MENU, LABEL) for label in ("DAG", "Run", "Task")
         )
+        self.copy = labelled(w.Dropdown, "Copy", "160px", LABEL)
         self.run_mark, self.task_mark = (
             w.Dropdown(options=states, layout={"width": "88px"}, tooltip=f"The {of}'s new state")
             for of, states in (("run", self.web_ui.run_marks), ("task", ("success", "failed")))
         )
         self.painting = False
-        for control in (self.dag, self.run, self.task):
+        for control in (self.dag, self.run, self.task, self.copy):
             self.watch(control, self.paint)
 
     def paint(self) -> None:
@@ -65,6 +67,17 @@ class BaseConsole(Widget):
                 "This DAG has no run yet. Unpause it or trigger it, and let time pass."
             )
         return self.dag.value, self.run.value
+
+    @property
+    def map_index(self) -> int | None:
+        """That of the chosen copy. None if the task is not mapped, or all its copies are chosen."""
+        return None if self.copy.value in (None, ALL_COPIES) else int(self.copy.value)
+
+    def chosen_instances(self) -> list[TaskInstance]:
+        run = self.row.runs[self.target[1]]
+        if not (instances := run.instances_of(self.task.value)):
+            raise AirtimeError(f"This run has no instance of {self.task.value}.")
+        return [ti for ti in instances if self.map_index in (None, ti.map_index)]
 
     def select(self, dag_id: str, run_id: str, task_id: str) -> None:
         self.dag.value = dag_id
@@ -95,8 +108,12 @@ class BaseConsole(Widget):
         )
         offer(self.run, [names[n] for n in near], names[place] if names else None)
         run = self.chosen_run if names else None
-        tasks = dict.fromkeys([*(self.row.dag.tasks if rows else ()), *(run.tasks if run else ())])
-        offer(self.task, list(tasks))
+        in_run = (ti.task_id for ti in (run.instances() if run else ()))
+        offer(self.task, list(dict.fromkeys([*(self.row.dag.tasks if rows else ()), *in_run])))
+        copies = run.copies.get(self.task.value, ()) if run else ()
+        numbers = ((str(ti.map_index), ti.map_index) for ti in copies)
+        offer(self.copy, [("all", ALL_COPIES), *numbers])
+        show(self.copy, bool(copies))
 
     def do(
         self, act: Callable[[Simulation], object], code: Code | None = None, more: str = ""

@@ -75,7 +75,7 @@ class Input:
         if "null" in types and not typed.strip():
             return None
         try:
-            value = json.loads(typed, parse_constant=_reject)
+            value = json.loads(typed, parse_constant=reject)
         except ValueError:
             if "string" in types:
                 return typed
@@ -101,6 +101,6 @@ def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
 
 
-def _reject(constant: str) -> NoReturn:
+def reject(constant: str) -> NoReturn:
     """Python reads NaN and Infinity as numbers, but JSON has no such values."""
-    raise ValueError(constant)
+    raise ValueError(f"JSON has no {constant}")

@@ -123,7 +123,7 @@ def _cells(record: Run | TaskInstance) -> list[object]:
     return [
         record.run.owner.dag_id,
         record.run.run_id,
-        record.task_id,
+        record.name,
         record.try_number,
         states.name(record.state),
     ]

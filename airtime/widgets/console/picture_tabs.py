@@ -9,8 +9,8 @@ from airtime.common.errors import AirtimeError
 from airtime.pictures import grid
 from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
-from airtime.widgets.base import Html, row, show
-from airtime.widgets.console.base import BaseConsole, Panel, offer
+from airtime.widgets.base import Html, checkbox, row, show
+from airtime.widgets.console.base import ALL_COPIES, BaseConsole, Panel, offer
 
 # ipywidgets reports no clicks on HTML, so a click types what it hit into a hidden box.
 ON_CLICK = (
@@ -40,7 +40,25 @@ class PictureTab(Panel):
         self.html.show(self.still().html())
 
 
-class Grid(PictureTab):
+class TasksTab(PictureTab):
+    """A picture that can open the mapped tasks into their copies."""
+
+    def __init__(self, console: BaseConsole) -> None:
+        super().__init__(console)
+        self.opened = checkbox("show the copies of mapped tasks")
+        console.watch(self.opened, console.paint)
+        self.box.children = [self.opened, self.html]
+
+    def _offer_to_open(self) -> None:
+        runs = self.console.row.runs.values() if self.console.dag.value else ()
+        show(self.opened, any(run.copies for run in runs))
+
+    def paint(self) -> None:
+        self._offer_to_open()
+        super().paint()
+
+
+class Grid(TasksTab):
     title = "Grid"
 
     def __init__(self, console: BaseConsole) -> None:
@@ -51,7 +69,7 @@ class Grid(PictureTab):
             console.button("◀ Older runs", partial(self._turn_page, -1), repeatable=True),
             console.button("Newer runs ▶", partial(self._turn_page, 1), repeatable=True),
         )
-        self.box.children = [self._pages, self.html, self.pick]
+        self.box.children = [self._pages, self.opened, self.html, self.pick]
 
     @property
     def _columns(self) -> int:
@@ -59,12 +77,14 @@ class Grid(PictureTab):
 
     def picture(self) -> Picture:
         console, sim, dag = self.console, self.console.sim, self.console.row
-        picture = sim.view(grid.grid, dag, console.chosen_run, console.task.value, self._columns)
+        chosen = console.chosen_run, console.task.value
+        picture = sim.view(grid.grid, dag, *chosen, self._columns, self.opened.value)
         notes = [*filter(None, [dag.no_answer]), *sim.notes_on(dag)]
         return sum((paragraph(note, MUTED) for note in notes), picture)
 
     def paint(self) -> None:
         console, why = self.console, markup.para(self._why_selected(), "aside")
+        self._offer_to_open()
         show(self._pages, bool(console.dag.value) and len(console.row.runs) > self._columns)
         self.html.show(f'<div onclick="{ON_CLICK}">{self.still().html()}</div>{why}')
 
@@ -76,10 +96,11 @@ class Grid(PictureTab):
             return ""
         why = partial(console.sim.why, console.dag.value, run=run.run_id)
         sentences = [why().sentences[0]]
-        if task_id in run.tasks:
-            sentences.append(why(task_id=task_id).sentences[0])
-            if (tries := run.tasks[task_id].try_number) > 1:
-                sentences.append(f"This is try {tries} of {task_id} in this run.")
+        if run.instances_of(task_id):
+            sentences.append(why(task_id=task_id, map_index=console.map_index).sentences[0])
+            ti, *others = console.chosen_instances()
+            if not others and ti.try_number > 1:
+                sentences.append(f"This is try {ti.try_number} of {ti.name} in this run.")
         elif task_id:
             sentences.append(f"This run has no instance of {task_id}.")
         return " ".join(sentences)
@@ -91,19 +112,22 @@ class Grid(PictureTab):
         self.console.run.value = runs[min(max(place, 0), len(runs) - 1)].run_id
 
     def _picked(self) -> None:
-        number, _, task = self.pick.value.partition(":")
+        number, _, cell = self.pick.value.partition(":")
+        task, _, index = cell.partition(":")
         console, self.pick.value = self.console, ""
         for run in console.row.runs.values():
             if str(run.number) == number:
                 console.run.value = run.run_id
                 offer(console.task, console.task.options, task)
+                offer(console.copy, console.copy.options, int(index or ALL_COPIES))
 
 
-class Graph(PictureTab):
+class Graph(TasksTab):
     title = "Graph"
 
     def picture(self) -> Picture:
-        return self.console.sim.graph(self.console.row.dag_id, self.console.run.value)
+        console = self.console
+        return console.sim.graph(console.row.dag_id, console.run.value, copies=self.opened.value)
 
 
 class Gantt(PictureTab):

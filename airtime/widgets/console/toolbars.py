@@ -1,5 +1,6 @@
 """The controls that change history, and those that edit the DAG file."""
 
+import json
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from functools import partial
@@ -17,11 +18,13 @@ from airtime.widgets.base import checkbox, labelled, row, show
 from airtime.widgets.console import dag_edits
 from airtime.widgets.console.base import LABEL, MENU, BaseConsole, offer
 from airtime.widgets.console.editor import save
+from airtime.widgets.console.fields import reject
 
 ON_A_RUN = ("clear_run", "mark_run", "delete_run")
 ON_A_TASK = ("clear_task", "mark_task")
 EDITS = ("rename_task", "add_task", "remove_task", "change_dag_id")
-TOOLS = (*ON_A_RUN, *ON_A_TASK, "backfill_dates", "trigger", "trigger_date", *EDITS, "upgrade")
+TRIGGERS = ("trigger", "trigger_date", "trigger_conf")
+TOOLS = (*ON_A_RUN, *ON_A_TASK, "backfill_dates", *TRIGGERS, *EDITS, "upgrade")
 GROUPS = {
     "history": (*ON_A_RUN, *ON_A_TASK),
     "clear": ("clear_run", "clear_task"),
@@ -29,8 +32,9 @@ GROUPS = {
     "backfill": ("backfill_dates", "trigger_date"),
     "edit": EDITS,
 }
+A_CONF = '{"city": "Oslo"}'
 PICTURES = ("grid", "graph", "gantt")
-TRIGGERS = ("trigger", "trigger_date")
+OF_A_TASK = ("xcom", "task_log", *ON_A_TASK)
 
 
 class Toolbars:
@@ -44,6 +48,7 @@ class Toolbars:
         self._last = labelled(w.Text, "to", "166px", placeholder=today)
         self._again = labelled(w.Dropdown, "reprocess", options=["none", "failed", "completed"])
         self._date = labelled(w.Text, "Date", MENU, LABEL, placeholder="logical date; empty is now")
+        self._conf = labelled(w.Text, "conf", MENU, LABEL, placeholder=f"JSON, as in {A_CONF}")
         self._new_id = labelled(w.Text, "New id", MENU, LABEL)
         self._upgrade = button(
             f"Upgrade to {VERSIONS[-1].name}", partial(console.do, Simulation.upgrade)
@@ -57,17 +62,23 @@ class Toolbars:
             "Mark task as", lambda: on_task(Simulation.mark_task, console.task_mark.value)
         )
         trigger = button("Trigger", self._trigger, tooltip="Start a manual run of this DAG")
-        on_a_dag = [*PICTURES, "code", *(tool for tool in TOOLS if tool != "upgrade")]
+        on_a_dag = [*PICTURES, *OF_A_TASK, "code", *(tool for tool in TOOLS if tool != "upgrade")]
         layout: list[list[tuple[Any, Sequence[str]]]] = [
-            [(console.dag, on_a_dag), (self._date, ["trigger_date"]), (trigger, TRIGGERS)],
             [
-                (console.run, [*PICTURES, *ON_A_RUN, *ON_A_TASK]),
+                (console.dag, on_a_dag),
+                (self._date, ["trigger_date"]),
+                (self._conf, ["trigger_conf"]),
+                (trigger, TRIGGERS),
+            ],
+            [
+                (console.run, [*PICTURES, *ON_A_RUN, *OF_A_TASK]),
                 (button("Clear run", partial(on_run, Simulation.clear)), ["clear_run"]),
                 (w.HBox([mark_run, console.run_mark]), ["mark_run"]),
                 (button("Delete run", partial(on_run, Simulation.delete_run)), ["delete_run"]),
             ],
             [
-                (console.task, [*ON_A_TASK, "rename_task", "remove_task"]),
+                (console.task, [*OF_A_TASK, "rename_task", "remove_task"]),
+                (console.copy, OF_A_TASK),
                 (clear_task, ["clear_task"]),
                 (self._downstream, ["clear_task"]),
                 (w.HBox([mark_task, console.task_mark]), ["mark_task"]),
@@ -98,19 +109,20 @@ class Toolbars:
         offer(console.run_mark, console.web_ui.run_marks)
         show(self._upgrade, console.sim.version.name != VERSIONS[-1].name)
 
-    def _on_run(self, method: Callable[..., None], *args: object) -> None:
-        self._console.do(lambda sim: method(sim, *self._console.target, *args))
+    def _on_run(self, method: Callable[..., None], *args: object, **more: object) -> None:
+        self._console.do(lambda sim: method(sim, *self._console.target, *args, **more))
 
     def _on_task(self, method: Callable[..., None], *args: object) -> None:
-        self._on_run(method, self._console.task.value, *args)
+        self._on_run(method, self._console.task.value, *args, map_index=self._console.map_index)
 
     def _trigger(self) -> None:
         dag, date = self._console.row, self._date.value.strip()
+        conf = _read_conf(self._conf.value)
 
         def trigger(sim: Simulation) -> None:
             while not date and dag.run_on(sim.now):  # a real clock does not stand still
                 sim.run_until(sim.now + SECOND)
-            sim.trigger(dag.dag_id, date or sim.now)
+            sim.trigger(dag.dag_id, date or sim.now, conf=conf)
 
         self._console.do(trigger)
 
@@ -138,6 +150,22 @@ class Toolbars:
         save(console, change(console.sim, console.row, *old, new))
         for menu in (console.dag, console.task):
             offer(menu, menu.options, new)
+
+
+def _read_conf(typed: str) -> dict[str, Any] | None:
+    if not typed.strip():
+        return None
+    advice = f"Write a JSON object with double quotes, such as {A_CONF}. No run was triggered."
+    try:
+        conf = json.loads(typed, parse_constant=reject)
+    except json.JSONDecodeError as error:
+        fault = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+        raise AirtimeError(f"conf is not valid JSON: {fault}. {advice}") from None
+    except (ValueError, RecursionError) as error:
+        raise AirtimeError(f"conf is not valid JSON: {error}. {advice}") from None
+    if not isinstance(conf, dict):
+        raise AirtimeError(f"conf must have names and values. {advice}")
+    return conf
 
 
 def _has_no_time(date: str) -> bool:

@@ -13,7 +13,14 @@ from airtime.pictures.picture import Picture, paragraph
 from airtime.pictures.shapes import MUTED
 from airtime.simulation.door import Simulation
 from airtime.widgets.base import Html, row, show
-from airtime.widgets.console import editor, list_tabs, picture_tabs, required_actions, toolbars
+from airtime.widgets.console import (
+    editor,
+    list_tabs,
+    picture_tabs,
+    required_actions,
+    task_tabs,
+    toolbars,
+)
 from airtime.widgets.console.assets_tab import Assets
 from airtime.widgets.console.base import BaseConsole, Panel
 from airtime.widgets.console.pools_tab import Pools
@@ -24,6 +31,8 @@ TABS: dict[str, Callable[[BaseConsole], Panel]] = {
     "grid": picture_tabs.Grid,
     "graph": picture_tabs.Graph,
     "gantt": picture_tabs.Gantt,
+    "xcom": task_tabs.XCom,
+    "task_log": task_tabs.TaskLog,
     "browse": list_tabs.Browse,
     "required_actions": required_actions.RequiredActions,
     "pools": Pools,
@@ -138,7 +147,8 @@ class Console(BaseConsole):
 
 def console(sim: Simulation, panels: Sequence[str] | None = None) -> Console:
     """`panels` names the tabs, in order, and the controls. Without it, all are shown,
-    but "pools" and "assets" only once the simulation has some."""
+    but "pools" and "assets" only once the simulation has some, and "xcom" and "task_log" only if
+    it runs task code."""
     if not isinstance(sim, Simulation):
         raise AirtimeError(f"The console needs an airtime.Simulation, not {type(sim).__name__}.")
     names = [

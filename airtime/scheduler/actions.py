@@ -14,7 +14,7 @@ from airtime.model.loaded import Loaded
 from airtime.model.reasons import Why
 from airtime.model.rows import NO_VERSION, DagRow, Run, RunType, TaskInstance
 from airtime.model.states import BAD, FINISHED, State
-from airtime.scheduler import params, runs, tasks
+from airtime.scheduler import mapping, params, runs, tasks
 from airtime.scheduler.airflow2 import accidents
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import NoAnswer
@@ -107,7 +107,7 @@ def clear(
     need_definition(airflow, run.owner)
     chosen, along = clearable(airflow, run), []
     if task_id is not None:
-        named = _named(run, task_id, map_index, downstream)
+        named = set(mapping.chosen(airflow, run, run.owner.dag, task_id, map_index, downstream))
         chosen = [ti for ti in chosen if ti in named]
         if not chosen and find_task(run, task_id, map_index):
             raise Refused(f"The DAG no longer has the task {task_id!r}, so it cannot be cleared.")
@@ -119,12 +119,6 @@ def clear(
     reset(airflow, run, chosen + along, latest)
     for ti in along:
         airflow.log.record(run.owner.dag_id, Why.TASK_CLEARED_ALONG, run.run_id, ti.name)
-
-
-def _named(run: Run, task_id: str, map_index: int | None, downstream: bool) -> set[TaskInstance]:
-    below = run.owner.dag.below(task_id) if downstream else ()
-    own = {ti for ti in run.instances_of(task_id) if map_index in (None, ti.map_index)}
-    return own | {ti for name in below for ti in run.instances_of(name)}
 
 
 def _setups_and_teardowns(run: Run, task_id: str, downstream: bool) -> list[TaskInstance]:

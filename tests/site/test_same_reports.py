@@ -8,6 +8,7 @@ import website
 
 pytestmark = pytest.mark.slow
 
+AT_A_TIME = 25  # since a cell's output is cut short
 REPORTS = """
 import airtime, json
 from airtime.loading.source import DagFile
@@ -15,11 +16,7 @@ reports = {{name: str(airtime.explain(DagFile(text), now={now!r})) for name, tex
 """
 
 
-def test_every_sample_file_gets_the_same_report(learner, host):
-    code = REPORTS.format(now=samples.NOW, texts=list(samples.texts().items()))
-    page = website.open_page(learner, host, "your_dag")
-    here = {}
-    exec(code, here)
+def printed_by(page, code):
     (worker,) = page.workers
     reply = worker.evaluate(
         """args => new Promise((give) => {
@@ -27,11 +24,22 @@ def test_every_sample_file_gets_the_same_report(learner, host):
           self.postMessage = (data) => data.id === -1 || data.crash ? give(data) : send(data);
           dispatchEvent(new MessageEvent("message", {data: {id: -1, name: "run", args}}));
         })""",
-        ["samples", f"{code}print(json.dumps(reports, ensure_ascii=False))", False],
+        ["samples", code, False],
     )
     (output,) = json.loads(reply["reply"])["value"]
     assert not output.get("error"), output["html"]
-    text = page.evaluate(
+    return page.evaluate(
         "it => new DOMParser().parseFromString(it, 'text/html').body.textContent", output["html"]
     )
-    assert json.loads(text) == here["reports"]
+
+
+def test_every_sample_file_gets_the_same_report(learner, host):
+    page, texts = website.open_page(learner, host, "your_dag"), list(samples.texts().items())
+    here, there = {}, {}
+    for first in range(0, len(texts), AT_A_TIME):
+        code, names = REPORTS.format(now=samples.NOW, texts=texts[first:][:AT_A_TIME]), {}
+        exec(code, names)
+        here |= names["reports"]
+        there |= json.loads(printed_by(page, f"{code}print(json.dumps(reports))"))
+    assert {name: (text, here[name]) for name, text in there.items() if text != here[name]} == {}
+    assert len(there) == len(texts)

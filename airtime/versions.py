@@ -141,7 +141,6 @@ class Version:
     xcoms_keep_inner_tuples: bool = False  # otherwise they come back as lists
     skipping_ends_a_task: bool = False  # so a branch that skips a task stores no result
     stores_what_cannot_be_mapped: bool = False  # the task fails all the same
-    copies_skip_their_children: bool = False  # a mapped branch; otherwise the scheduler does it
 
     # From one DAG to another
     asset_runs_have_dates: bool = False  # a logical date and an interval
@@ -209,7 +208,6 @@ AIRFLOW_2 = Version(
     skips_overwrite_any_state=True,
     pulls_from_any_task=True,
     stores_what_cannot_be_mapped=True,
-    copies_skip_their_children=True,
     heed_default_deferrable=("ExternalTaskSensor", "FileSensor", "TriggerDagRunOperator"),
     shows_a_bash_sensors_command=True,
     sensor_checks_existence=True,

@@ -106,7 +106,7 @@ TASK_INSTANCES = Table(
     lambda airflow: airflow.db.all_tasks(),
     {
         **TASK_KEY,
-        "state": lambda ti: ti.state,
+        "state": lambda ti: "unknown" if ti.count_unknown else ti.state,
         "try_number": lambda ti: ti.try_number,
         "start_date": lambda ti: ti.start_date,
         "end_date": lambda ti: ti.end_date,

@@ -6,6 +6,7 @@ model/outcomes.py.
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from airtime.common import words
@@ -33,6 +34,7 @@ from airtime.scheduler import (
     behaviours,
     fail_fast,
     limits,
+    mapping,
     params,
     task_code,
     templates,
@@ -79,6 +81,9 @@ def _begin(context: Context) -> Outcome:
     """A task whose outcome only the real system knows is simulated as ordinary work."""
     ti, behaviour = context.ti, behaviours.of(context.task, context.script)
     airflow, task = context.airflow, context.task
+    if ti.count_unknown:
+        ti.assumption = mapping.UNKNOWN
+        return work(context)
     if task.fields and (fault := params.fault(task.fields, ti.run.conf)):
         return Failed(fault)
     ti.rendered = templates.render_task(*context)
@@ -97,15 +102,16 @@ def _begin(context: Context) -> Outcome:
 
 
 def _show_the_copys_command(context: Context) -> None:
-    ti, mapping = context.ti, context.task.mapping
-    if not mapping or "BashOperator" not in context.task.classes:
+    ti, expansion = context.ti, context.task.mapping
+    if not expansion or "BashOperator" not in context.task.classes:
         return
     with suppress(NotKnown):
-        given = xcoms.arguments_of_copy(context.airflow, ti, mapping)
+        given = xcoms.arguments_of_copy(context.airflow, ti, expansion)
         if (command := given.get("bash_command")) is not None:
-            is_xcom = isinstance((mapping.by_keyword or {}).get("bash_command"), Reference)
+            is_xcom = isinstance((expansion.by_keyword or {}).get("bash_command"), Reference)
             ti.rendered = str(command) if is_xcom else context.render(str(command))
-            ti.add_to_try(rendered=(*ti.tries[-1].rendered, (str(command), ti.rendered)))
+            own = replace(context.task, code=replace(context.task.code, command=str(command)))
+            ti.add_to_try(task=own, rendered=(*ti.tries[-1].rendered, (str(command), ti.rendered)))
 
 
 def _cannot_start(airflow: Installation, ti: TaskInstance, task: Task | None) -> None:
@@ -155,7 +161,7 @@ def end_tries(airflow: Installation) -> bool:
         return False
     if len(due) > 1:
         by_name = airflow.version.tries_end_in_order_of_name
-        due.sort(key=lambda ti: (ti.state is State.RUNNING, by_name and ti.key()))
+        due.sort(key=lambda ti: (ti.state is State.RUNNING, by_name and ti.order()))
     for ti in due:
         if not _was_changed(ti):
             conclude(airflow, ti, _outcome_of(tries[ti].then))
@@ -264,22 +270,11 @@ def _succeed(airflow: Installation, ti: TaskInstance, task: Task, result: Result
         return
     ti.run.agenda.has_choices = True
     spared = () if airflow.version.skips_overwrite_any_state else HAS_RUN
-    for child in _skipped_at_once(airflow, ti, result):
+    for child in mapping.left_out(airflow, ti, result):
         if child.state not in spared:
             child.become(State.SKIPPED, now)
             child.start_date = child.end_date = now
             airflow.log.record_for(child, Why.TASK_PASSED_OVER, ti.task_id)
-
-
-def _skipped_at_once(airflow: Installation, ti: TaskInstance, result: Result) -> list[TaskInstance]:
-    """Those with its own map index. The scheduler skips the other copies when it comes to them."""
-    names, by_index = sorted(result.skipped), airflow.version.copies_skip_their_children
-    is_branch = result.followed is not None
-    if ti.map_index >= 0 and not (by_index and is_branch):
-        return []
-    if by_index and not is_branch:
-        return [child for name in names for child in ti.run.instances_of(name)]
-    return [child for name in names if (child := ti.run.instance(name, ti.map_index))]
 
 
 def _fail(airflow: Installation, ti: TaskInstance, task: Task, failure: Failed) -> None:
@@ -290,6 +285,8 @@ def _fail(airflow: Installation, ti: TaskInstance, task: Task, failure: Failed) 
     if will_retry:
         airflow.db.retries_made += 1
         limits.check_retries(airflow, ti)
+    if ti.is_in_a_try:
+        ti.add_to_try(output=f"{ti.tries[-1].output}The try failed: {failure.cause}.\n")
     ti.become(State.UP_FOR_RETRY if will_retry else State.FAILED, airflow.now)
     ti.end_date, ti.archived_try = airflow.now, ti.try_number
     airflow.log.record_for(ti, Why.TASK_RETRIES if will_retry else Why.TASK_FAILED, failure.cause)

@@ -48,7 +48,7 @@ def run(
         output = secrets.cover(ending.printed) + secrets.cover_sentence(ending.report)
         ti.add_to_try(output=ti.tries[-1].output + output)
     if ending.unknown:
-        raise NotKnown(secrets.cover_sentence(ending.unknown))
+        raise NotKnown(ending.unknown)
     if not ending.raised:
         return ending.value
     cause = f"its code raised {secrets.cover_sentence(ending.message)}".partition("\n")[0]

@@ -90,8 +90,8 @@ def _in_later_runs(subject: Run | TaskInstance, after: datetime) -> list[TaskIns
     if isinstance(subject, Run):
         return []
     return [
-        run.tasks[subject.task_id]
+        ti
         for run in subject.run.owner.by_date
         if run.run_after > after and run.run_type is RunType.SCHEDULED
-        if subject.task_id in run.tasks
+        for ti in run.instances_of(subject.task_id)
     ]

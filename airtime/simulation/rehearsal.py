@@ -69,10 +69,16 @@ def _with_instant_tasks(only: str | None, loaded: Loaded) -> list[Dag]:
                 maps_over_nothing=False,
                 depends_on_past=False,
                 decides_run=True,
+                mapping=None,
+                mapped_groups=(),
+                is_setup=False,
+                is_teardown=False,
+                has_callback=False,
+                fields={},
             )
             for name, task in dag.tasks.items()
         }
-        return replace(dag, tasks=tasks, starts_paused=True)
+        return replace(dag, tasks=tasks, starts_paused=True, indirect={})
 
     dags = loaded.defined
     return [emptied(dags[only])] if only in dags else list(map(emptied, dags.values()))

@@ -60,6 +60,8 @@ def call(function: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _in_a_task(parse: loops.TaskCall, function: Any, args: tuple[Any, ...]) -> Any:
     """Count the step. `sum(range(n))` has a loop too, inside Python."""
     parse.count()
+    if parse.depth >= MAX_DEPTH:
+        raise loops.OverLimit(f"nested more than {MAX_DEPTH} calls, at {parse.place()}")
     if isinstance(function, Imported):
         real = parse.real(name_and_place(function)[0])
         return function if real is None else real

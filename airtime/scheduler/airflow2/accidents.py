@@ -23,7 +23,7 @@ def worker_refuses(
     has_ended = task.end_date and run.logical_date and run.logical_date > task.end_date
     if has_ended or run.is_early(airflow.now):
         return True
-    if dependencies.trigger_rule(airflow, run, dag, task) is not True:
+    if dependencies.trigger_rule(airflow, run, dag, task, ti.map_index) is not True:
         return True
     return not ignore_past and bool(dependencies.waits_for_past(run, dag, task))
 

@@ -164,7 +164,7 @@ def _consider(airflow: Installation, command: Command, ti: TaskInstance) -> bool
         if run not in command.batch:
             command.batch.append(run)
     if ti.state not in GOOD | BAD:
-        met = dependencies.trigger_rule(airflow, run, dag, task)
+        met = dependencies.trigger_rule(airflow, run, dag, task, ti.map_index)
         if isinstance(met, State):
             tasks.rule_out(airflow, ti, task, met)
         elif (due := dependencies.next_try_at(ti, task)) and due > airflow.now:

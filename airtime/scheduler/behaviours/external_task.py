@@ -66,10 +66,12 @@ def count(airflow: Installation, sought: Sought, states: Collection[str]) -> flo
         return sum(run.state in states for run in runs)
     names = sought.tasks_in(row.dag)
     found = [
-        [run.tasks[name].state in states for name in names if name in run.tasks] for run in runs
+        [ti.state in states for name in names for ti in run.instances_of(name)] for run in runs
     ]
     if sought.group_id and airflow.version.a_group_is_in_a_state_as_a_whole:
         return sum(all(matches) for matches in found if matches)
+    if sought.group_id:
+        return sum(sum(matches) / max(len(matches), len(names)) for matches in found if matches)
     return sum(map(sum, found)) / (len(names) or 1)
 
 

@@ -15,9 +15,9 @@ from airtime.loading.unknown import Unknown, known, looked_up, mark_in
 from airtime.model.code import NotKnown
 from airtime.model.definitions import Task
 from airtime.model.expansion import RETURN_KEY, Call, Reference
-from airtime.model.outcomes import Outcome, Result, Succeeded, Working
+from airtime.model.outcomes import Failed, Outcome, Result, Succeeded, Working
 from airtime.model.reasons import Why
-from airtime.scheduler import task_code, templates, xcoms
+from airtime.scheduler import mapping, task_code, templates, xcoms
 from airtime.scheduler.behaviours.branch import follow
 from airtime.scheduler.behaviours.protocol import Behaviour, Context
 from airtime.scheduler.behaviours.short_circuit import tasks_to_skip
@@ -31,13 +31,17 @@ def start(context: Context, uncalled: Behaviour) -> Outcome:
     context.ti.assumption = None
     assert call and isinstance(scripted, Working)
     filled: list[Any] = []  # each template and reference among its arguments, in order
-    xcoms.replace_in(
-        _given(call), lambda each: _is_filled(each) and filled.append(_fill(context, each))
-    )
+
+    def fill(value: Any) -> None:
+        if _is_filled(value):
+            filled.append(_fill(context, value))
+
+    xcoms.replace_in(_given(call), fill)
     try:
         expanded = context.expanded()
-    except NotKnown:
-        return scripted  # one row stands for all its copies, and says so itself
+    except NotKnown as unknown:
+        _say(context, unknown)
+        return scripted
     if not isinstance(scripted.then(), Succeeded):
         return scripted
 
@@ -45,13 +49,19 @@ def start(context: Context, uncalled: Behaviour) -> Outcome:
         try:
             return _finish(context, _call(context, call, filled, expanded))
         except NotKnown as unknown:
-            airflow, ti = context.airflow, context.ti
-            ti.assumption = str(unknown)
-            airflow.log.record_for(ti, Why.TASK_NOT_KNOWN, ti.assumption)
-            airflow.executor.not_known[context.dag.dag_id, ti.task_id] = ti.assumption
+            _say(context, unknown)
             return scripted.then()
 
     return scripted._replace(then=finish)
+
+
+def _say(context: Context, unknown: NotKnown) -> None:
+    airflow, ti = context.airflow, context.ti
+    why = ti.assumption = airflow.executor.secrets_of(ti).cover_sentence(str(unknown))
+    ti.map_length = None
+    airflow.log.record_for(ti, Why.TASK_NOT_KNOWN, why)
+    airflow.executor.not_known[context.dag.dag_id, ti.task_id] = why
+    ti.add_to_try(output=f"{ti.tries[-1].output}Its outcome is unknown: {why}.\n")
 
 
 def _given(call: Call) -> list[Any]:
@@ -167,7 +177,10 @@ def _finish(context: Context, value: Any) -> Outcome:
     airflow, ti, _, task = context
     result = None
     if task.is_branch:
-        result = follow(context, _paths(value))
+        try:
+            result = follow(context, _paths(value))
+        except AirtimeError as error:
+            return Failed(airflow.executor.secrets_of(ti).cover_sentence(str(error)))
     elif _decides(task) and not value:
         skips_all = context.option("ignore_downstream_trigger_rules", True)
         result = Result(skipped=tasks_to_skip(context, skips_all))
@@ -186,32 +199,12 @@ def _paths(value: Any) -> list[str]:
 
 
 def _push_result(context: Context, value: Any) -> None:
-    airflow, ti, _, task = context
-    fault = None if task.mapping else _fault_in_mapping(context, value)
+    """If it cannot be mapped over, this task fails, and not the one that is mapped."""
+    airflow, ti, dag, task = context
+    fault = mapping.record_length(airflow, ti, dag, value)
     if value is not None and (not fault or airflow.version.stores_what_cannot_be_mapped):
         if task.multiple_outputs and not isinstance(value, dict):
             raise AirtimeError("it has multiple_outputs, so it must return a dict")
         ti.xcoms = {**ti.xcoms, **(value if task.multiple_outputs else {}), RETURN_KEY: value}
     if fault:
         raise AirtimeError(fault)
-
-
-def _fault_in_mapping(context: Context, value: Any) -> str | None:
-    """It is the task that gives the list that fails, and not the one that is mapped over it."""
-    dag, own = context.dag, context.task.task_id
-    limit = context.airflow.version.settings.max_map_length
-    if isinstance(value, list | tuple | dict) and len(value) <= limit:
-        return None
-    for task in dag.tasks.values():
-        mappings = filter(None, [task.mapping, *(group.mapping for group in task.mapped_groups)])
-        sources = (each for mapping in mappings for each in mapping.sources)
-        results = (each for one in sources if isinstance(one, Reference) for each in one.results())
-        if any(result.task_id == own for result in results):
-            if isinstance(value, list | tuple | dict):
-                gave = f"{len(value):,} items, and max_map_length is {limit:,}"
-            else:
-                gave = (
-                    f"{'nothing' if value is None else type(value).__name__}, not a list or a dict"
-                )
-            return f"{task.task_id} is mapped over its result, and it returned {gave}"
-    return None

@@ -88,7 +88,7 @@ def _begin(context: Context) -> Outcome:
         return Failed(fault)
     ti.rendered = templates.render_task(*context)
     try:
-        if airflow.run_tasks and xcoms.is_called(airflow, task):
+        if airflow.run_tasks and task.call and "BaseSensorOperator" not in task.classes:
             return python.start(context, behaviour)
         if task.mapping and not task.call:
             _show_the_copys_command(context)

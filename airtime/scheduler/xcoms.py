@@ -29,17 +29,13 @@ from airtime.scheduler import params, task_code
 from airtime.scheduler.installation import Installation
 
 ABSENT: Any = object()
-CALLED_FLAVOURS = ("@task.Branch", "@task.ShortCircuit")
-CALLED_CLASSES = ("PythonOperator", "BranchPythonOperator", "ShortCircuitOperator")
+CALLED = {"PythonOperator", "BranchPythonOperator", "ShortCircuitOperator"}
+CALLED |= {"@task.Branch", "@task.ShortCircuit"}
 
 
 def is_called(airflow: Installation, task: Task) -> bool:
-    """Not a callable that runs in another Python, makes a command, or is a sensor's."""
-    if not airflow.run_tasks or not task.call:
-        return False
-    return task.operator in CALLED_FLAVOURS or any(
-        name in CALLED_CLASSES for name in task.classes[:1]
-    )
+    """Not a callable that runs in another Python, makes a command, or belongs to a subclass."""
+    return airflow.run_tasks and task.call is not None and task.operator in CALLED
 
 
 def is_known(airflow: Installation, ti: TaskInstance) -> bool:

@@ -29,7 +29,11 @@ def start(context: Context, uncalled: Behaviour) -> Outcome:
     call = context.task.call
     scripted = uncalled.start(context)
     context.ti.assumption = None
-    assert call and isinstance(scripted, Working)
+    if not (
+        call and isinstance(scripted, Working) and xcoms.is_called(context.airflow, context.task)
+    ):
+        _say(context, NotKnown(f"airtime does not run the code of a {context.task.operator}"))
+        return scripted
     filled: list[Any] = []  # each template and reference among its arguments, in order
 
     def fill(value: Any) -> None:

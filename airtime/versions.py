@@ -86,6 +86,8 @@ class Version:
     has_all_done_min_one_success: bool = False  # the trigger rule
     empty_group_passes_arrows_on: bool = False  # from the tasks before it
     checks_fail_fast_again: bool = True  # the trigger rules, once the file has run
+    rejects_nested_mapped_groups: bool = False  # one over an argument of the other
+    expand_takes_a_pool: bool = False  # to no effect
     inlets_need_a_worker: bool = False  # even those of an EmptyOperator
 
     # Timetables
@@ -249,6 +251,8 @@ AIRFLOW_3 = Version(
     empty_group_passes_arrows_on=True,
     checks_fail_fast_again=False,
     inlets_need_a_worker=True,
+    expand_takes_a_pool=True,
+    rejects_nested_mapped_groups=True,
     runs_without_start_date=True,
     intervals_always_move_on=True,
     months_count_from_start_date=True,

@@ -84,7 +84,6 @@ class Task:
     pool: str
     pool_slots: int
     outlets: tuple[Asset, ...]
-    maps_over_nothing: bool
     is_setup: bool
     decides_run: bool  # a leaf, if teardowns are ignored
     code: TaskCode

@@ -66,7 +66,6 @@ def _with_instant_tasks(only: str | None, loaded: Loaded) -> list[Dag]:
                 upstream=(),
                 downstream=(),
                 outlets=(),
-                maps_over_nothing=False,
                 depends_on_past=False,
                 decides_run=True,
                 mapping=None,

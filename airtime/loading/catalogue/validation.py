@@ -54,13 +54,17 @@ def check_operator(name: str, airflows: str | None, given: Mapping[str, Any]) ->
         spellings.check_arguments(name, ["BaseOperator", airflows], _names(given))
         _check_types("BaseOperator", plain)
         check_params(given.get("params"))
-        if isinstance(slots := plain.get("pool_slots"), int) and slots < 1:
-            raise AirtimeError(f"pool_slots must be at least 1, not {slots}.")
+        check_pool_slots(plain.get("pool_slots"))
     needed = ["task_id", *sorted(spellings.required_arguments(airflows or ""))]
     if missing := _missing(needed, given):
         raise AirtimeError(f"{name} needs the argument {missing[0]}=.")
     if not callable(plain.get("python_callable", callable)):
         raise AirtimeError("python_callable must be the function itself, without brackets.")
+
+
+def check_pool_slots(slots: Any) -> None:
+    if isinstance(slots, int) and slots < 1:
+        raise AirtimeError(f"pool_slots must be at least 1, not {slots}.")
 
 
 def check_fail_fast(dag: Mapping[str, Any], task: Mapping[str, Any]) -> None:
@@ -93,12 +97,9 @@ def check_group(group_id: Any, given: Mapping[str, Any]) -> None:
 
 
 def check_task_call(
-    function: Callable[..., Any],
-    args: Sequence[Any],
-    kwargs: Mapping[str, Any],
-    mapped: bool = False,
+    function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> None:
-    """Airflow fills in the context's names, and a `mapped` task may get the rest in its run."""
+    """Airflow fills in the context's names."""
     if not inspect.isfunction(function):
         return
     signature, context = inspect.signature(function), spellings.context_names()
@@ -111,7 +112,7 @@ def check_task_call(
     except TypeError as error:
         raise AirtimeError(f"{title} is called with the wrong arguments: {error}.") from None
     for name, parameter in signature.parameters.items():
-        if _is_required(parameter) and not (mapped or name in bound or name in context):
+        if _is_required(parameter) and not (name in bound or name in context):
             raise AirtimeError(f"{title} is called without its argument {name}.")
 
 

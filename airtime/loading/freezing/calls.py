@@ -8,7 +8,7 @@ from airtime.loading.standins.operators import BaseOperator
 from airtime.loading.standins.placing import groups_from
 from airtime.loading.standins.results import users_function, with_references
 from airtime.loading.unknown import Unknown
-from airtime.model.expansion import Call, Expansion, MappedGroup, Reference
+from airtime.model.expansion import Call, Expansion, GroupArgument, MappedGroup, Reference
 
 
 def call_of(operator: BaseOperator) -> Call | None:
@@ -43,6 +43,8 @@ def _frozen(expansion: Expansion, only_data: bool) -> Expansion:
         value = with_references(value)
         if not isinstance(value, list | tuple | dict | Reference | Unknown):
             value = Unknown(f"a {type(value).__name__} as Airflow stores it")
+        if isinstance(value, GroupArgument):
+            value = Unknown("an argument of another mapped group")
         return as_data(value) if only_data or isinstance(value, Unknown) else value
 
     text = steady_text([expansion.by_keyword, expansion.dicts])

@@ -94,7 +94,6 @@ def _task(
         pool=str(given.take("pool") or DEFAULT_POOL),
         pool_slots=given.take("pool_slots", 1, int),
         outlets=outlets,
-        maps_over_nothing=bool(mapping and mapping.length == 0),
         is_setup=operator.is_setup,
         is_teardown=operator.is_teardown,
         on_failure_fail_dagrun=operator.is_teardown and _counts_for_the_run(operator),

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from airtime.common.errors import AirtimeError
 from airtime.loading.catalogue import spellings, validation
+from airtime.loading.parse import current
 from airtime.loading.standins import expanding
 from airtime.loading.standins.groups import TaskGroup
 from airtime.loading.standins.operators import Partial, PythonOperator, task_flavour
@@ -45,7 +46,7 @@ class Decorated:
         self.__wrapped__ = self.function
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self._make(args, self.fixed | kwargs, None)
+        return self._make(args, kwargs, None)
 
     def override(self, **given: Any) -> Self:
         return replace(self, given=self.given | given)
@@ -58,6 +59,8 @@ class Decorated:
 
     def expand(self, **lists: Any) -> Any:
         self._check_names(lists)
+        if not self._takes_any():
+            expanding.check_lists(lists)
         return self._make((), self.fixed, expanding.by_keyword(lists, self._taken()))
 
     def expand_kwargs(self, kwargs: Any, *, strict: bool = True) -> Any:
@@ -66,8 +69,12 @@ class Decorated:
     def _parameters(self) -> Mapping[str, inspect.Parameter]:
         return inspect.signature(self.function).parameters
 
+    def _takes_any(self) -> bool:
+        """Then Airflow checks neither names nor types."""
+        return any(each.kind is each.VAR_KEYWORD for each in self._parameters().values())
+
     def _check_names(self, given: dict[str, Any]) -> None:
-        if all(each.kind is not each.VAR_KEYWORD for each in self._parameters().values()):
+        if not self._takes_any():
             expanding.check_names(self.__name__, given, self._parameters())
 
     def _taken(self) -> set[str]:
@@ -81,6 +88,7 @@ class Decorated:
 @dataclass
 class DecoratedTask(Decorated):
     flavour: str = ""
+    multiple_outputs: bool | None = None
     is_setup: bool = False
     as_teardown: dict[str, Any] | None = None  # the options of @teardown
     has_condition: bool = False
@@ -98,7 +106,12 @@ class DecoratedTask(Decorated):
     def _make(self, args: tuple[Any, ...], kwargs: dict[str, Any], over: Expansion | None) -> Any:
         dag, group = surroundings(self.given.get("dag"), self.given.get("task_group"))
         name, rule = self.given.get("task_id", self.__name__), self.given.get("trigger_rule")
-        validation.check_task_call(self.function, args, kwargs, mapped=bool(over))
+        if not over:
+            if self.fixed:
+                raise AirtimeError("After partial(), call expand() or expand_kwargs().")
+            if "multiple_outputs" in self.given:
+                raise AirtimeError("Give multiple_outputs to @task, and not to override().")
+            validation.check_task_call(self.function, args, kwargs)
         if self.as_teardown is not None and rule is not None:
             raise AirtimeError("A teardown has a trigger rule of its own: remove trigger_rule.")
         if over and not mark_in(rule) and rule == "always" and _holds_a_result(over):
@@ -114,8 +127,8 @@ class DecoratedTask(Decorated):
             "op_args": args,
             "op_kwargs": kwargs,
         }
-        if given.get("multiple_outputs") is None:
-            given["multiple_outputs"] = _returns_a_dict(self.function)
+        several = self.multiple_outputs
+        given["multiple_outputs"] = _returns_a_dict(self.function) if several is None else several
         operator = Partial(kind, given).over(over) if over else kind(**given)
         operator._airtime.is_decorated, operator._airtime.has_condition = True, self.has_condition
         operator.is_setup = self.is_setup
@@ -139,7 +152,7 @@ class DecoratedGroup(Decorated):
     def _expand(self, group: TaskGroup, over: Expansion) -> list[Any]:
         """Returns the tasks whose results it expands over."""
         expanding.check_whole_results(over)
-        if any(type(source) is Later for source in over.sources):
+        if current().version.rejects_nested_mapped_groups and Later in map(type, over.sources):
             raise AirtimeError("A group cannot expand over an argument of a group that expands.")
         group._airtime.mapping = over
         sources = over.dicts if isinstance(over.dicts, list | tuple) else over.sources
@@ -186,7 +199,8 @@ class TaskDecorator:
         if python_callable is None:
             return partial(self, **given)
         where = {"dag": self.dag} if self.dag else {}
-        return DecoratedTask(python_callable, where | given, flavour=self.flavour)
+        several = given.pop("multiple_outputs", None)
+        return DecoratedTask(python_callable, where | given, {}, self.flavour, several)
 
     def __getattr__(self, flavour: str) -> Any:
         if flavour.startswith("__"):

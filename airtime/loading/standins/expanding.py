@@ -14,16 +14,20 @@ def by_keyword(lists: dict[str, Any], fixed: Collection[str]) -> Expansion:
     known("What expand() is given", list(lists))
     if not lists:
         raise AirtimeError("expand() needs an argument to expand over, as in expand(x=[1, 2]).")
-    for name, value in lists.items():
+    for name in lists:
         if name in fixed:
             raise AirtimeError(f"expand() cannot take {name}: it is the same for all the copies.")
+    return Expansion(by_keyword=lists, strict=False)
+
+
+def check_lists(lists: dict[str, Any]) -> None:
+    for name, value in lists.items():
         is_list = isinstance(value, Later | Mapping | Sequence)
         if not isinstance(value, Unknown) and (not is_list or isinstance(value, str | DagParam)):
             raise AirtimeError(
                 f"expand() takes a list, a dict or a task's result for {name}, and not a "
                 f"{type(value).__name__}. Give partial() what is the same for all the copies."
             )
-    return Expansion(by_keyword=lists, strict=False)
 
 
 def by_dicts(dicts: Any, strict: bool = True) -> Expansion:

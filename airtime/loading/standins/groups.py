@@ -68,27 +68,14 @@ class TaskGroup(Node):
     @property
     def leaves(self) -> list[Any]:
         """What follows a group does not wait for its teardowns."""
-        inside = self._airtime.members.keys()
-        last = [task for task in self if inside.isdisjoint(task.downstream_task_ids)]
-        return list(dict.fromkeys(work for task in last for work in self._last_work(task)))
-
-    def _last_work(self, task: Any) -> Iterator[Any]:
-        """The task itself, or in place of a teardown the work that only teardowns follow."""
-        members = self._airtime.members
-        if not task.is_teardown:
-            yield task
-            return
-        for above in (members[name] for name in sorted(task.upstream_task_ids) if name in members):
-            below = (members[name] for name in above.downstream_task_ids if name in members)
-            if above.is_teardown or not (above.is_setup or any(not t.is_teardown for t in below)):
-                yield from self._last_work(above)
+        return _leaves({task.task_id: task for task in self})
 
     def _relate(self, others: list[Node], upstream: bool) -> None:
         """Only the tasks that it has now get the arrows."""
         ends = self.roots if upstream else self.leaves
         if not (ends or upstream) and current().version.empty_group_passes_arrows_on:
             around = (g.leaves or list(g._airtime.above.values()) for g in groups_from(self))
-            ends = next(filter(None, around), [])
+            ends = next(filter(None, around), None) or _leaves(self.dag.task_dict)
         for other in others:
             self._hear_of(other, upstream)
         for task in ends:
@@ -97,3 +84,21 @@ class TaskGroup(Node):
     def _hear_of(self, other: Node, upstream: bool) -> None:
         if upstream and not isinstance(other, TaskGroup):
             self._airtime.above |= {task.task_id: task for task in other.roots}
+
+
+def _leaves(members: dict[str, Any]) -> list[Any]:
+    last = (
+        task for task in members.values() if members.keys().isdisjoint(task.downstream_task_ids)
+    )
+    return list(dict.fromkeys(work for task in last for work in _last_work(task, members)))
+
+
+def _last_work(task: Any, members: dict[str, Any]) -> Iterator[Any]:
+    """The task itself, or in place of a teardown the work that only teardowns follow."""
+    if not task.is_teardown:
+        yield task
+        return
+    for above in (members[name] for name in sorted(task.upstream_task_ids) if name in members):
+        below = (members[name] for name in above.downstream_task_ids if name in members)
+        if above.is_teardown or (not above.is_setup and all(each.is_teardown for each in below)):
+            yield from _last_work(above, members)

@@ -74,6 +74,18 @@ def stand_ins() -> dict[str, Any]:
     }
 
 
+@cache
+def exception(name: str) -> type[BaseException]:
+    """One of airflow.exceptions. What stops a task from outside is no Exception."""
+    if name in ("AirflowTaskTimeout", "AirflowTaskTerminated", "TaskDeferred"):
+        return type(name, (BaseException,), {})
+    if name.endswith("Warning"):
+        return type(name, (DeprecationWarning,), {})
+    return type(
+        name, (Exception if name == "AirflowException" else exception("AirflowException"),), {}
+    )
+
+
 class AirflowModule(ModuleType):
     def __getattr__(self, name: str) -> Any:
         module, inner = self.__name__, f"{self.__name__}.{name}"
@@ -103,4 +115,4 @@ class AirflowModule(ModuleType):
             return operators.airflows_own(name)
         if name.endswith(OPERATOR_ENDINGS):
             return operators.like(name, ["BaseBranchOperator"] if name.startswith("Branch") else [])
-        return type(name, (Exception,), {}) if module.endswith("exceptions") else Imported(inner)
+        return exception(name) if module.endswith("exceptions") else Imported(inner)

@@ -31,7 +31,7 @@ BRANCHES |= {"BranchExternalPythonOperator"}
 SAME_FOR_ALL_COPIES = {  # the scheduler reads these before a task expands
     *("task_id", "owner", "trigger_rule", "depends_on_past", "wait_for_downstream", "queue"),
     *("retries", "retry_delay", "retry_exponential_backoff", "execution_timeout"),
-    *("pool", "pool_slots", "priority_weight", "weight_rule", "inlets", "outlets"),
+    *("pool_slots", "priority_weight", "weight_rule", "inlets", "outlets"),
 }
 
 
@@ -179,6 +179,9 @@ class Partial:
 
     def __post_init__(self) -> None:
         self._check(self.fixed)
+        validation.check_pool_slots(self.fixed.get("pool_slots"))
+        if "task_concurrency" in self.fixed:
+            raise AirtimeError("A mapped task takes max_active_tis_per_dag, not task_concurrency.")
         if "task_id" not in self.fixed and not mark_in(list(self.fixed)):
             raise AirtimeError("partial() needs the argument task_id=.")
 
@@ -188,7 +191,10 @@ class Partial:
 
     def expand(self, **lists: Any) -> Any:
         self._check(lists)
-        return self.over(expanding.by_keyword(lists, self.fixed.keys() | SAME_FOR_ALL_COPIES))
+        expanding.check_lists(lists)
+        taken = self.fixed.keys() | SAME_FOR_ALL_COPIES
+        taken |= set() if current().version.expand_takes_a_pool else {"pool"}
+        return self.over(expanding.by_keyword(lists, taken))
 
     def expand_kwargs(self, kwargs: Any, *, strict: bool = True) -> Any:
         return self.over(expanding.by_dicts(kwargs, strict))

@@ -1,12 +1,15 @@
 # ruff: noqa: F401
-"""What the lines of cases.txt use. Each of them gives a DAG."""
+"""What the lines of cases.txt use. Each of them gives a DAG.
+
+The last line must stay last: it leaves a task group open inside Airflow.
+"""
 
 import pathlib
 from datetime import datetime, timedelta
 
 import pendulum
 from airflow import DAG
-from airflow.decorators import task
+from airflow.decorators import setup, task, task_group, teardown
 from airflow.models.param import Param
 from airflow.operators.bash import BashOperator
 from airflow.operators.python import PythonOperator
@@ -41,6 +44,33 @@ def call(function, *args, **given):
     with dag() as made:
         task(function)(*args, **given)
     return made
+
+
+def inside(build, **given):
+    with dag(**given) as made:
+        build()
+    return made
+
+
+def step(name="step", **given):
+    return BashOperator(task_id=name, bash_command=name, **given)
+
+
+def result():
+    return task(takes_nothing)()
+
+
+def shared(**given):
+    return BashOperator.partial(task_id="copy", **given)
+
+
+def grouped(body):
+    return task_group(group_id="each")(lambda a: body(a))
+
+
+def block(opener):
+    with opener:
+        step("work")
 
 
 def takes_nothing(): ...

@@ -1,6 +1,7 @@
 """Two files do the same job if, through the same awkward story, the same work is done.
 
 - `work` reads off what was done: each try, with its command, its time and its outcome.
+- `copies` gives the copies of a mapped task, whose work is the task's.
 - `story` plans the late starts, outages, failures and clears that every file goes through.
 - `free` is what may differ, and `differences` finds all else that does.
 - `sentences` puts a difference into words, and `judging` joins these parts.

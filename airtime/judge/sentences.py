@@ -2,9 +2,10 @@
 
 from airtime.common import words
 from airtime.common.times import whole
+from airtime.judge.copies import copy_of
 from airtime.judge.differences import Difference, Kind
 from airtime.judge.free import Free
-from airtime.judge.work import Sort, Work, deeds
+from airtime.judge.work import Deed, Sort, Work, deeds
 from airtime.model.reasons import Reason, Why
 from airtime.model.rows import TaskInstance
 from airtime.model.states import State
@@ -101,8 +102,8 @@ def _failure(work: Work, sim: Simulation) -> str:
         entry.reason
         for entry in sim.log_entries
         if entry.dag_id == work.dag_id and whole(entry.time) == work.end
-        if entry.reason.why in TRY_FAILURES
-        and entry.reason.facts[:2] == (work.run_id, work.task_id)
+        if entry.reason.why in TRY_FAILURES and entry.reason.facts[0] == work.run_id
+        if entry.reason.facts[1].partition("[")[0] == work.task_id  # a copy is named load[2]
     )
     return f"The task {next(reasons, f'{work.task_id} in {work.run_id} failed.')}"
 
@@ -113,7 +114,7 @@ def _why_not(lost: Work, sim: Simulation) -> str:
     runs = [run for row in rows for run in row.runs.values() if whole(run.run_after) == lost.due]
     runs = [run for run in runs if run.owner.dag_id == lost.dag_id] or runs
     tasks = [ti for run in runs for ti in run.tasks.values()]
-    meant = [ti for ti in tasks if any(it.job == lost.deed.job for it in deeds(ti.task, {}))]
+    meant = [ti for ti in tasks if any(it.job == lost.deed.job for it in _deeds_of(ti))]
     meant = [ti for ti in tasks if ti.task_id == lost.task_id] or meant
     if meant:
         return _what_became_of(meant[0], sim)
@@ -129,7 +130,7 @@ def _why_not(lost: Work, sim: Simulation) -> str:
 def _what_became_of(ti: TaskInstance, sim: Simulation) -> str:
     task = f"The task {ti.task_id}"
     if ti.state is State.SUCCESS:
-        does = deeds(ti.task, dict(ti.tries[-1].rendered if ti.tries else ()))
+        does = [deed for each in ti.run.instances_of(ti.task_id) for deed in _deeds_of(each)]
         if does[0].sort is Sort.STEERING:
             return f"{task} uses {ti.task.operator}, which does no work."
         if all(deed.is_harmless for deed in does):
@@ -140,3 +141,7 @@ def _what_became_of(ti: TaskInstance, sim: Simulation) -> str:
     if ti.state in (State.SKIPPED, State.UPSTREAM_FAILED) and ti.reason:
         return f"The task {ti.reason}"
     return f"{task} is {ti.state}." if ti.state else f"{task} is still waiting to start."
+
+
+def _deeds_of(ti: TaskInstance) -> list[Deed]:
+    return deeds(copy_of(ti.task, ti.map_index), dict(ti.tries[-1].rendered if ti.tries else ()))

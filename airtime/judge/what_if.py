@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 from airtime.common.times import DAWN, DAY
 from airtime.judge import functions
+from airtime.judge.copies import working_tasks
 from airtime.judge.differences import Difference, Kind, differences
 from airtime.judge.free import Free
 from airtime.judge.standard import Standard
@@ -110,7 +111,8 @@ def _changed(dag: Dag, version: Version, run: RunFacts, other: RunFacts) -> list
 
 
 def _tries(dag: Dag, version: Version, run: RunFacts) -> Iterator[tuple[str, Deed, State]]:
-    for name, task in dag.tasks.items():
+    for task in working_tasks(dag):
+        name = task.task_id
         try:
             done = list(_deeds(Context(version, run.run_after, dag, task, run)))
         except RenderError as error:
@@ -134,11 +136,14 @@ def _deeds(context: Context) -> Iterator[Deed]:
                 raise
             rendered[text] = text
         if context.used_a_placeholder or rendered[text] == text:
-            tags = " ".join(re.findall(r"\{[{%].*?[%}]\}", text, re.DOTALL))
-            unseen |= set(filter(functions.DATE.fullmatch, re.findall(r"\w+", tags)))
+            unseen |= _dates_in_tags(text)
     if unseen:
         yield _by_dates(task.task_id, context.run, unseen)
-    if task.code.command is not None and "BaseSensorOperator" not in task.classes:
+    if (
+        task.code.command is not None
+        and not task.is_mapped
+        and "BaseSensorOperator" not in task.classes
+    ):
         yield from (
             deed._replace(spelling=f"{deed.spelling} {deed.env}", env="")
             for deed in deeds(task, rendered)
@@ -154,13 +159,20 @@ def _unseen_dates(task: Task) -> set[str]:
     """The dates that it may use in code or in a file that airtime cannot run."""
     code = task.code
     read = (functions.dates_taken(each) for each in code.functions if not each.is_callback)
+    lists = str([task.mapping, task.mapped_groups]) if task.is_mapped else ""
+    named = _dates_in_tags(lists).union(*read)
     follows_the_date = FOLLOW_THE_DATE.intersection(task.classes) or any(
         name.startswith("use_task_") and value for name, value in task.arguments.items()
     )
     unread = [name for name in code.unread_functions if not name.endswith("callback")]
     if follows_the_date or unread or code.missing_files or "AIRFLOW_CTX" in (code.command or ""):
-        return {functions.ANY_DATE}.union(*read)
-    return set[str]().union(*read)
+        return named | {functions.ANY_DATE}
+    return named
+
+
+def _dates_in_tags(text: str) -> set[str]:
+    tags = " ".join(re.findall(r"\{[{%].*?[%}]\}", text, re.DOTALL))
+    return set(filter(functions.DATE.fullmatch, re.findall(r"\w+", tags)))
 
 
 def _by_dates(name: str, run: RunFacts, names: set[str]) -> Deed:

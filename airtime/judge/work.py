@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from airtime.common.times import whole
 from airtime.judge import functions, shell
+from airtime.judge.copies import copy_of
 from airtime.model.definitions import Task
 from airtime.model.reasons import Why
 from airtime.model.rows import Run, TaskInstance, TryLog
@@ -86,7 +87,7 @@ def _tries(sim: Simulation) -> Iterator[Work]:
         is_retry = False
         held = _longest_in_a_slot(sim, ti) if "BaseSensorOperator" in ti.task.classes else NO_TIME
         for log in ti.tries or _without_a_worker(ti):
-            for deed in deeds(log.task, dict(log.rendered)):
+            for deed in deeds(copy_of(log.task, ti.map_index), dict(log.rendered)):
                 if deed.sort is not Sort.COMMAND:
                     dates = map(whole, ti.run.interval or ())
                     deed = deed._replace(spelling=" ".join([deed.spelling, *map(str, dates)]))
@@ -167,12 +168,15 @@ def _deeds(task: Task, rendered: Mapping[str, str]) -> list[Deed]:
     gives_a_script = task.operator == "@task.Bash"
     if gives_a_script and code and code[0].returns and "{" not in code[0].returns:
         script = code[0].returns
-    if script is not None:
+    lists = list(filter(None, [task.mapping, *task.mapped_groups]))  # that `copy_of` cannot read
+    if script is not None and not lists:
         env = _filled(task.arguments.get("env"), rendered)
         return _commands(rendered.get(script, script), str(env or ""))
     given = sorted(_filled(dict(task.arguments), rendered).items())
     arguments = ", ".join(f"{key}={value!r}" for key, value in given if key != "python_callable")
     text = f"{task.operator}({arguments})"
+    if lists:
+        return [Deed(Sort.CODE, name, f"a copy of {name}", f"{text} {lists} {code}")]
     if not code and not task.code.unread_functions:
         return [Deed(Sort.COMMAND, name, text, text)]
     is_harmless = bool(code) and all(each.is_harmless for each in code) and not gives_a_script

@@ -235,3 +235,36 @@ def test_the_nearest_task_whose_failure_is_hidden_is_named(check):
 def test_a_mistake_that_was_copied_from_file_to_file_gives_one_finding(check, line):
     (found,) = check(f"{line.format('a')}\n# file: b.py\n{line.format('b')}", "--airflow 2.11")
     assert len(found.affects) == 2
+
+
+@pytest.mark.parametrize(
+    ("arrows", "hides"),
+    [
+        ("a >> b >> c.as_teardown(setups=a)", None),
+        ("a >> b.as_teardown() >> c", None),
+        ("a >> b >> c.as_teardown(setups=a, on_failure_fail_dagrun=True)", "b"),
+        ("a >> c.as_teardown(setups=a, on_failure_fail_dagrun=True)", None),
+        ("b.trigger_rule = 'all_done'; a >> b >> c.as_teardown()", "a"),
+        ("c.trigger_rule = 'all_done'; a >> b.as_teardown() >> c", None),
+    ],
+)
+def test_green_after_failure_knows_which_teardowns_decide_a_run(arrows, hides, check):
+    tasks = "a, b, c = (BashOperator(task_id=name, bash_command=name) for name in 'abc')"
+    found = check(f"with DAG('sales'):\n    {tasks}\n    {arrows}")
+    said = [each.text.partition(",")[0] for each in found if each.code == "green-after-failure"]
+    assert said == ([f"The run can succeed when {hides} fails"] if hides else [])
+
+
+@pytest.mark.parametrize(
+    ("expansion", "codes"),
+    [
+        ("expand(bash_command=['a {{ ds }}', 'b {{ ds }}'])", []),
+        ("expand(bash_command=['a', 'b {{ dss }}'])", ["broken-template"]),
+        ("expand_kwargs([{'bash_command': 'a {{ execution_date }}'}])", ["missing-name"]),
+        ("expand(bash_command=['bash /opt/a.sh'])", ["template-not-found"]),
+    ],
+)
+def test_the_templates_of_each_copy_are_checked(expansion, codes, check):
+    task = f"BashOperator.partial(task_id='a').{expansion}"
+    found = check(f"with DAG('sales'):\n    {task}", "--airflow 3.3")
+    assert [code for code, *_ in serious(found)] == codes

@@ -229,3 +229,9 @@ def test_no_backfill_helps_a_task_that_reads_its_interval():
 def test_an_upgrade_and_its_remedies_are_judged_by_work(old, new, verdict, remedies):
     _, data, kinds = compared(dag(bash(old)), dag(bash(new or old)), "upgrade")
     assert (data["verdict"], kinds) == (verdict, remedies)
+
+
+@pytest.mark.parametrize(("second", "severity"), [("b", "note"), ("b {{ ds }}", "warning")])
+def test_a_mapped_task_reads_a_date_if_one_of_its_copies_does(second, severity):
+    task = f'BashOperator.partial(task_id="t").expand(bash_command=["a", "{second}"])'
+    assert severities(dag(task)) == [severity]

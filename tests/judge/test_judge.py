@@ -103,3 +103,27 @@ def test_a_what_if_leaves_free_when_the_work_is_done(old, new, kinds):
     text = file(shop.LOAD)
     found = next(Judge(play(text), Free(when=True)).compare(play(text.replace(old, new))))
     assert {difference.kind for difference in found.differences} == kinds
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('"fetch north", "fetch {{ ds }}"', '"fetch {{ ds }}", "fetch north"', "Solved"),
+        (
+            "expand(bash_command=COMMANDS)",
+            "expand_kwargs([{'bash_command': c} for c in COMMANDS])",
+            "Solved",
+        ),
+        ('"fetch north", ', "", "Nothing runs “fetch north”"),
+        ("north", "south", "It should run “fetch north”"),
+        ("{{ ds }}", "{{ ds_nodash }}", "It should run “fetch 2024-01-01”"),
+    ],
+)
+def test_the_work_of_a_mapped_task_is_that_of_its_copies(old, new, said):
+    text = file(
+        "from airflow.operators.bash import BashOperator\n"
+        'COMMANDS = ["fetch north", "fetch {{ ds }}"]\n'
+        'BashOperator.partial(task_id="fetch").expand(bash_command=COMMANDS)'
+    )
+    assert old in text
+    assert said in own_repair(text).check(text.replace(old, new)).message

@@ -10,6 +10,7 @@ from jinja2 import nodes
 from airtime.analysis.findings import place_at
 from airtime.analysis.names import callables, lines
 from airtime.analysis.names.replacements import advice, same_value
+from airtime.judge.copies import working_tasks
 from airtime.loading.catalogue.context import lacking
 from airtime.model.code import Function, Jinja, Template
 from airtime.model.definitions import Dag, Task
@@ -50,7 +51,7 @@ def lost_names(dag: Dag, version: Version) -> list[Mention]:
 
 def uses(dag: Dag, names: Collection[str]) -> Iterator[Use]:
     """Each use of one of these names. The DAG's own macros are not Airflow's names."""
-    for task in dag.tasks.values():
+    for task in working_tasks(dag):
         code = task.code
         strict = code.jinja.undefined == "StrictUndefined" and code.jinja.complete
         for template in code.templates:
@@ -69,7 +70,7 @@ def used(dag: Dag) -> set[str]:
     """The names in its templates, such as ds and dag_run.run_after."""
     return {
         name
-        for task in dag.tasks.values()
+        for task in working_tasks(dag)
         for template in task.code.templates
         for name, _ in needed(template.text, task.code.jinja)
         if name.partition(".")[0] not in task.code.macros

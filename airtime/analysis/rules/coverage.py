@@ -4,13 +4,14 @@ from airtime.analysis.names import callables
 from airtime.analysis.project import Case
 from airtime.analysis.rules.templates import first_run
 from airtime.common import words
+from airtime.judge.copies import working_tasks
 from airtime.model.rows import RunType
 from airtime.simulation.templates import includes_a_file
 
 
 def checked(case: Case) -> list[str]:
     """Phrases that can follow "Checked:"."""
-    codes = [task.code for task in case.dag.tasks.values()]
+    codes = [task.code for task in working_tasks(case.dag)]
     templates = [template for code in codes if code.jinja.complete for template in code.templates]
     functions = {function for code in codes for function in code.functions}
     counts = {
@@ -37,8 +38,10 @@ def unchecked(case: Case) -> list[str]:
         f"the tasks, which may not be the real ones ({note.place})"
         for note in case.dag.unknown_tasks
     ]
-    for task in case.dag.tasks.values():
+    for task in working_tasks(case.dag):
         code = task.code
+        if task.mapping:
+            found.append(f"the values that {task.task_id} is mapped over ({code.place})")
         if code.templates and not code.jinja.complete:
             found.append("the templates, since a part of the DAG's Jinja set-up is not known")
         found += [

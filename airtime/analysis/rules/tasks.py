@@ -12,6 +12,7 @@ from airtime.analysis.names import callables, lines
 from airtime.analysis.project import Case
 from airtime.analysis.rules.registry import Found, rule
 from airtime.analysis.upgrade.blockers import is_guarded
+from airtime.judge.copies import working_tasks
 from airtime.loading.source import DagFile
 from airtime.model import syntax
 from airtime.model.code import Function
@@ -34,6 +35,7 @@ def green_after_failure(case: Case) -> Iterator[Found]:
 
     Only the last tasks decide the state of a run, and their trigger rule can ignore a failure.
     So nobody is told, and nobody runs it again. If other failures do fail the run, this is a note.
+    A teardown is not counted as a last task, unless it has `on_failure_fail_dagrun=True`.
 
     Example:
         with DAG("sales"):
@@ -45,31 +47,48 @@ def green_after_failure(case: Case) -> Iterator[Found]:
             load >> BashOperator(task_id="tidy", bash_command="tidy").as_teardown()
     """
     tasks = case.dag.tasks
-    lenient = {name for name, task in tasks.items() if task.trigger_rule in IGNORE_FAILURES}
-    if not lenient or case.dag.unknown_tasks:
+    last = {name for name, task in tasks.items() if task.decides_run}
+    ignored = {
+        n for n, task in tasks.items() if task.is_teardown and not task.on_failure_fail_dagrun
+    }
+    lenient = {
+        n for n, task in tasks.items() if task.trigger_rule in IGNORE_FAILURES or task.is_teardown
+    }
+    if lenient <= ignored or case.dag.unknown_tasks:
         return
     noticed: set[str] = set()  # the tasks whose failure fails the run
     watched: set[str] = set()  # those at or before a task that may fail the run on purpose
     for name, task in reversed(list(tasks.items())):
-        if task.decides_run or any(n in noticed and n not in lenient for n in task.downstream):
+        held_back = (
+            n for n in task.downstream if n not in lenient or _is_set_up_by(task, tasks[n])
+        )
+        if task.decides_run or noticed.intersection(held_back):
             noticed.add(name)
         from_here = (tasks[n] for n in {name, *case.dag.below(name)}) if name in lenient else ()
         if watched.intersection(task.downstream) or any(map(_may_raise, from_here)):
             watched.add(name)
     for task in (tasks[name] for name in reversed(list(tasks)) if name not in noticed):
-        if task.is_empty or task.task_id in watched:
+        if task.is_empty or task.task_id in watched | ignored:
             continue
-        for cause in (tasks[name] for name in sorted(case.dag.below(task.task_id) & lenient)):
-            last = {name for name, each in tasks.items() if each.decides_run}
+        for name in sorted(case.dag.below(task.task_id) & lenient - ignored):
+            how = f"with the trigger rule {tasks[name].trigger_rule}"
+            other_way = "make this one a teardown with .as_teardown()"
+            if tasks[name].is_teardown:
+                how = "as a teardown that decides the state of the run"
+                other_way = "remove on_failure_fail_dagrun"
             yield Found(
-                cause.code.place,
-                f"The run can succeed when {task.task_id} fails, because {cause.task_id} comes "
-                f"after it with the trigger rule {cause.trigger_rule}.",
-                "Add a last task that needs the others to succeed, or make this one a teardown "
-                "with .as_teardown().",
+                tasks[name].code.place,
+                f"The run can succeed when {task.task_id} fails, because {name} comes "
+                f"after it {how}.",
+                f"Add a last task that needs the others to succeed, or {other_way}.",
                 None if last <= lenient else "note",
             )
             return
+
+
+def _is_set_up_by(task: Task, following: Task) -> bool:
+    """A teardown runs after any failure but that of its setup."""
+    return task.is_setup and following.is_teardown
 
 
 def _may_raise(task: Task) -> bool:
@@ -142,7 +161,7 @@ def xcom_without_task_ids(case: Case) -> Iterator[Found]:
         with DAG("sales"):
             BashOperator(task_id="send", bash_command="send {{ ti.xcom_pull('load', key='rows') }}")
     """
-    for task in case.dag.tasks.values():
+    for task in working_tasks(case.dag):
         for place in _pulls_from_any_task(task):
             text = (
                 f"On {AIRFLOW_3}, xcom_pull without task_ids reads only the task's own values, so "

@@ -12,6 +12,7 @@ from airtime.analysis.project import Case
 from airtime.analysis.rules.registry import Found, rule
 from airtime.common import words
 from airtime.common.times import whole
+from airtime.judge.copies import working_tasks
 from airtime.loading.catalogue.context import recorded
 from airtime.model.code import Function, Template
 from airtime.model.definitions import Task
@@ -65,7 +66,7 @@ def broken_template(case: Case) -> Iterator[Found]:
             BashOperator(task_id="load", bash_command="load {{ ds }}")
     """
     run, known = first_run(case), {*recorded(case.version.name).names, *DEFAULT_NAMESPACE, "loop"}
-    for task, template in ((t, each) for t in case.dag.tasks.values() for each in t.code.templates):
+    for task, template in ((t, each) for t in working_tasks(case.dag) for each in t.code.templates):
         error = _fault(case, run, task, template)
         if not error or error.kind is FaultKind.NAME_OF_OTHER_VERSION:  # that is missing-name
             continue
@@ -180,7 +181,7 @@ def template_not_found(case: Case) -> Iterator[Found]:
         with DAG("sales"):
             BashOperator(task_id="load", bash_command="bash /opt/load.sh ")
     """
-    for task in case.dag.tasks.values():
+    for task in working_tasks(case.dag):
         for template in (each for each in task.code.missing_files if each.is_no_file_name):
             yield Found(
                 lines.place_of_text(task.code, template.text),

@@ -71,6 +71,8 @@ def _ending(case: Case) -> str:
         return f"No run ever starts, because its max_active_runs is {dag.max_active_runs}."
     if dag.unsimulated and not coming:
         return f"When it runs is unknown: {dag.unsimulated}."
+    if forecast.is_continuous:
+        return "When each run starts depends on how long its tasks take."
     if dag.assets and not forecast.no_answer:
         which = "Its other runs come" if coming else "Its runs come"
         return f"{which} when its assets are updated, and the file does not say when that is."

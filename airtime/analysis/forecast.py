@@ -19,6 +19,7 @@ from airtime.reporting.explanation import Explanation
 from airtime.reporting.ledger import owed, upcoming
 from airtime.simulation.rehearsal import Rehearsal
 from airtime.timetables.base import RunInfo
+from airtime.timetables.simple import Continuous
 from airtime.versions import Version
 
 PLAYED = 2  # runs before the time that matters
@@ -62,11 +63,14 @@ class Forecast:
         self._first = None if self.has_no_room else sim.view(upcoming, row)
         self._answers: dict[datetime, tuple[int, list[Coming]]] = {}
         due = sim.view(owed, row, self._first)
+        due = due[:1] if self.is_continuous else due
         count = sum(line.count for line in due)
         self.backlog = Backlog(count, count == len(due), self._first if due else None)
 
     def after(self, now: datetime, count: int) -> list[Coming]:
         """The next runs that fall due after `now`."""
+        if self.is_continuous:
+            return []
         asked, found = self._answers.get(now, (0, []))
         may_have_more = len(found) == asked
         if count > asked and may_have_more:
@@ -92,11 +96,10 @@ class Forecast:
     def lacks_start_date(self) -> bool:
         return self.dag.timetable.periodic and not self.dag.restriction.earliest
 
-    def is_stuck(self, now: datetime) -> bool:
-        """It has no next run, and not because its schedule has ended."""
-        return not self.after(now, 1) and bool(
-            self.no_answer or self._start_date_moves or self.lacks_start_date or self.has_no_room
-        )
+    @property
+    def is_continuous(self) -> bool:
+        """Then its runs depend on how long its tasks take, and a forecast cannot tell."""
+        return isinstance(self.dag.timetable, Continuous)
 
     def why(self, when: datetime) -> Explanation:
         if when < self.unpaused:

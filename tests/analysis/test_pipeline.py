@@ -173,3 +173,11 @@ def test_a_file_is_read_for_each_run_only_if_the_clock_decides(
     first, *_, last = answer(file.dags[0]).next_runs
     assert (first.start.hour, last.start.hour) == hours
     assert ("reads the clock" in " ".join(file_assumptions(file))) == is_assumed
+
+
+def test_a_continuous_dag_has_no_flood_and_no_forecast(airflow):
+    report = airtime.explain(dag('schedule="@continuous", max_active_runs=1'), airflow, NOW)
+    (found,) = report.data()["dags"]
+    assert "unasked-catchup" not in str(report)
+    assert (found["on_unpause"]["runs"], found["next_runs"]) == (1, [])
+    assert "how long its tasks take" in found["no_more_runs"]

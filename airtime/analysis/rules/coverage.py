@@ -40,7 +40,7 @@ def unchecked(case: Case) -> list[str]:
     ]
     for task in working_tasks(case.dag):
         code = task.code
-        if task.mapping:
+        if task.is_mapped:
             found.append(f"the values that {task.task_id} is mapped over ({code.place})")
         if code.templates and not code.jinja.complete:
             found.append("the templates, since a part of the DAG's Jinja set-up is not known")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from airtime.analysis.forecast import Backlog, Coming
 from airtime.analysis.listing import dags_folder
-from airtime.analysis.project import Case, CheckedFile, Project, some
+from airtime.analysis.project import Case, CheckedFile, Project
 from airtime.common import words
 from airtime.common.times import SECOND
 from airtime.model.definitions import DEFAULT_POOL
@@ -61,7 +61,7 @@ def _given_what_was_assumed(case: Case) -> str:
     unset = [each for each in case.loaded.assumptions if each.is_unset]
     unset.sort(key=lambda each: not each.decides)
     clauses = list(dict.fromkeys(f"`{each.name}` unset ({each.place})" for each in unset))
-    return f"With {some(clauses)}, it" if clauses else "It"
+    return f"With {words.some(clauses)}, it" if clauses else "It"
 
 
 def _ending(case: Case) -> str:
@@ -128,7 +128,7 @@ def _for_all(project: Project) -> Iterator[str]:
 def _versions(project: Project) -> str:
     usual = project.version
     others = [file.name for file in project.files if file.version.name != usual.name]
-    but = f", except for {some(others)}" if others else ""
+    but = f", except for {words.some(others)}" if others else ""
     suits = "the file" if len(project.files) == 1 else "the files"
     return (
         f"The version is {usual}, the newest that suits {suits}{but}. "

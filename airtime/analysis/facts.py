@@ -10,10 +10,11 @@ from typing import Any
 from airtime.analysis import answers
 from airtime.analysis.findings import SEVERITIES, Finding
 from airtime.analysis.forecast import Coming
-from airtime.analysis.project import Case, CheckedFile, Project, some
+from airtime.analysis.project import Case, CheckedFile, Project
 from airtime.analysis.rules import coverage
 from airtime.analysis.upgrade import settings
 from airtime.analysis.upgrade.outcome import upgrade_of
+from airtime.common import words
 from airtime.loading.folder import might_hold_dags
 from airtime.simulation.remarks import load_failure, passed_over
 from airtime.versions import AIRFLOW_3
@@ -61,7 +62,7 @@ def assumed_by_file(project: Project) -> list[str]:
     for file in project.files:
         for sentence in answers.file_assumptions(file):
             paths[sentence].append(file.path)
-    return [f"{some(files)}: {sentence}" for sentence, files in paths.items()]
+    return [f"{words.some(files)}: {sentence}" for sentence, files in paths.items()]
 
 
 def of_project(project: Project, findings: Sequence[Finding]) -> Json:

@@ -27,7 +27,6 @@ from airtime.timetables.ticks import Cron, Delta
 from airtime.versions import VERSIONS, Version
 
 TRIGGER = "TriggerDagRunOperator"
-NAMED = 3  # of a longer list
 
 # It is given the files and what is being done to them, and hands the files back one by one.
 Progress = Callable[[Sequence["CheckedFile"], str], Iterable["CheckedFile"]]
@@ -96,7 +95,7 @@ class Project:
     def doubt(self) -> str | None:
         """Why there may be more DAGs than these, as a clause."""
         if unread := [file.name for file in self.read if file.may_hide_dags]:
-            return f"the DAGs of {some(unread)} are not known"
+            return f"the DAGs of {words.some(unread)} are not known"
         return None if self.is_whole else "only a part of the DAGs folder was given"
 
 
@@ -211,8 +210,3 @@ class Case:
         """The line of a template that uses one of these names."""
         uses = mentions.uses(self.dag, names) if self.used.intersection(names) else ()
         return next((use.place for use in uses if isinstance(use.code, Template)), None)
-
-
-def some(names: Sequence[str]) -> str:
-    more = len(names) - NAMED
-    return words.listing([*names[:NAMED], f"{more:,} more"] if more > 1 else names)

@@ -22,7 +22,7 @@ from airtime.analysis.document import (
     Text,
 )
 from airtime.analysis.findings import SEVERITIES, Finding
-from airtime.analysis.project import Case, CheckedFile, Project, some
+from airtime.analysis.project import Case, CheckedFile, Project
 from airtime.analysis.rules import RULES, coverage
 from airtime.analysis.upgrade.outcome import upgrade_of
 from airtime.analysis.upgrade.patch import patch
@@ -54,7 +54,7 @@ class Report(Document):
         """Why a file has no answer: it does not load, or its dates are unknown."""
         said = {file.path: why for file in self.project.files if (why := facts.problem(file))}
         if said and not self.project.is_one_file:
-            return f"There is no answer for {some(list(said))}."
+            return f"There is no answer for {words.some(list(said))}."
         return next(map(self.secrets.hide, said.values()), None)
 
     @property

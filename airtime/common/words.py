@@ -1,7 +1,7 @@
 """Dates, lengths of time, counts and lists, as a sentence would have them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 
 UNITS = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
@@ -74,3 +74,9 @@ def listing(items: Iterable[str], last: str = "and") -> str:
 def roughly(number: int) -> str:
     """To two figures."""
     return f"{int(float(f'{number:.2g}')):,}"
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    """A long list is cut short, but never to say "1 more"."""
+    more = len(names) - most
+    return listing([*names[:most], f"{more:,} more"] if more > 1 else names)

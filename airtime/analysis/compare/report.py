@@ -1,7 +1,7 @@
 """The answer to `compare`: in words, as a picture, and as data."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from datetime import date
 from itertools import groupby
 from typing import Any
@@ -247,10 +247,10 @@ class Comparison(Document):
         if self.tasks_removed:
             yield (
                 "Removed from the DAG, so new runs do not have them: "
-                f"{_capped(self.tasks_removed)}."
+                f"{words.some(self.tasks_removed, LISTED)}."
             )
         if self.tasks_added:
-            yield f"New to the DAG, so with no history: {_capped(self.tasks_added)}."
+            yield f"New to the DAG, so with no history: {words.some(self.tasks_added, LISTED)}."
 
     def _details(self) -> list[str]:
         if not self.faults:
@@ -281,17 +281,13 @@ def _iso(spans: list[Interval]) -> list[list[str]]:
     return [[start.isoformat(), end.isoformat()] for start, end in spans]
 
 
-def _capped(items: Sequence[str]) -> str:
-    more = len(items) - LISTED
-    return words.listing([*items[:LISTED], *([f"{more:,} more"] if more > 0 else [])])
-
-
 def _span(span: Interval) -> str:
     return f"{words.stamp(span.start)} to {words.stamp(span.end)}"
 
 
 def _spans(spans: list[Interval]) -> str:
-    return _capped([f"{_span(span)} ({words.length(span.end - span.start)})" for span in spans])
+    said = [f"{_span(span)} ({words.length(span.end - span.start)})" for span in spans]
+    return words.some(said, LISTED)
 
 
 def _days(days: list[date]) -> str:

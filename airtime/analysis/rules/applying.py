@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from airtime.analysis.findings import SEVERITIES, Finding, split_place
-from airtime.analysis.project import Case, CheckedFile, Project, some
+from airtime.analysis.project import Case, CheckedFile, Project
 from airtime.analysis.rules.ignoring import is_ignored
 from airtime.analysis.rules.registry import RULES, Found, Rule
 from airtime.analysis.upgrade.blockers import file_named
+from airtime.common import words
 
 
 class Sighting(NamedTuple):
@@ -83,5 +84,5 @@ def _merged(alike: list[Sighting]) -> Finding:
     """Such as those of a loop of tasks, or of a line in a module that many DAGs use."""
     first = alike[0].finding
     names = list(dict.fromkeys(each.of for each in alike))
-    others = f" It affects {some(names)}." if names[1:] else ""
+    others = f" It affects {words.some(names)}." if names[1:] else ""
     return first._replace(text=first.text + others, affects=tuple(names))

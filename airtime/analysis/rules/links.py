@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 from itertools import pairwise
 
-from airtime.analysis.project import TRIGGER, Case, Project, some
+from airtime.analysis.project import TRIGGER, Case, Project
 from airtime.analysis.rules.registry import Found, rule
 from airtime.common import words
 from airtime.common.words import MARK_SIGN
@@ -111,7 +111,7 @@ def _outlets(project: Project) -> tuple[list[Asset], str | None]:
         if any(case.dag.unknown_tasks for case in file.cases)
         or any(note.text == str(UNKNOWN_ASSETS) for note in file.loaded.notes)
     ]
-    doubt = f"what the tasks of {some(unclear)} update is not known" if unclear else None
+    doubt = f"what the tasks of {words.some(unclear)} update is not known" if unclear else None
     return [asset for task in tasks for asset in task.outlets], project.doubt or doubt
 
 

@@ -6,12 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from airtime.analysis.project import Case, CheckedFile, some
+from airtime.analysis.project import Case, CheckedFile
 from airtime.analysis.rules.applying import shown_path
 from airtime.analysis.rules.registry import Found, rule
 from airtime.analysis.rules.templates import names_lacking_on
 from airtime.analysis.upgrade.blockers import Blocker, blockers
 from airtime.analysis.upgrade.outcome import upgrade_of
+from airtime.common import words
 from airtime.loading.catalogue.spellings import FIXES
 from airtime.loading.folder import might_hold_dags
 from airtime.loading.freezing.caveats import BY_ARGUMENT
@@ -62,7 +63,9 @@ def upgrade_import_error(file: CheckedFile) -> Iterator[Found]:
     for name, found in renames.items():
         names = list(dict.fromkeys(each.use.name for each in found))
         what = (
-            f"{AIRFLOW_3} has renamed or removed {some(names)}." if names[1:] else found[0].message
+            f"{AIRFLOW_3} has renamed or removed {words.some(names)}."
+            if names[1:]
+            else found[0].message
         )
         command = f"{RUFF} {shlex.quote(_for_ruff(file, name))}"
         fix = f"When you upgrade, run `{command}`. Check its edits, and do the rest by hand."
@@ -142,7 +145,7 @@ def upgrade_ignore_file(file: CheckedFile) -> Iterator[Found]:
         if names := [p.name for p in on_disk if p.suffix == ".py" and might_hold_dags(read(p))]:
             yield Found(
                 "",
-                f"{reads} reads {some(names)}, which {ignores} ignores: .airflowignore holds "
+                f"{reads} reads {words.some(names)}, which {ignores} ignores: .airflowignore holds "
                 f"regular expressions on {AIRFLOW_2.name}, and globs on {AIRFLOW_3.name}.",
                 "Set [core] dag_ignore_file_syntax, or write patterns that mean the same in both.",
             )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from airtime.analysis.findings import place_at, split_place
 from airtime.analysis.names import mentions
-from airtime.analysis.project import CheckedFile, Project, some
+from airtime.analysis.project import CheckedFile, Project
 from airtime.analysis.upgrade import mending, schedules
 from airtime.analysis.upgrade.blockers import Blocker, blockers
 from airtime.analysis.upgrade.effects import DagUpgrade
@@ -213,7 +213,7 @@ class Upgrade:
         if undated := [each.before.dag_id for each in edited if each.without_a_date(by_hand)]:
             yield (
                 f"On {NEW}, a manual run may have no logical date, with or without the edit. "
-                f"The tasks of {some(undated)} use the run's dates, so give such a run a date."
+                f"The tasks of {words.some(undated)} use the run's dates, so give such a run a date."
             )
         if len(dags) < len(self.dags):
             yield ONLY_THIS_DAG

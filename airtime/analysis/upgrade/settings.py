@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from airtime.analysis.project import some
 from airtime.analysis.upgrade.effects import DagUpgrade
 from airtime.analysis.upgrade.outcome import Upgrade
 from airtime.analysis.upgrade.schedules import loses_intervals
@@ -38,7 +37,7 @@ def for_all(upgrades: Iterable[Upgrade]) -> list[str]:
         left = [dag.before.dag_id for dag in moved if not setting_keeps_dates(dag)]
         if len(left) < len(moved):
             text += (
-                f" One setting keeps them{f', except for {some(left)}' if left else ' all'}: "
+                f" One setting keeps them{f', except for {words.some(left)}' if left else ' all'}: "
                 f"{CRON_SETTING}. Set it before the upgrade. The airflow.cfg that "
                 f"{AIRFLOW_2} generated has it already. {RESET_SETTINGS}"
             )
@@ -51,5 +50,5 @@ def for_all(upgrades: Iterable[Upgrade]) -> list[str]:
     if unknown := [
         it.before.dag_id for it in dags if it.before.timetable.periodic and not it.after
     ]:
-        said.append(f"The dates of {some(unknown)} on {AIRFLOW_3} could not be compared.")
+        said.append(f"The dates of {words.some(unknown)} on {AIRFLOW_3} could not be compared.")
     return said

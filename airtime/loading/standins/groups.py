@@ -75,7 +75,7 @@ class TaskGroup(Node):
         ends = self.roots if upstream else self.leaves
         if not (ends or upstream) and current().version.empty_group_passes_arrows_on:
             around = (g.leaves or list(g._airtime.above.values()) for g in groups_from(self))
-            ends = next(filter(None, around), None) or _leaves(self.dag.task_dict)
+            ends = next(filter(None, around), []) or _leaves(self.dag.task_dict)
         for other in others:
             self._hear_of(other, upstream)
         for task in ends:

@@ -159,7 +159,8 @@ class BaseOperator(Node, metaclass=TakesDefaults):
         self.is_teardown, self.trigger_rule = True, "all_done_setup_success"
         if on_failure_fail_dagrun is not None:
             self.on_failure_fail_dagrun = on_failure_fail_dagrun
-        for setup in [setups] if isinstance(setups, Node | Unknown) else setups or ():
+        listed: Any = [setups] if isinstance(setups, Node | Unknown) else setups
+        for setup in listed or ():
             setup.as_setup() >> self
         return self
 

@@ -46,10 +46,11 @@ class Output(Later, Node):
     def map(self, f: Any) -> "Output":
         if hasattr(type(f), "expand_kwargs"):
             raise AirtimeError("map() takes a plain function, and not one under @task.")
-        source, earlier = self._whole("map"), list[model.UsersFunction]()
+        source, functions = self._whole("map"), [users_function(f)]
         if isinstance(source, model.Mapped):
-            source, earlier = source.source, list(source.functions)
-        return Output(model.Mapped(source, (*earlier, users_function(f))), self._operators)
+            functions[:0] = source.functions
+            source = source.source
+        return Output(model.Mapped(source, tuple(functions)), self._operators)
 
     def zip(self, *others: Any, fillvalue: Any = ...) -> "Output":
         fill = () if fillvalue is ... else (fillvalue,)

@@ -4,6 +4,7 @@ python tests/benchmark.py [SECTION ...] [--cpu] [--airflow ITS_PYTHON] [--old-si
 """
 
 import argparse
+import cProfile
 import gc
 import io
 import itertools
@@ -45,6 +46,18 @@ TODAY = pendulum.now()
 OPTIONS = [Variable.get(f"v{{n}}", default_var="x") for n in range(3)]
 TOTAL = sum(range({STEPS}))
 """
+TASKFLOW = """from airflow.decorators import task, task_group
+find = task(lambda count: list(range(count)), task_id="find")
+load = task(lambda item: item * 2, task_id="load")
+store = task(lambda item: item + 1, task_id="store")
+total = task(lambda items: sum(items), task_id="total")
+each = task_group(lambda item: store(load(item)), group_id="each")
+"""
+MAPPED = {
+    "a task": "total(load.expand(item=find({count})))",
+    "a chain": "total(store.expand(item=load.expand(item=find({count}))))",
+    "a group": "total(each.expand(item=find({count})))",
+}
 PAINT = """async ([handle, key]) => {
   const widget = handle.closest(".airtime-widget"), start = performance.now();
   const label = () => widget.querySelector("svg[role=img]").getAttribute("aria-label");
@@ -109,12 +122,17 @@ def moving(explorer, name, *values):
 def sliders():
     explorer = airtime.explore()
     report("a slider move, both versions", moving(explorer, "now", 46, 45))
+    took, place = worst_position(explorer)
+    report(f"the worst position, {place}", took)
+
+
+def worst_position(explorer):
     found = {}
     explorer.controls["now"].value = 64
     for place in itertools.product(SCHEDULES, ["False", "True"], [1, 63]):
         explorer.controls["schedule"].value, explorer.controls["catchup"].value, unpaused = place
         found[place] = moving(explorer, "unpaused", unpaused - 1, unpaused)
-    report(f"the worst position, {max(found, key=found.get)}", max(found.values()))
+    return max((took, place) for place, took in found.items())
 
 
 def reading():
@@ -367,6 +385,44 @@ def waiting():
         print(f"refusing DAGs that trigger each other on {airflow}: {took:.2f} s")
 
 
+def one_mapped_run(airflow, shape, count):
+    source = dag('schedule="@once"', MAPPED[shape].format(count=count), top=TASKFLOW)
+    end = START + timedelta(days=3)
+    sim = running(airflow, source, START, end, run_tasks=True, say=lambda _: None)
+    (run,) = sim.db.dags["sales"].runs.values()
+    assert run.state == "success"
+    assert max(ti.map_index for ti in run.instances()) == count - 1
+
+
+def copies():
+    for shape, airflow in itertools.product(MAPPED, VERSIONS):
+        act = partial(one_mapped_run, airflow, shape)
+        pairs = [[seconds(partial(act, count)) for count in (102, 1024)] for _ in range(3)]
+        small, large = map(min, zip(*pairs, strict=True))
+        print(
+            f"102 to 1,024 copies of {shape} on {airflow}: {large / small:.1f} times the time "
+            f"({large:.2f} s); the limit is 12"
+        )
+
+
+def task_sliders():
+    limit = worst_position(airtime.explore())[0]
+    for explore in (airtime.explore_retries, airtime.explore_mapping):
+        took, place = slowest(explore())
+        report(f"the worst position in {explore.__name__}, {place}", took)
+        print(f"that is {took / limit:.2f} times the worst position in explore; the limit is 1")
+
+
+def calls():
+    """A count that a busy machine does not change. PYTHONPATH can name another checkout."""
+    for airflow in VERSIONS:
+        hourly(1, airflow=airflow)  # so that imports are not counted
+        with cProfile.Profile() as profile:
+            hourly(500, airflow=airflow)
+        count = sum(function.callcount for function in profile.getstats())
+        print(f"function calls for a run of three plain tasks on {airflow}: {count / 500:,.0f}")
+
+
 def real_airflow(python, folder):
     """Two lengths of the same story, so that starting up cancels out."""
 
@@ -480,7 +536,7 @@ def browser():
 
 if __name__ == "__main__":
     every = (sliders, reading, assumptions, console, year, scaling, tasks, files, folder, helper)
-    every += (refusals, waiting, browser, site)
+    every += (refusals, waiting, copies, task_sliders, calls, browser, site)
     sections = {section.__name__: section for section in every}
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(sections)}; by default, all")

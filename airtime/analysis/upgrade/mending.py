@@ -148,7 +148,7 @@ def with_new_names(file: DagFile, dags: list[Dag]) -> DagFile:
 
 
 def _new_templates(file: DagFile, lost: list[mentions.Mention]) -> Iterator[edits.Change]:
-    names, texts = {}, set()
+    names, texts = dict[str, str](), set[str]()
     for use, new, _ in lost:
         if isinstance(use.code, Template):
             names |= {use.name: new} if new else {}

@@ -213,7 +213,8 @@ class Upgrade:
         if undated := [each.before.dag_id for each in edited if each.without_a_date(by_hand)]:
             yield (
                 f"On {NEW}, a manual run may have no logical date, with or without the edit. "
-                f"The tasks of {words.some(undated)} use the run's dates, so give such a run a date."
+                f"The tasks of {words.some(undated)} use the run's dates, so give such a "
+                "run a date."
             )
         if len(dags) < len(self.dags):
             yield ONLY_THIS_DAG

@@ -13,6 +13,7 @@ HEAD = """
 import typing
 from airflow.sdk import Variable, dag, task, task_group
 from airflow.providers.standard.operators.bash import BashOperator
+from airflow.providers.standard.operators.hitl import ApprovalOperator
 RATE = 3
 class Shop: ...
 @task
@@ -57,6 +58,9 @@ def test_results_become_references_wherever_they_stand():
         ("partial(b=[1, 2]).expand(a=[])", 0),
         ("expand(a=find())", None),
         ("expand(a=Variable.get('shops', deserialize_json=True))", None),
+        ("expand(a=[shop for shop in Variable.get('shops', deserialize_json=True)])", None),
+        ("expand(a=[1] if Variable.get('env') == 'test' else [1, 2])", None),
+        ("expand(a=[Variable.get('shop'), 2])", 2),
     ],
 )
 def test_the_file_settles_the_number_of_copies_only_with_its_own_lists(how, length):
@@ -83,3 +87,20 @@ def test_a_file_that_is_read_again_gives_an_equal_dag():
     lines = ("use.expand(a=[Shop()], b=find().map(lambda x: x).zip(find(), fillvalue=Shop()))",)
     assert read(*lines) == read(*lines)
     assert read("use.expand(a=[1])") != read("use.expand(a=[2])")
+
+
+def test_a_result_can_be_what_a_human_is_asked():
+    tasks = read("ApprovalOperator(task_id='ask', subject=find())").tasks
+    assert tasks["ask"].upstream == ("find",)
+    assert "xcom_pull(task_ids='find'" in tasks["ask"].prompt.subject
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("ApprovalOperator.partial(task_id='use').expand(subject=['a'])", "human-in-the-loop"),
+        ("task.skip_if(lambda context: True)(use)(1)", "condition"),
+    ],
+)
+def test_what_is_not_simulated_is_unknown(line, cause):
+    assert cause in read(line).tasks["use"].unsimulated

@@ -26,21 +26,25 @@ def call_of(operator: BaseOperator) -> Call | None:
 
 def mapping_of(operator: BaseOperator) -> Expansion | None:
     """Only a callable gets the file's own objects."""
-    expansion = operator._airtime.mapping
-    return expansion and _frozen(expansion, only_data="python_callable" not in vars(operator))
+    record = operator._airtime
+    return record.mapping and _frozen(record, only_data="python_callable" not in vars(operator))
 
 
 def mapped_groups_of(operator: BaseOperator) -> tuple[MappedGroup, ...]:
     return tuple(
-        MappedGroup(group.group_id, _frozen(group._airtime.mapping, only_data=False))
+        MappedGroup(group.group_id, _frozen(group._airtime, only_data=False))
         for group in groups_from(operator._airtime.parent)
         if group._airtime.mapping
     )
 
 
-def _frozen(expansion: Expansion, only_data: bool) -> Expansion:
+def _frozen(record: Any, only_data: bool) -> Expansion:
+    expansion: Expansion = record.mapping
+
     def source(value: Any) -> Any:
         value = with_references(value)
+        if record.guess and not isinstance(value, Reference):
+            return record.guess
         if not isinstance(value, list | tuple | dict | Reference | Unknown):
             value = Unknown(f"a {type(value).__name__} as Airflow stores it")
         if isinstance(value, GroupArgument):

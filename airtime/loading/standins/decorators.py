@@ -154,7 +154,7 @@ class DecoratedGroup(Decorated):
         expanding.check_whole_results(over)
         if current().version.rejects_nested_mapped_groups and Later in map(type, over.sources):
             raise AirtimeError("A group cannot expand over an argument of a group that expands.")
-        group._airtime.mapping = over
+        group._airtime.mapping, group._airtime.guess = over, expanding.guess_behind()
         sources = over.dicts if isinstance(over.dicts, list | tuple) else over.sources
         return operators_in([source for source in sources if isinstance(source, Output)])
 

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from airtime.common.errors import AirtimeError
+from airtime.loading.parse import current
 from airtime.loading.standins.results import DagParam, Later, Output, laters_in
 from airtime.loading.unknown import Unknown, known, mark_in
 from airtime.model.expansion import RETURN_KEY, Expansion
@@ -55,3 +56,13 @@ def check_whole_results(expansion: Expansion) -> None:
                     f"A task can expand over all that {result.task_id} returns, but not over its "
                     f"key {result.key!r}. Add a task that returns only that list."
                 )
+
+
+def guess_behind() -> str | None:
+    """A stand-in that the file tested or looped over, on its way to the call that is running."""
+    parse = current()
+    asked = [choice for choice in parse.choices if choice.stand_in]
+    for span in parse.site()[:1] if asked else ():
+        lines = {(span.file, line) for line in range(span.start[0], span.end[0] + 1)}
+        return next((each.stand_in for each in asked if lines & parse.reach(each).lines), None)
+    return None

@@ -4,9 +4,10 @@ from datetime import timedelta
 from typing import Any
 
 from airtime.common.errors import AirtimeError
-from airtime.loading.standins.operators import BaseOperator, like
+from airtime.loading.standins.operators import BaseOperator
 from airtime.loading.standins.params import as_field
 from airtime.loading.standins.records import OperatorKind
+from airtime.loading.standins.results import Later, operators_in
 from airtime.loading.unknown import known
 from airtime.model.definitions import Prompt
 
@@ -15,6 +16,10 @@ APPROVE, REJECT = "Approve", "Reject"
 
 def _several(value: Any) -> tuple[Any, ...]:
     return (value,) if isinstance(value, str | dict) else tuple(value)
+
+
+def _as_template(text: Any) -> Any:
+    return str(text) if isinstance(text, Later) else text
 
 
 class HITLOperator(BaseOperator):
@@ -44,8 +49,8 @@ class HITLOperator(BaseOperator):
         if not isinstance(timeout, timedelta | None):
             raise AirtimeError(f"response_timeout must be a timedelta, not {timeout!r}.")
         prompt = Prompt(
-            subject=subject,
-            body=body,
+            subject=_as_template(subject),
+            body=_as_template(body),
             options=tuple(options),
             defaults=None if defaults is None else _several(defaults),
             multiple=multiple,
@@ -56,11 +61,7 @@ class HITLOperator(BaseOperator):
         )
         _check(prompt)
         self._airtime.prompt = prompt
-
-    @classmethod
-    def partial(cls, **fixed: Any) -> Any:
-        """What a mapped task asks is not known, so it counts as ordinary work."""
-        return like(cls.__name__).partial(**fixed)
+        self.set_upstream(operators_in([subject, body]))
 
 
 def _check(prompt: Prompt) -> None:

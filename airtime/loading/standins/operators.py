@@ -209,7 +209,7 @@ class Partial:
         task._join({n: value for n, value in defaults.items() if n not in expanded} | self.fixed)
         if any(group._airtime.mapping for group in groups_from(task._airtime.parent)):
             raise AirtimeError("A task cannot expand inside a group that expands.")
-        task._airtime.mapping = expansion
+        task._airtime.mapping, task._airtime.guess = expansion, expanding.guess_behind()
         cross_downstream(operators_in(expansion.sources), task)
         return task
 

@@ -37,6 +37,7 @@ class GroupRecord:
     members: dict[str, Any] = field(default_factory=dict)  # with those of the groups inside it
     above: dict[str, Any] = field(default_factory=dict)  # the tasks with an arrow into it
     mapping: Expansion | None = None
+    guess: str | None = None  # a stand-in that its lists may rest on
 
     def add(self, task: Any) -> None:
         self.members[task.task_id] = task
@@ -50,6 +51,7 @@ class TaskRecord:
     parent: Any = None  # its group
     prompt: Prompt | None = None
     mapping: Expansion | None = None
+    guess: str | None = None  # a stand-in that its lists may rest on
     is_decorated: bool = False
     has_condition: bool = False  # from @task.run_if or @task.skip_if
 

@@ -88,7 +88,7 @@ def gantt(airflow: Installation, run: Run) -> Picture:
         return body + _key(run, has_requests, ways, held).at(width)
 
     title = heading(f"{airflow.version} · {row.dag_id}", f"{run}: {run.state}.")
-    return (title + Picture.of(draw)).fixed()
+    return (title + Picture.of(draw) + task_marks.caveat([run])).fixed()
 
 
 def _has_failed(spell: Spell) -> bool:

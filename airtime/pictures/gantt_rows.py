@@ -153,7 +153,7 @@ def _note(airflow: Installation, ti: TaskInstance, timeouts: Timeouts) -> str:
         remark = f"stopped by {ti.reason.facts[-2]}"
     else:
         remark = REMARKS.get(why) or _cause(ti) or _time_waited(airflow, ti)
-    return ": ".join(filter(None, [copies.summary([ti]), remark]))
+    return ": ".join(filter(None, [copies.status(ti), remark]))
 
 
 def spells(airflow: Installation, ti: TaskInstance) -> list[Spell]:

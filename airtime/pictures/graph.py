@@ -123,7 +123,8 @@ def graph(
         f"{airflow.version} · Graph of {row.dag_id}", f"{source}{f', in {run}' if run else ''}."
     )
     picture, keys = title + Picture.of(draw), task_marks.keys(dag.tasks.values())
-    return (picture + legend(keys) if keys else picture).fixed()
+    picture = picture + legend(keys) if keys else picture
+    return (picture + task_marks.caveat([run] if run else [])).fixed()
 
 
 def _in_layers(dag: Dag, room: int, width: float, heights: Heights) -> Plan | None:

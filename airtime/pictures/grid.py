@@ -160,12 +160,12 @@ def grid(
     }
     sentence = _sentence(airflow, row, runs)
     if len(runs) > 1 and any(task.is_mapped for task in tasks.values()):
-        sentence += f" [ ] counts the copies in the {'marked' if chosen else 'last'} run."
+        sentence += f" Counts of copies are for the {'marked' if chosen else 'last'} run."
     title = heading(f"{airflow.version} · Grid of {row.dag_id}", sentence)
     flag = [("approval required", _flag)] * (State.AWAITING_INPUT in seen)
     marks = task_marks.keys(tasks.values())
     key = legend([*states.keys([*seen, *(run.state for run in runs)]), *flag, *marks])
-    return (title + Picture.of(draw) + key).fixed()
+    return (title + Picture.of(draw) + key + task_marks.caveat(runs)).fixed()
 
 
 def _block(
@@ -211,10 +211,10 @@ def _column(
     for number, line in enumerate(lines, 1):
         instances = line.instances(run)
         if instances or not (airflow.version.has_dag_versions or line.indexes):
-            name = instances[0].name if len(instances) == 1 else line.task_id
-            tip = f"{name}: {copies.summary(instances)}"
-            if len(instances) < 2:
-                tip += f", try {instances[0].try_number}" if instances else ", no row"
+            tip = f"{line.task_id}: {copies.summary(instances)}{', no row' * (not instances)}"
+            if len(instances) == 1:
+                ti = instances[0]
+                tip = f"{ti.name}: {copies.status(ti)}, try {ti.try_number}"
             pick = f"{run.number}:{line.task_id}" + "".join(
                 f":{n}" for n in line.indexes if len(line.indexes) == 1
             )

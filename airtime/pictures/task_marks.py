@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 
+from airtime.common import words
 from airtime.common.errors import one_of
 from airtime.model.definitions import Task
+from airtime.model.rows import Run
 from airtime.pictures import states
 from airtime.pictures.fit_rows import fold
-from airtime.pictures.picture import Key
-from airtime.pictures.shapes import Box, Shape, Text
+from airtime.pictures.picture import Key, Picture, paragraph
+from airtime.pictures.shapes import MUTED, Box, Shape, Text
 from airtime.reporting import copies
 from airtime.reporting.copies import Copies
+from airtime.reporting.links import first_few
 
 SETUP, TEARDOWN = "↗", "↘"  # the arrows that Airflow puts after their ids
 MOST_ROWS = 10  # for the copies of one task
@@ -41,8 +44,21 @@ def opened(wanted: bool | str, task_ids: Collection[str]) -> Collection[str]:
 
 
 def folded(indexes: Iterable[int], kind: Callable[[int], Hashable]) -> list[Sequence[int]]:
-    """The map indexes of each row. A copy that differs from its neighbours keeps its own row."""
-    return fold(sorted(index for index in indexes if index >= 0), MOST_ROWS, kind)
+    """The map indexes of each row. If they are many, neighbours of one kind share a row."""
+    every = sorted(index for index in indexes if index >= 0)
+    return fold(every, MOST_ROWS, kind, minor=lambda _: len(every) > MOST_ROWS)
+
+
+def caveat(runs: Iterable[Run]) -> Picture:
+    """What to say below a picture of these runs, if the copies of a task are unknown."""
+    unknown = (ti.task_id for run in runs for ti in run.instances() if ti.count_unknown)
+    if not (names := list(dict.fromkeys(unknown))):
+        return Picture(())
+    return paragraph(
+        f"The copies of {words.listing(first_few(names))} are unknown, so the states of later "
+        "tasks and of the run are true only in the simulation.",
+        MUTED,
+    )
 
 
 def numbered(numbers: Sequence[int], one: str = "copy", many: str = "copies") -> str:

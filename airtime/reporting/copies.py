@@ -8,7 +8,7 @@ from typing import Final, Literal
 from airtime.model.definitions import Task
 from airtime.model.reasons import Why
 from airtime.model.rows import TaskInstance
-from airtime.model.states import FINISHED, State
+from airtime.model.states import State
 from airtime.scheduler import mapping
 
 UNKNOWN: Final = "unknown"
@@ -52,7 +52,7 @@ def are_expanded(instances: Copies) -> bool:
 
 
 def awaits_expansion(ti: TaskInstance) -> bool:
-    return ti.task.is_mapped and ti.map_index < 0 and ti.state not in FINISHED
+    return ti.task.is_mapped and ti.map_index < 0 and ti.state is None and not ti.count_unknown
 
 
 def summary(instances: Copies) -> str:
@@ -60,11 +60,13 @@ def summary(instances: Copies) -> str:
     if are_expanded(instances):
         counts = tally(instances).items()
         return ", ".join(f"{count:,} {state or 'no state'}" for state, count in counts)
-    if overall(instances) == UNKNOWN:
+    return status(instances[0]) if instances else "no state"
+
+
+def status(ti: TaskInstance) -> str:
+    if ti.count_unknown:
         return "copies unknown"
-    if any(map(awaits_expansion, instances)):
-        return "not expanded yet"
-    return overall(instances) or "no state"
+    return "not expanded yet" if awaits_expansion(ti) else ti.state or "no state"
 
 
 def count(task: Task, instances: Copies) -> str:

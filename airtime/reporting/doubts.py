@@ -6,6 +6,7 @@ from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.reporting.links import Waiter, name_of
 from airtime.reporting.sensors import sought_rows
 from airtime.reporting.skips import parents
+from airtime.scheduler import xcoms
 from airtime.scheduler.installation import Installation
 
 
@@ -20,6 +21,10 @@ def first_doubt(airflow: Installation, subject: Waiter, causes: Iterable[Waiter]
         known.update(more)
         seen += more
     return None
+
+
+def has_known_xcoms(airflow: Installation, ti: TaskInstance) -> bool:
+    return not ti.count_unknown and xcoms.is_known(airflow, ti)
 
 
 def _doubts(airflow: Installation, subject: Waiter, waiter: Waiter) -> Iterator[str]:

@@ -18,15 +18,21 @@ from airtime.scheduler.installation import Installation
 __all__ = ["ran_nothing", "run_status", "status_of_task", "unknown_state"]
 
 
-def unknown_state(airflow: Installation, subject: Run | TaskInstance) -> list[str]:
-    """What to say first of a run, or of one of its tasks, that depends on what is not simulated."""
+def unknown_state(
+    airflow: Installation, subject: Run | TaskInstance, others: copies.Copies = ()
+) -> list[str]:
+    """What to say first of a run, or of one of its tasks, that depends on what is not simulated.
+
+    `others` are all the copies of a mapped task, if the answer is about them all.
+    """
     run, name = (
         (subject, subject.run_id) if isinstance(subject, Run) else (subject.run, subject.name)
     )
+    name = others[0].task_id if others else name
     reason = subject.reason
     if run.state is State.QUEUED or (reason and reason.why in (Why.RUN_MARKED, Why.TASK_MARKED)):
         return []
-    if not (cause := first_doubt(airflow, subject, chain_from(airflow, subject))):
+    if not (cause := first_doubt(airflow, subject, [*chain_from(airflow, subject), *others])):
         return []
     return [
         f"The state of {name} is unknown: {cause.removesuffix('.')}.",
@@ -49,7 +55,7 @@ def status_of_task(
         return
     worst = copies.overall(instances)
     alike = [ti for ti in instances if copies.state_of(ti) == worst]
-    yield from unknown_state(airflow, alike[0])
+    yield from unknown_state(airflow, alike[0], instances)
     count = "1 copy" if len(instances) == 1 else f"{len(instances):,} copies"
     yield f"{task_id} is mapped, and has {count}: {copies.summary(instances)}."
     if 1 < len(alike) < len(instances):

@@ -8,6 +8,7 @@ from airtime.common import markup, words
 from airtime.common.errors import AirtimeError
 from airtime.model.rows import TaskInstance
 from airtime.pictures.picture import Picture, listing, paragraph
+from airtime.reporting import doubts, task_logs
 from airtime.widgets.base import Html, labelled, show
 from airtime.widgets.console.base import LABEL, BaseConsole, Panel, offer
 from airtime.widgets.console.table import Table
@@ -32,15 +33,13 @@ class XCom(TaskTab):
     def _content(self) -> tuple[str, Table]:
         console = self.console
         try:
-            indexes = {ti.map_index for ti in console.chosen_instances()}
+            instances = console.chosen_instances()
         except AirtimeError as error:
             return str(error), Table((), ())
-        task = (*console.target, console.task.value)
         found = [
-            (row.map_index, row.key, row.value)
-            for row in console.sim.rows("xcoms")
-            if (row.dag_id, row.run_id, row.task_id) == task
-            if row.map_index in indexes
+            (ti.map_index, *pair)
+            for ti in instances
+            for pair in console.sim.view(task_logs.xcoms_of, ti).items()
         ]
         rows = [(str(index), key, _short(value)) for index, key, value in found[:MOST_ROWS]]
         about = f"{console.task.value} has {words.count(len(found), 'XCom')} in this run."
@@ -48,8 +47,10 @@ class XCom(TaskTab):
             about = f"Copy {console.map_index} of {about}"
         if len(found) > MOST_ROWS:
             about += f" These are the first {MOST_ROWS}."
-        if not found and not console.sim.run_tasks:
+        if not console.sim.run_tasks:
             about = "Its XComs are unknown: task code runs only with run_tasks=True."
+        elif not all(console.sim.view(doubts.has_known_xcoms, ti) for ti in instances):
+            about += " In Airflow it may have others: airtime does not know all that it does."
         return about, Table(("map_index", "key", "value"), rows)
 
     def paint(self) -> None:

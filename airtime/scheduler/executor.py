@@ -103,7 +103,7 @@ def _begin(context: Context) -> Outcome:
 
 def _show_the_copys_command(context: Context) -> None:
     ti, expansion = context.ti, context.task.mapping
-    if not expansion or "BashOperator" not in context.task.classes:
+    if not expansion or "bash_command" not in (expansion.by_keyword or ["bash_command"]):
         return
     with suppress(NotKnown):
         given = xcoms.arguments_of_copy(context.airflow, ti, expansion)

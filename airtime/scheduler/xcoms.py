@@ -27,6 +27,7 @@ from airtime.model.rows import Run, TaskInstance
 from airtime.model.states import State
 from airtime.scheduler import params, task_code
 from airtime.scheduler.installation import Installation
+from airtime.scheduler.mapping import length
 
 ABSENT: Any = object()
 CALLED = {"PythonOperator", "BranchPythonOperator", "ShortCircuitOperator"}
@@ -162,14 +163,14 @@ class Reader:
 
 
 def _only_returns(task: Task) -> bool:
-    return task.is_empty or "BashOperator" in task.classes
+    return task.is_empty or task.operator == "BashOperator"
 
 
 class Lazy(Sequence[Any]):
     """An item is worked out only when it is asked for, so a copy sees only its own."""
 
-    def __init__(self, length: int, item: Callable[[int], Any]) -> None:
-        self._length, self._item = length, item
+    def __init__(self, count: int, item: Callable[[int], Any]) -> None:
+        self._length, self._item = count, item
 
     def __len__(self) -> int:
         return self._length
@@ -210,8 +211,8 @@ def _resolved(airflow: Installation, ti: TaskInstance, value: Any) -> Any:
             apply = partial(task_code.apply, airflow, ti, functions)
             return Lazy(len(parts[0]), lambda index: apply(_item(parts[0], index)))
         case Zipped(_, fill):
-            length = (max if fill else min)(map(len, parts))
-            return Lazy(length, lambda index: tuple(_item(part, index, *fill) for part in parts))
+            count = (max if fill else min)(map(len, parts))
+            return Lazy(count, lambda index: tuple(_item(part, index, *fill) for part in parts))
     assert isinstance(value, Joined)
     return list(chain.from_iterable(parts))
 
@@ -258,6 +259,10 @@ def arguments_of_copy(
     def items_of(source: Any) -> Any:
         if isinstance(source, str) or ti.map_index < 0:
             not_known("values that it maps over")
+        if isinstance(source, Result) and (copies := ti.run.copies.get(source.task_id)):
+            dag, reader = ti.run.dag_seen or ti.run.owner.dag, Reader(airflow, ti)
+            if source.key == RETURN_KEY and length(ti.run, dag, source) == len(copies):
+                return Lazy(len(copies), lambda at: reader.value(copies[at], RETURN_KEY, None))
         items = _resolved(airflow, ti, source)
         _need_items(items)
         return list(items.items()) if isinstance(items, dict) else items

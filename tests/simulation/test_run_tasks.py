@@ -189,7 +189,7 @@ def test_chance_is_the_same_in_a_replay_and_differs_between_tries():
     assert values(sim) == first
 
 
-def test_a_continuous_dag_whose_runs_take_no_time_is_refused():
+def test_a_continuous_dag_whose_runs_take_no_time_says_so(capsys):
     source = """
 from datetime import datetime
 from airflow import DAG
@@ -197,5 +197,13 @@ from airflow.operators.empty import EmptyOperator
 with DAG("etl", start_date=datetime(2024, 1, 1), schedule="@continuous", max_active_runs=1):
     EmptyOperator(task_id="nothing")
 """
-    with pytest.raises(airtime.AirtimeError, match="take no time"):
-        airtime.play(source)
+    airtime.play(source)
+    assert "the runs of etl are unknown" in capsys.readouterr().out
+
+
+def test_an_xcom_of_the_wrong_type_fails_the_task_that_it_is_given_to():
+    sim = played("""
+        from airflow.sensors.external_task import ExternalTaskSensor
+        ExternalTaskSensor(task_id="wait", external_dag_id=task(lambda: [1], task_id="name")())
+    """)
+    assert states(sim) == {"name": "success", "wait": "failed"}

@@ -4,6 +4,7 @@ import dataclasses
 import datetime as dt
 from decimal import Decimal
 from enum import Enum
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -20,7 +21,7 @@ def storable(value: Any, keeps_inner_tuples: bool) -> Any:
     """A copy that is plain data, as a later task gets it. TypeError if Airflow cannot store it."""
     size = 0
 
-    def stored(item: Any, depth: int) -> Any:
+    def stored(item: Any, depth: int, keeps_tuples: bool) -> Any:
         nonlocal size
         if isinstance(item, Enum) and isinstance(item, str | int):
             item = item.value
@@ -34,19 +35,19 @@ def storable(value: Any, keeps_inner_tuples: bool) -> Any:
         if isinstance(item, str | int | float | dt.date | dt.timedelta | Decimal | None):
             return item
         if isinstance(item, dict):
-            return {
-                str(stored(key, depth + 1)): stored(part, depth + 1) for key, part in item.items()
-            }
+            inner = partial(stored, depth=depth + 1, keeps_tuples=keeps_tuples)
+            return {str(inner(key)): inner(part) for key, part in item.items()}
         for kind in (list, *WRAPPED):
             if isinstance(item, kind):
-                as_list = kind is tuple and depth and not keeps_inner_tuples
-                return (list if as_list else kind)(stored(part, depth + 1) for part in item)
+                form: Any = list if kind is tuple and depth and not keeps_tuples else kind
+                keeps = keeps_tuples or form is not list
+                return form(stored(part, depth + 1, keeps) for part in item)
         name = type(item).__name__
         if dataclasses.is_dataclass(item) or isinstance(item, UUID) or hasattr(item, "serialize"):
             raise NotKnown(f"airtime does not simulate how Airflow stores a {name}")
         raise TypeError(f"an XCom cannot hold an object of type {name}")
 
-    return stored(value, 0)
+    return stored(value, 0, keeps_inner_tuples)
 
 
 def _bytes_of(item: Any) -> int:

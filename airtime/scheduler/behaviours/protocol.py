@@ -7,6 +7,7 @@ import pendulum
 
 from airtime.common.errors import AirtimeError
 from airtime.common.times import utc, whole
+from airtime.loading.catalogue.context import recorded
 from airtime.loading.unknown import mark_in
 from airtime.model.code import NotKnown, names_a_stand_in
 from airtime.model.definitions import Dag, Task
@@ -42,6 +43,9 @@ class Context(NamedTuple):
         if self.task.mapping and not (self.task.call and self.task.call.is_decorated):
             value = self.expanded().get(name, value)
         if isinstance(value, Reference):
+            real = recorded(self.airflow.version.name).operators.get(self.task.operator)
+            if not real or name not in real["fields"]:
+                raise self.not_known(name)
             value = self.filled(value)
         if mark_in(value):
             raise self.not_known(name)
@@ -99,6 +103,8 @@ class Context(NamedTuple):
 
     def text(self, template: str) -> str:
         """Rendered, where the outcome depends on it."""
+        if not isinstance(template, str):
+            raise AirtimeError(f"it needs text, and was given a {type(template).__name__}")
         with templates.placeholders_met() as met:
             text = self.render(template)
         if met or names_a_stand_in(text) or "{{" in text:

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from functools import cache
+from types import FunctionType
 from typing import Any
 
 from airtime.common.errors import AirtimeError
@@ -46,6 +47,7 @@ def start(context: Context, uncalled: Behaviour) -> Outcome:
     except NotKnown as unknown:
         _say(context, unknown)
         return scripted
+    _check_positions(context, call, expanded.get("op_args", call.args))
     if not isinstance(scripted.then(), Succeeded):
         return scripted
 
@@ -66,6 +68,16 @@ def _say(context: Context, unknown: NotKnown) -> None:
     airflow.log.record_for(ti, Why.TASK_NOT_KNOWN, why)
     airflow.executor.not_known[context.dag.dag_id, ti.task_id] = why
     ti.add_to_try(output=f"{ti.tries[-1].output}Its outcome is unknown: {why}.\n")
+
+
+def _check_positions(context: Context, call: Call, args: Any) -> None:
+    """A parameter such as `ds` is filled from the context, so it cannot be given by position."""
+    function = call.function.function
+    if isinstance(args, list | tuple) and args and isinstance(function, FunctionType):
+        taken = frozenset(list(inspect.signature(function).parameters)[: len(args)])
+        taken &= recorded(context.airflow.version.name).names
+        if reserved := taken and templates.context_values(taken, *context):
+            raise AirtimeError(f"its parameter {min(reserved)} has a name of Airflow's context")
 
 
 def _given(call: Call) -> list[Any]:
@@ -129,7 +141,7 @@ def _call(context: Context, call: Call, filled: list[Any], expanded: dict[str, A
         )
         with templates.placeholders_met() as used:
             try:
-                value = function(*args, **_keywords(call, args, kwargs, names))
+                value = function(*args, **_keywords(call, kwargs, names))
             finally:
                 met.update(used)
         xcoms.replace_in(value, lambda each: type(each) is Placeholder and met.add(each._name))
@@ -165,15 +177,12 @@ def _copy(value: Any) -> Any:
 
 
 def _keywords(
-    call: Call, args: Any, kwargs: Mapping[str, Any], names: Callable[..., dict[str, Any]]
+    call: Call, kwargs: Mapping[str, Any], names: Callable[..., dict[str, Any]]
 ) -> dict[str, Any]:
     """Those of the context and of op_kwargs that the function has parameters for."""
     parameters = inspect.signature(call.function.function).parameters
     takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
     offered = {**(names() if takes_any else names(frozenset(parameters))), **kwargs}
-    for name in list(parameters)[: len(args)]:
-        if name in offered:
-            raise ValueError(f"{name!r} is a name of the context, so no argument may fill it")
     return {name: value for name, value in offered.items() if takes_any or name in parameters}
 
 

@@ -122,6 +122,7 @@ class Version:
     # Mapped tasks
     branch_reaches_every_copy: bool = False  # otherwise only the one with the branch's own index
     short_circuit_skips_every_copy: bool = False  # at once; otherwise only a row with no index
+    mapped_branch_skips_at_once: bool = False  # otherwise one in a mapped group skips nothing
     one_success_looks_at_every_copy: bool = False  # in a group, even once it has been expanded
     runs_the_first_surplus_copy: bool = False  # the one for which it finds that the list is shorter
     clears_one_item_of_a_group: bool = False  # otherwise Downstream takes all the copies below
@@ -201,6 +202,7 @@ AIRFLOW_2 = Version(
     plans_only_with_room=True,
     worker_checks_again=True,
     short_circuit_skips_every_copy=True,
+    mapped_branch_skips_at_once=True,
     one_success_looks_at_every_copy=True,
     runs_the_first_surplus_copy=True,
     worker_saves_the_run_as_it_was=True,

@@ -5,7 +5,7 @@ from contextlib import suppress
 from airtime.model.code import NotKnown
 from airtime.model.definitions import Dag, Task
 from airtime.model.reasons import Why
-from airtime.model.rows import DagVersion, Run, TaskInstance
+from airtime.model.rows import NOTHING, DagVersion, Run, TaskInstance
 from airtime.model.states import State
 from airtime.scheduler import limits, mapping
 from airtime.scheduler.installation import Installation
@@ -59,7 +59,7 @@ def expand(airflow: Installation, ti: TaskInstance, dag: Dag) -> list[TaskInstan
     except NotKnown:
         _stand_for_all(airflow, ti)
         return None
-    ti.count_unknown, ti.xcoms = False, {}
+    ti.count_unknown, ti.xcoms = False, NOTHING
     _remove_from(airflow, run, task, count or 0)
     if not count:
         return State.UPSTREAM_FAILED if count is None else State.SKIPPED

@@ -60,7 +60,9 @@ def _by_its_parents(
         case "all_success":
             if failed or skipped:
                 return UPSTREAM_FAILED if failed else SKIPPED
-            return State.REMOVED if removed and 0 < success <= map_index else success >= needed
+            if removed and 0 < success <= map_index and not _is_with_a_worker(run, task, map_index):
+                return State.REMOVED
+            return success >= needed
         case "all_failed":
             return SKIPPED if success or skipped else failed >= needed
         case "all_skipped":
@@ -89,6 +91,12 @@ def _by_its_parents(
             if setups and not ended[SUCCESS]:
                 return SKIPPED if ended[SKIPPED] >= setups else UPSTREAM_FAILED
     return done
+
+
+def _is_with_a_worker(run: Run, task: Task, map_index: int) -> bool:
+    """A worker may check the trigger rule again, but it never removes a copy."""
+    ti = run.instance(task.task_id, map_index)
+    return ti is not None and ti.state in (State.SCHEDULED, State.QUEUED)
 
 
 def count_finished(run: Run, task_ids: Iterable[str]) -> Tally:

@@ -173,7 +173,9 @@ def chosen(
 def left_out(airflow: Installation, ti: TaskInstance, result: Result) -> Iterator[TaskInstance]:
     """Those that a branch or a short circuit skips at once. The scheduler may skip more later."""
     is_a_branch = result.followed is not None
-    for name in sorted(result.skipped) if is_a_branch or ti.map_index < 0 else ():
+    if ti.map_index >= 0 and not (is_a_branch and airflow.version.mapped_branch_skips_at_once):
+        return
+    for name in sorted(result.skipped):
         if not is_a_branch and airflow.version.short_circuit_skips_every_copy:
             yield from ti.run.instances_of(name)
         elif child := ti.run.instance(name, ti.map_index):

@@ -107,7 +107,14 @@ def _find_ready_copies(
     waiting.sort(key=lambda ti: ti.number)
     for ti in waiting:  # it grows as tasks are expanded
         task = dag.tasks[ti.task_id]
-        if ti.state not in SCHEDULABLE or not _is_ready(airflow, ti, dag, task, ruled_out):
+        if ti.state not in SCHEDULABLE:
+            continue
+        if not _is_ready(airflow, ti, dag, task, ruled_out):
+            if ruled_out.get(ti) is State.SKIPPED and _expands_though_skipped(airflow, ti, dag):
+                made = copies.expand(airflow, ti, dag)
+                if isinstance(made, list):
+                    del ruled_out[ti]
+                    ruled_out.update(dict.fromkeys(made, State.SKIPPED))
             continue
         if ti.map_index < 0:
             made = copies.expand(airflow, ti, dag)
@@ -127,6 +134,18 @@ def _find_ready_copies(
         if ti.state in SCHEDULABLE or airflow.version.runs_the_first_surplus_copy:
             ready.append(ti)
     return before[0] is not run.copies or before[1] != run.agenda.unfinished
+
+
+def _expands_though_skipped(airflow: Installation, ti: TaskInstance, dag: Dag) -> bool:
+    """Where this rule is not strict, it skips the task and counts as met, both at once."""
+    task = dag.tasks[ti.task_id]
+    return (
+        ti.map_index < 0
+        and task.trigger_rule == "none_failed_min_one_success"
+        and not airflow.version.min_one_success_is_strict
+        and not dependencies.passed_over_by(airflow, ti.run, dag, task)
+        and not dependencies.source_without_a_list(ti.run, task)
+    )
 
 
 def _check_children(run: Run, task: Task) -> None:

@@ -17,6 +17,7 @@ from airtime.scheduler import limits, processor, tasks
 from airtime.scheduler.airflow2 import accidents
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import Interval
+from airtime.timetables.simple import Continuous
 
 # Creating a run
 
@@ -40,8 +41,8 @@ def create_due_run(airflow: Installation, row: DagRow) -> bool:
         run.replaced_a_scheduled_run = True
         airflow.log.record(row.dag_id, Why.DATE_TAKEN, due.interval.start, run.run_id)
     last = run.interval if airflow.version.plans_from_the_run_it_finds else due.interval
-    if existing and last is due.interval and due.run_after == airflow.now:
-        airflow.clock.nudge()  # or the next run of @continuous would begin and end in one instant
+    if last and last.end == airflow.now and isinstance(row.dag.timetable, Continuous):
+        airflow.clock.nudge()  # or its next run would begin and end in one instant
     processor.plan_if_room(airflow, row, last)
     return not existing or row.next_run != due
 

@@ -235,3 +235,11 @@ def test_an_upgrade_and_its_remedies_are_judged_by_work(old, new, verdict, remed
 def test_a_mapped_task_reads_a_date_if_one_of_its_copies_does(second, severity):
     task = f'BashOperator.partial(task_id="t").expand(bash_command=["a", "{second}"])'
     assert severities(dag(task)) == [severity]
+
+
+def test_the_command_of_a_copy_shows_no_secret():
+    command = '"a {{ ds }} {{ data_interval_end }} " + Variable.get("password")[::-1]'
+    source = dag(f'BashOperator.partial(task_id="t").expand(bash_command=[{command}])')
+    said = str(airtime.compare(source, source, NOW, "upgrade", variables={"password": "hunter2x"}))
+    assert "The task t runs" in said
+    assert "x2retnuh" not in said

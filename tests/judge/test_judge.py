@@ -116,6 +116,7 @@ def test_a_what_if_leaves_free_when_the_work_is_done(old, new, kinds):
         ),
         ('"fetch north", ', "", "Nothing runs “fetch north”"),
         ("north", "south", "It should run “fetch north”"),
+        ("{{ ds }}", "{{ ds_nodash }}", "It should run “fetch 2024-01-01”"),
     ],
 )
 def test_the_work_of_a_mapped_task_is_that_of_its_copies(old, new, said):

@@ -27,7 +27,7 @@ def judged(change: Change, story: Story) -> Judgement:
     last, newest = (run_of(runs[-1].interval, runs[-1].run_after) for runs in (before, after))
     found = what_if(work_of(old.dag, old.version, [last]), work_of(new.dag, new.version, [newest]))
     if found and found[0].kind is Kind.NEWLY_FAILING:
-        said = sentence(found[0])
+        said = _sentence(found[0], change)
         return Judgement([f"After the change, every run has this fault. {said}"])
 
     had_intervals, has_intervals = (it[-1].date < it[-1].interval.end for it in (before, after))
@@ -51,8 +51,14 @@ def judged(change: Change, story: Story) -> Judgement:
     changed = [it for it in found if it.kind is Kind.CHANGED and it.work.task_id in unedited]
     # Lost and repeated work is told by its dates. Other work in the newest run never ends.
     lasting = [it for it in changed if it.work.due == newest.run_after]
-    faults = [sentence(it) for it in lasting[:1]]
+    faults = [_sentence(it, change) for it in lasting[:1]]
     return Judgement(faults, tells and not found)
+
+
+def _sentence(difference: Difference, change: Change) -> str:
+    """It quotes commands, which may have been made from a value that either file has read."""
+    old, new = (side.loaded.secrets for side in change.sides)
+    return old.cover_sentence(new.cover_sentence(sentence(difference)))
 
 
 def _run_at_the_same_times(change: Change) -> bool:

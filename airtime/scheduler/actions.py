@@ -109,12 +109,12 @@ def clear(
     if task_id is not None:
         named = set(mapping.chosen(airflow, run, run.owner.dag, task_id, map_index, downstream))
         chosen = [ti for ti in chosen if ti in named]
-        if not chosen and find_task(run, task_id, map_index):
-            raise Refused(f"The DAG no longer has the task {task_id!r}, so it cannot be cleared.")
         along = _setups_and_teardowns(run, task_id, downstream)
+        if not chosen and not along and find_task(run, task_id, map_index):
+            raise Refused(f"The DAG no longer has the task {task_id!r}, so it cannot be cleared.")
     elif map_index is not None:
         raise Refused("A map_index names one copy of a task, so give the task_id too.")
-    if not chosen:
+    elif not chosen:
         raise Refused(f"{run} has no instance of any task that the DAG has now: nothing to clear.")
     reset(airflow, run, chosen + along, latest)
     for ti in along:

@@ -60,7 +60,8 @@ def expand(airflow: Installation, ti: TaskInstance, dag: Dag) -> list[TaskInstan
         _stand_for_all(airflow, ti)
         return None
     ti.count_unknown, ti.xcoms = False, NOTHING
-    _remove_from(airflow, run, task, count or 0)
+    for surplus in run.copies.get(task.task_id, ())[count or 0 :]:
+        remove(airflow, surplus)
     if not count:
         return State.UPSTREAM_FAILED if count is None else State.SKIPPED
     state = ti.state
@@ -76,27 +77,25 @@ def expand(airflow: Installation, ti: TaskInstance, dag: Dag) -> list[TaskInstan
     return first + _add(airflow, run, task, ti.version, count)
 
 
-def revise(airflow: Installation, ti: TaskInstance, dag: Dag) -> list[TaskInstance]:
-    """A copy is ready, and the list may have another length by now. Returns the new copies."""
+def revise(
+    airflow: Installation, ti: TaskInstance, dag: Dag
+) -> tuple[list[TaskInstance], list[TaskInstance]]:
+    """A copy is ready, and the list may have another length by now.
+
+    Returns the copies that it has added, and the instances that are to be removed.
+    """
     run, task = ti.run, dag.tasks[ti.task_id]
     with suppress(NotKnown):
         if (count := mapping.count(run, dag, mapping.expansions(task))) is not None:
-            _remove_from(airflow, run, task, count)
-            if unexpanded := run.instance(task.task_id):
-                remove(airflow, unexpanded)
-            return _add(airflow, run, task, ti.version, count)
-    return []
+            surplus = filter(None, [run.instance(task.task_id), *run.copies[task.task_id][count:]])
+            return _add(airflow, run, task, ti.version, count), list(surplus)
+    return [], []
 
 
 def remove(airflow: Installation, ti: TaskInstance) -> None:
     if ti.state is not State.REMOVED:
         ti.become(State.REMOVED, airflow.now)
         airflow.log.record_for(ti, Why.COPY_REMOVED if ti.map_index >= 0 else Why.TASK_NOW_MAPPED)
-
-
-def _remove_from(airflow: Installation, run: Run, task: Task, count: int) -> None:
-    for ti in run.copies.get(task.task_id, ())[count:]:
-        remove(airflow, ti)
 
 
 def _add(

@@ -132,6 +132,11 @@ def indexes(run: Run, dag: Dag, task: Task, map_index: int, other: Task) -> rang
     return range(item * each, (item + 1) * each)
 
 
+def awaits_its_items(run: Run, dag: Dag, task: Task) -> bool:
+    """Its group has no items for now, so each of its copies waits for all the copies above it."""
+    return bool(task.mapped_groups) and indexes(run, dag, task, 0, task) is None
+
+
 def among(run: Run, task_id: str, chosen: range | None) -> Sequence[TaskInstance]:
     """An instance that has not been expanded counts for every index."""
     if chosen is None:
@@ -156,10 +161,10 @@ def chosen(
 ) -> list[TaskInstance]:
     """What Clear takes. With no map index, it takes every copy."""
     found = [ti for ti in run.instances_of(task_id) if map_index in (None, ti.map_index)]
-    below = dag.below(task_id) if downstream and found else set()
+    below = dag.below(task_id) if downstream else set()
     if map_index is None or map_index < 0 or not airflow.version.clears_one_item_of_a_group:
         return found + [ti for ti in run.instances() if ti.task_id in below]
-    task = dag.tasks.get(task_id, found[0].task) if below else None
+    task = dag.tasks.get(task_id)
     own = {name: task and indexes(run, dag, task, map_index, dag.tasks[name]) for name in below}
     whole = {name for name in below if own[name] is None}
     whole.update(*map(dag.below, list(whole)))

@@ -6,7 +6,7 @@ from airtime.model.definitions import Dag, Task
 from airtime.model.reasons import Why
 from airtime.model.rows import Run, RunType, TaskInstance
 from airtime.model.states import BAD, FINISHED, SCHEDULABLE, State
-from airtime.scheduler import copies, dependencies, teardowns
+from airtime.scheduler import copies, dependencies, mapping, teardowns
 from airtime.scheduler.installation import Installation
 
 
@@ -103,13 +103,16 @@ def _find_ready_copies(
 ) -> bool:
     """Adds to `ready` and `ruled_out`. Returns whether the run has new or removed copies."""
     run, revised = waiting[0].run, set()
+    surplus: dict[TaskInstance, None] = {}
     before = run.copies, run.agenda.unfinished
     waiting.sort(key=lambda ti: ti.number)
     for ti in waiting:  # it grows as tasks are expanded
         task = dag.tasks[ti.task_id]
-        if ti.state not in SCHEDULABLE:
+        if ti.state not in SCHEDULABLE or ti in surplus:
             continue
         if not _is_ready(airflow, ti, dag, task, ruled_out):
+            if ti.map_index >= 0 and mapping.awaits_its_items(run, dag, task):
+                run.agenda.check_again(ti.name)  # no arrow tells it when they are known
             if ruled_out.get(ti) is State.SKIPPED and _expands_though_skipped(airflow, ti, dag):
                 made = copies.expand(airflow, ti, dag)
                 if isinstance(made, list):
@@ -128,11 +131,16 @@ def _find_ready_copies(
             continue
         if task.task_id not in revised:
             revised.add(task.task_id)
-            if made := copies.revise(airflow, ti, dag):  # these start with no check
-                ready += made
+            added, removed = copies.revise(airflow, ti, dag)
+            ready += added  # Airflow does not check whether these may start
+            surplus.update(dict.fromkeys(removed))
+            if added:
                 _check_children(run, task)
-        if ti.state in SCHEDULABLE or airflow.version.runs_the_first_surplus_copy:
+        if ti not in surplus or airflow.version.runs_the_first_surplus_copy:
             ready.append(ti)
+    for ti in surplus:
+        ruled_out.pop(ti, None)
+        copies.remove(airflow, ti)
     return before[0] is not run.copies or before[1] != run.agenda.unfinished
 
 

@@ -38,6 +38,7 @@ def examine_everything(patch):
     patch.setattr(RunAgenda, "needs_examining", lambda *_: True)
     patch.setattr(RunAgenda, "take_tasks_to_check", every_task)
     patch.setattr(RunAgenda, "tally", lambda _, task, count: count())
+    patch.setattr(RunAgenda, "results_of", lambda _, task_id, count: count())
 
 
 def rows(sim):
@@ -89,6 +90,46 @@ def test_a_wide_fan_in_through_failures_undo_and_an_edit(airflow):
             for _ in range(2):
                 sim.run_until(sim.now + timedelta(minutes=1))
                 yield sim
+
+    assert_same_either_way(story)
+
+
+MAPPED = """
+@task
+def find(ti=None):
+    return list(range([4, 2, 5, 0, 3][ti.try_number % 5]))
+
+@task(retries=1, retry_delay=timedelta(minutes=2), max_active_tis_per_dagrun=2)
+def load(n, ti=None):
+    if (n + ti.try_number) % 3 == 0:
+        raise ValueError(n)
+    return n
+
+@task(trigger_rule=RULE)
+def check(n):
+    return n
+
+@task_group
+def each(n):
+    return check(load(n))
+
+loaded = load.expand(n=find())
+each.expand(n=loaded) >> check.expand(n=loaded) >> BashOperator(task_id="last", bash_command="x")
+"""
+
+
+@pytest.mark.parametrize("rule", ["all_success", "one_success", "none_failed_min_one_success"])
+def test_mapped_tasks_whose_list_changes(airflow, rule):
+    top = f"from airflow.decorators import task, task_group\nRULE = {rule!r}"
+    source = dag('schedule="@once", max_active_tasks=3', MAPPED, top=top)
+
+    def story():
+        sim = running(airflow, source, until="2024-01-01 00:00:10", run_tasks=True)
+        for _ in range(4):
+            for minutes in (1, 1, 2, 2, 3, 30):
+                sim.run_until(sim.now + timedelta(minutes=minutes))
+                yield sim
+            sim.clear("sales", 0)
 
     assert_same_either_way(story)
 

@@ -152,6 +152,7 @@ class Dag:
     assets: Condition | None = None  # it runs when these are updated
     unknown_tasks: tuple[Note, ...] = ()  # why `tasks` may not be the real ones
     unsimulated: str | None = None  # why its runs are not all known, as a clause
+    file_order: tuple[str, ...] = field(default=(), compare=False)  # of its tasks' ids
     fail_fast: bool = False
     params: Mapping[str, Field] = field(default_factory=dict)
     render_template_as_native_obj: bool = False

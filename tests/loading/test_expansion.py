@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+import airtime
 from airtime.analysis.subject import Subject
 from airtime.loading.source import DagFile
 from airtime.model.expansion import GroupArgument, Joined, Mapped, Result, RunParam, Zipped
@@ -104,3 +105,21 @@ def test_a_result_can_be_what_a_human_is_asked():
 )
 def test_what_is_not_simulated_is_unknown(line, cause):
     assert cause in read(line).tasks["use"].unsimulated
+
+
+@pytest.mark.parametrize(
+    "how",
+    [
+        "BashOperator.partial(task_id='b').expand(bash_command={})",
+        "task_group()(each).expand(a={})",
+    ],
+)
+def test_a_secret_in_an_expanded_list_is_known_to_the_task(how):
+    lines = [
+        "def each(a): BashOperator(task_id='b', bash_command=a)",
+        how.format("['login ' + Variable.get('password').upper()]"),
+    ]
+    sim = airtime.Simulation("3.3", "2024-01-01", variables={"password": "hunter2-secret"})
+    sim.deploy(HEAD + "".join(f"    {line}\n" for line in lines) + "sales()\n")
+    (task,) = sim.db.dags["sales"].dag.tasks.values()
+    assert task.code.secrets

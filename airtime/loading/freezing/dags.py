@@ -77,6 +77,7 @@ def _freeze(dag: DAG) -> Dag:
         starts_paused=given.take("is_paused_upon_creation", settings.dags_are_paused_at_creation),
         macros={name: _constant(value) for name, value in macros.items()},
         indirect=setups.indirect_upstream(tasks),
+        file_order=tuple(dag.task_dict),
         fail_fast=bool(given.take("fail_fast", False) or given.take("fail_stop", False)),
         params=as_fields(dag.params),
         render_template_as_native_obj=bool(given.take("render_template_as_native_obj", False)),

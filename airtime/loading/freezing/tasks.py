@@ -61,7 +61,8 @@ def _task(
     backoff = given.take("retry_exponential_backoff", 0, int | float)
     fields = as_fields(params_from(dag.params, given.left.pop("params", None)))
     params = {name: field.value for name, field in fields.items()}
-    mapping = calls.mapping_of(operator)
+    mapping, groups = calls.mapping_of(operator), calls.mapped_groups_of(operator)
+    expanded = [each.sources for each in (mapping, *(group.mapping for group in groups)) if each]
     _check_rule(operator, dag)
     classes, outlets = _classes(operator), _outlets(given)
     if type(operator).__name__ == operator._airtime_kind.airflow_class and not mapping:
@@ -99,14 +100,14 @@ def _task(
         on_failure_fail_dagrun=operator.is_teardown and _counts_for_the_run(operator),
         fields=fields,
         mapping=mapping,
-        mapped_groups=calls.mapped_groups_of(operator),
+        mapped_groups=groups,
         call=calls.call_of(operator),
         multiple_outputs=bool(given.take("multiple_outputs")),
         do_xcom_push=bool(given.take("do_xcom_push", True)),
         max_active_tis_per_dagrun=given.take("max_active_tis_per_dagrun", None, int),
         has_callback=_has_callback(given),
         decides_run=_counts_for_the_run(operator) and not any(map(_counts_for_the_run, children)),
-        code=code_of(operator, dag, [*arguments.values(), params]),
+        code=code_of(operator, dag, [*arguments.values(), params, expanded]),
         params=params,
         prompt=operator._airtime.prompt,
         details=given.rest(only=_stored_names(operator)),

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from airtime.widgets.challenge import challenge
     from airtime.widgets.console.widget import console
     from airtime.widgets.explorer.change import explore_change
+    from airtime.widgets.explorer.mapping import explore_mapping
     from airtime.widgets.explorer.pool import explore_pool
+    from airtime.widgets.explorer.retries import explore_retries
     from airtime.widgets.explorer.sensor import explore_sensor
     from airtime.widgets.explorer.widget import explore
     from airtime.widgets.incident import incident
@@ -35,7 +37,9 @@ __all__ = [
     "explain",
     "explore",
     "explore_change",
+    "explore_mapping",
     "explore_pool",
+    "explore_retries",
     "explore_sensor",
     "incident",
     "paste",
@@ -52,7 +56,9 @@ _HOMES = {  # imported when first used, since widgets are slow to import
     "explain": "analysis.explaining",
     "explore": "widgets.explorer.widget",
     "explore_change": "widgets.explorer.change",
+    "explore_mapping": "widgets.explorer.mapping",
     "explore_pool": "widgets.explorer.pool",
+    "explore_retries": "widgets.explorer.retries",
     "explore_sensor": "widgets.explorer.sensor",
     "incident": "widgets.incident",
     "paste": "widgets.paste",

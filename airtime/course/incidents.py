@@ -1,11 +1,11 @@
-"""Ten reasons why the mail that went out yesterday has not gone out today."""
+"""Twelve reasons why the mail that went out yesterday has not gone out today."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from airtime.common.times import DAY
 from airtime.common.words import stamp
-from airtime.course.pipeline import JOIN_RULE, Pipeline
+from airtime.course.pipeline import CHART_TEST, DRAW_LIMIT, JOIN_RULE, Pipeline
 from airtime.course.shop import HOUR
 from airtime.exercises.dice import Dice
 from airtime.simulation.door import Simulation
@@ -188,6 +188,35 @@ CAUSES = (
         "that run stays queued.",
         ("In the DAGs tab, press the paused switch of {shop.mailer} to unpause it.",),
         lambda sim, shop: sim.pause(shop.mailer),
+    ),
+    Cause(
+        "failure_hidden",
+        "15_when_tasks_fail",
+        "A task runs out of time, and a clean-up task makes its run green.",
+        "a green run would have a failed task, with an execution_timeout in its file",
+        "In {shop.reporter}, draw needs 10 minutes, but its execution_timeout is now 5. It fails, "
+        "so hand_over does not run. The only last task is tidy, which has the rule all_done and "
+        "succeeds. So the run is green. If tidy were a teardown, the run would be red.",
+        (
+            "Choose the DAG {shop.reporter}. In the Code tab, change minutes=5 to minutes=30, and "
+            "press Save.",
+            "In its newest run, choose the task draw. Press Clear task.",
+        ),
+        lambda sim, shop: _edit(sim, shop.reporter, DRAW_LIMIT, DRAW_LIMIT.replace("30", "5")),
+    ),
+    Cause(
+        "empty_list",
+        "16_passing_data",
+        "A task is mapped over an empty list.",
+        "a mapped task would be skipped and have no copies, although its parent succeeded",
+        "In {shop.reporter}, attach has one copy for each name that ends in .jpg, and no name "
+        "does. A task that is mapped over an empty list is skipped, so hand_over is skipped too. "
+        "The run is still green.",
+        (
+            "Choose the DAG {shop.reporter}. In the Code tab, change jpg to png, and press Save.",
+            "To make the report again, press Trigger.",
+        ),
+        lambda sim, shop: _edit(sim, shop.reporter, CHART_TEST, CHART_TEST.replace("png", "jpg")),
     ),
 )
 

@@ -16,6 +16,8 @@ LESSONS = (
     "12_stuck_tasks",
     "13_assets",
     "14_changing_a_live_dag",
+    "15_when_tasks_fail",
+    "16_passing_data",
 )
 # What brings somebody here, and the lessons to take for it, on any version of Airflow.
 ROUTES = {
@@ -23,4 +25,5 @@ ROUTES = {
     "I need to change or rerun past work": (0, 2, 5, 6),
     "My DAG is stuck, or did not start another": (0, 1, 10, 11, 12, 13),
     "I am about to edit a schedule, or to upgrade": (0, 1, 2, 3, 14),
+    "My tasks fail, or pass data to each other": (0, 1, 10, 15, 16),
 }

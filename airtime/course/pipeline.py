@@ -15,6 +15,8 @@ from airtime.model.states import State
 from airtime.simulation.door import Simulation
 
 JOIN_RULE = 'trigger_rule="none_failed_min_one_success"'
+DRAW_LIMIT = "execution_timeout=timedelta(minutes=30)"
+CHART_TEST = 'endswith(".png")'
 TABLES = ("orders", "refunds", "stock", "prices", "visits", "reviews", "vouchers", "parcels")
 IMPORTS = {  # for each name, its module on Airflow 2.11 and on 3.3
     "DAG": ("airflow", "airflow.sdk"),
@@ -104,6 +106,7 @@ class Pipeline:
             sim.deploy(file)
         sim.behave(self.loader, "fetch", takes=self.gap * HOUR + 30 * MINUTE)
         sim.behave(self.builder, "choose", follows=self.path)
+        sim.behave(self.reporter, "draw", takes=10 * MINUTE)
         for dag_id in (self.loader, self.builder, self.reporter, self.mailer):
             sim.unpause(dag_id)
         return sim
@@ -151,8 +154,14 @@ class Pipeline:
     BashOperator(task_id="archive", bash_command="archive")
 """
         report = f"""\
-    draw = BashOperator(task_id="draw", bash_command="draw")
-    draw >> TriggerDagRunOperator(task_id="hand_over", trigger_dag_id="{self.mailer}")
+    draw = BashOperator(task_id="draw", bash_command="draw", {DRAW_LIMIT})
+    charts = [name for name in ["week.png", "year.png", "notes.txt"] if name.{CHART_TEST}]
+    attach = BashOperator.partial(task_id="attach").expand(
+        bash_command=[f"attach {{name}}" for name in charts]
+    )
+    hand_over = TriggerDagRunOperator(task_id="hand_over", trigger_dag_id="{self.mailer}")
+    tidy = BashOperator(task_id="tidy", bash_command="tidy", trigger_rule="all_done")
+    draw >> attach >> hand_over >> tidy
 """
         send = '    BashOperator(task_id="send", bash_command="send")\n'
         copy = '    BashOperator(task_id="copy", bash_command="copy")\n'

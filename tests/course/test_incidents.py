@@ -101,6 +101,8 @@ def signs(sim, shop):
     """The causes that the database and the files show, read without the incident's help."""
     dags, text = sim.db.dags, "".join(file.text for file in sim.files.values())
     loads, builds = (todays_runs(sim, shop, name) for name in (shop.loader, shop.builder))
+    green = [run for run in todays_runs(sim, shop, shop.reporter) if run.state == "success"]
+    in_green = [(ti.task_id, ti.state) for run in green for ti in run.tasks.values()]
     states = {name: ti.state for run in loads + builds for name, ti in run.tasks.items()}
     poking = [states.get(f"wait_for_{table}") for table in shop.tables].count("running")
     found = {
@@ -118,6 +120,8 @@ def signs(sim, shop):
         "asset_not_updated": text.count("raw.csv") == 1,
         "consumer_paused": dags[shop.reporter].is_paused,
         "triggered_paused": dags[shop.mailer].is_paused,
+        "failure_hidden": ("draw", "failed") in in_green,
+        "empty_list": ("attach", "skipped") in in_green,
     }
     return [name for name, seen in found.items() if seen]
 
@@ -203,7 +207,7 @@ def test_what_is_drawn_and_recorded_belongs_to_the_lessons_named(lessons, airflo
 
 
 def test_a_lesson_without_incidents_is_an_error():
-    with pytest.raises(AirtimeError, match="Only lessons 10, 11, 12 and 13"):
+    with pytest.raises(AirtimeError, match="Only lessons 10, 11, 12, 13, 15 and 16"):
         incident(lessons=3)
 
 

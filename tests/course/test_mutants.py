@@ -44,6 +44,8 @@ REASONS = {
     "room_for_the_load": [*ANY, FIRST_DAY, r"setting: poke_interval=360"],  # within ten minutes
     "always_a_fresh_report": [RETRIES, r"extra: a purge"],  # the brief allows new tasks
     "through_both_changes": [TASK_ID, RETRIES, ORDER],
+    "red_when_it_fails": [],
+    "one_copy_for_each_shop": [],
 }
 
 

@@ -49,6 +49,30 @@ ATTEMPTS = {  # a second solution, and one that looks right and is not
         edit("always_a_fresh_report", ("orders | prices", "(prices | orders)")),
         edit("always_a_fresh_report", ("orders | prices", "orders & prices")),
     ),
+    "red_when_it_fails": (
+        edit(
+            "red_when_it_fails",
+            ("mount >> copy >> unmount.as_teardown(setups=mount)", "mount >> [copy, unmount]"),
+            ("mount >> [copy, unmount]", "mount.as_setup() >> [copy, unmount]; copy >> unmount"),
+            ('bash_command="unmount")', 'bash_command="unmount").as_teardown()'),
+        ),
+        edit(
+            "red_when_it_fails",
+            (".as_teardown(setups=mount)", ""),
+            ('bash_command="unmount"', 'bash_command="unmount", trigger_rule="all_done"'),
+        ),
+    ),
+    "one_copy_for_each_shop": (
+        edit(
+            "one_copy_for_each_shop",
+            (
+                "expand(bash_command=commands)",
+                'expand_kwargs([{"bash_command": c} for c in commands])',
+            ),
+            ("get('day', ds)", "get('day') or ds"),
+        ),
+        edit("one_copy_for_each_shop", ("dag_run.conf.get('day', ds)", "ds")),
+    ),
     "half_past_six": (
         dag("x", "datetime(2024, 1, 1, 6, 30)", "timedelta(days=1)", catchup=True),
         edit("half_past_six", ("30 6", "6 6")),

@@ -17,6 +17,7 @@ from airtime.model.journal import Row
 from airtime.model.states import FINISHED, SCHEDULABLE, State
 
 WIDE = 16  # with more upstream tasks than this, a tally is cheaper than counting them again
+SCHEDULED = State.SCHEDULED  # a plain name is quicker to read than a member of an enum
 # These changes of state cannot make another task ready.
 STARTING = {(None, State.SCHEDULED), (State.SCHEDULED, State.RUNNING)}
 Tally = dict[State | None, int]
@@ -113,13 +114,13 @@ class RunAgenda(Row):
             del self.under_way[bisect_left(self.under_way, task_id)]
         if new and not is_finished:
             insort(self.under_way, task_id)
-        if old is State.SCHEDULED:
+        if old is SCHEDULED:
             del self.scheduled[bisect_left(self.scheduled, turn)]
-        if new is State.SCHEDULED:
+        if new is SCHEDULED:
             insort(self.scheduled, turn)
         if turn.map_index >= 0:
             mapped = task_id.partition("[")[0]
-            more = (new is State.SCHEDULED) - (old is State.SCHEDULED)
+            more = (new is SCHEDULED) - (old is SCHEDULED)
             self.scheduled_copies[mapped] = self.scheduled_copies.get(mapped, 0) + more
         if new in SCHEDULABLE:
             self._to_check[task_id] = None

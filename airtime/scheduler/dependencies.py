@@ -53,6 +53,8 @@ def _by_its_parents(
     success = count.get(SUCCESS, 0)
     if success == total and task.trigger_rule == "all_success":
         return True
+    if not count and total and task.trigger_rule == "all_success":
+        return False
     skipped, failed = count.get(SKIPPED, 0), sum(count.get(state, 0) for state in BAD)
     done, removed = sum(count.values()) >= total, count.get(State.REMOVED, 0)
     needed = total - (removed if airflow.version.removed_upstream_passes or map_index >= 0 else 0)
@@ -117,7 +119,7 @@ def states_of(
     instances_of = run.instances_of if sees_all else instances_for(run, dag, task, map_index)
     instances = [ti for name in task_ids for ti in instances_of(name)]
     is_mapped = any(dag.tasks[name].is_mapped for name in task_ids)
-    count = Counter(ti.state for ti in instances if ti.state in FINISHED)
+    count: Counter[State | None] = Counter(ti.state for ti in instances if ti.state in FINISHED)
     return count, len(instances if is_mapped else task_ids)
 
 

@@ -148,7 +148,7 @@ def among(run: Run, task_id: str, chosen: range | None) -> Sequence[TaskInstance
 def relevant(run: Run, dag: Dag, ti: TaskInstance, task_id: str) -> Sequence[TaskInstance]:
     """The instances of another task that this one goes with."""
     task, other = dag.tasks.get(ti.task_id, ti.task), dag.tasks.get(task_id)
-    return among(run, task_id, other and indexes(run, dag, task, ti.map_index, other))
+    return among(run, task_id, indexes(run, dag, task, ti.map_index, other) if other else None)
 
 
 def chosen(

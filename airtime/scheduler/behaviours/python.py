@@ -142,9 +142,10 @@ def _call(context: Context, call: Call, filled: list[Any], expanded: dict[str, A
         with templates.placeholders_met() as used:
             try:
                 value = function(*args, **_keywords(call, kwargs, names))
+                if isinstance(value, Placeholder):
+                    bool(value)  # which counts as using it
             finally:
                 met.update(used)
-        xcoms.replace_in(value, lambda each: type(each) is Placeholder and met.add(each._name))
         if met:
             xcoms.not_known("values that its code uses")
         if "ShortCircuitOperator" in task.classes:

@@ -146,8 +146,8 @@ def _about_its_wait(ti: TaskInstance) -> Iterator[str]:
         return
     if copies.awaits_expansion(ti):
         yield (
-            "It is mapped, and not expanded yet: Airflow makes its copies once it has the list "
-            "to map over."
+            "It is mapped, and not expanded yet: Airflow makes its copies only when it is ready "
+            "to start and has the list to map over."
         )
     if ti.task.is_teardown:
         yield (

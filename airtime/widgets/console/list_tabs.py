@@ -9,6 +9,7 @@ from airtime.common import markup, words
 from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.pictures import grid, states
 from airtime.pictures.picture import Picture, paragraph
+from airtime.reporting import copies
 from airtime.simulation.remarks import RemarkKind
 from airtime.widgets.base import Html, checkbox, labelled, row
 from airtime.widgets.console.base import BaseConsole, Panel, outdated_notes
@@ -125,7 +126,7 @@ def _cells(record: Run | TaskInstance) -> list[object]:
         record.run.run_id,
         record.name,
         record.try_number,
-        states.name(record.state),
+        states.name(copies.state_of(record)),
     ]
 
 

@@ -54,11 +54,11 @@ def origin(run: Run) -> str:
 
 
 def _of_run(airflow: Installation, run: Run) -> Link:
-    failed = [ti for ti in run.tasks.values() if ti.state is State.FAILED]
-    unfinished = [ti for ti in run.tasks.values() if ti.state not in FINISHED]
+    failed = copies.sample(ti for ti in run.instances() if ti.state is State.FAILED)
+    unfinished = copies.sample(ti for ti in run.instances() if ti.state not in FINISHED)
     unfinished.sort(key=lambda ti: ti.state is None)  # first those that hold up the others
     if run.state in FINISHED:
-        skipped = [ti for ti in run.tasks.values() if ti.state is State.SKIPPED]
+        skipped = copies.sample(ti for ti in run.instances() if ti.state is State.SKIPPED)
         link = Link(list(_finished(airflow, run)), [*failed, *unfinished, *skipped])
     elif frozen := _frozen(airflow, run):
         causes = [*failed, *unfinished] if run.state is not State.QUEUED else []

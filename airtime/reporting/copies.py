@@ -1,7 +1,7 @@
 """How the copies of a mapped task stand: their count, and one state and one phrase for them all."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import prod
 from typing import Final, Literal
 
@@ -13,6 +13,7 @@ from airtime.scheduler import mapping
 
 UNKNOWN: Final = "unknown"
 Shown = State | Literal["unknown"] | None
+SAMPLE = 3
 Copies = Sequence[TaskInstance]
 # The first of these that any copy has stands for them all, so that a success hides nothing.
 WORST_FIRST: tuple[Shown, ...] = (
@@ -45,6 +46,16 @@ def tally(instances: Copies) -> dict[Shown, int]:
 
 def overall(instances: Copies) -> Shown:
     return next(iter(tally(instances)), None)
+
+
+def sample(instances: Iterable[TaskInstance]) -> list[TaskInstance]:
+    """Of the copies of one task that have one state, only the first few."""
+    seen, kept = Counter[tuple[str, Shown]](), []
+    for ti in instances:
+        seen[ti.task_id, ti.state] += 1
+        if seen[ti.task_id, ti.state] <= SAMPLE:
+            kept.append(ti)
+    return kept
 
 
 def are_expanded(instances: Copies) -> bool:

@@ -23,6 +23,10 @@ MOST_LINES = 20  # of the list of requests, before it scrolls
 Key = tuple[str, str, str]
 
 
+def _key(ti: TaskInstance) -> Key:
+    return ti.run.owner.dag_id, ti.run.run_id, ti.task_id
+
+
 class RequiredActions(Panel):
     title = "Required Actions"
 
@@ -43,8 +47,8 @@ class RequiredActions(Panel):
     def paint(self) -> None:
         """A new request comes to the front, unless the selected one still needs an answer."""
         sim = self.console.sim
-        pending = {ti.key(): ti for ti in sim.awaiting_input}
-        asked = {ti.key(): ti for ti in sim.view(tables.HITL_REQUESTS.rows)}
+        pending = {_key(ti): ti for ti in sim.awaiting_input}
+        asked = {_key(ti): ti for ti in sim.view(tables.HITL_REQUESTS.rows)}
         over = [key for key in reversed(asked) if key not in pending]
         keys = [*pending, *over[:MOST_PAST_REQUESTS]]
         moves_on = self.request.value not in pending
@@ -64,7 +68,7 @@ class RequiredActions(Panel):
         self.card.show(
             markup.tag("h4", prompt.subject) + MARKDOWN.render(prompt.body or "") + facts
         )
-        key = ti.key()
+        key = _key(ti)
         if key not in self._forms or self._forms[key].prompt != prompt:
             self._forms[key] = Form(self.console, prompt, partial(self._send, key))
         self.form.children = self._forms[key].controls(ti.request)
@@ -72,19 +76,15 @@ class RequiredActions(Panel):
     def _send(self, key: Key, options: list[str], values: dict[str, Any]) -> None:
         """Answer the request, and select its run so that the pictures show it."""
 
-        dag_id, run_id, name = key
-
-        def instance() -> TaskInstance:
-            return self.console.sim.db.dags[dag_id].runs[run_id].tasks[name]
-
         def respond(sim: Simulation) -> None:
             sim.respond(*key, options, self.user.value, values)
-            request = instance().request
+            dag_id, run_id, task_id = key
+            request = sim.db.dags[dag_id].runs[run_id].tasks[task_id].request
             if request and request.answered_late:
                 sim.say("Too late: the task no longer waits, so this changes nothing.")
 
         self.console.do(respond)
-        self.console.select(dag_id, run_id, instance().task_id)
+        self.console.select(*key)
 
     def still(self) -> Picture:
         sim = self.console.sim
@@ -102,7 +102,7 @@ def _name(ti: TaskInstance, pending: bool) -> str:
     """What tells requests apart comes first, since a phone cuts off the rest."""
     run = ti.run
     date = f"{run.logical_date or run.created_at:%Y-%m-%d %H:%M}"
-    return " · ".join(["waiting" if pending else "closed", ti.name, date, run.owner.dag_id])
+    return " · ".join(["waiting" if pending else "closed", ti.task_id, date, run.owner.dag_id])
 
 
 def _facts(sim: Simulation, ti: TaskInstance, request: Request) -> list[str]:

@@ -143,7 +143,6 @@ class Version:
     pulls_from_any_task: bool = False  # one query finds them all; otherwise each task is asked
     xcoms_keep_inner_tuples: bool = False  # otherwise they come back as lists
     skipping_ends_a_task: bool = False  # so a branch that skips a task stores no result
-    stores_what_cannot_be_mapped: bool = False  # the task fails all the same
 
     # From one DAG to another
     asset_runs_have_dates: bool = False  # a logical date and an interval
@@ -211,7 +210,6 @@ AIRFLOW_2 = Version(
     cleared_try_waits_to_retry=True,
     skips_overwrite_any_state=True,
     pulls_from_any_task=True,
-    stores_what_cannot_be_mapped=True,
     heed_default_deferrable=("ExternalTaskSensor", "FileSensor", "TriggerDagRunOperator"),
     shows_a_bash_sensors_command=True,
     sensor_checks_existence=True,

@@ -215,10 +215,9 @@ def _paths(value: Any) -> list[str]:
 def _push_result(context: Context, value: Any) -> None:
     """If it cannot be mapped over, this task fails, and not the one that is mapped."""
     airflow, ti, dag, task = context
-    fault = mapping.record_length(airflow, ti, dag, value)
-    if value is not None and (not fault or airflow.version.stores_what_cannot_be_mapped):
+    if fault := mapping.record_length(airflow, ti, dag, value):
+        raise AirtimeError(fault)
+    if value is not None:
         if task.multiple_outputs and not isinstance(value, dict):
             raise AirtimeError("it has multiple_outputs, so it must return a dict")
         ti.xcoms = {**ti.xcoms, **(value if task.multiple_outputs else {}), RETURN_KEY: value}
-    if fault:
-        raise AirtimeError(fault)

@@ -5,10 +5,11 @@ from itertools import takewhile
 
 from airtime.common import words
 from airtime.common.errors import AirtimeError
-from airtime.common.times import whole
+from airtime.common.times import SECOND, whole
 from airtime.model.rows import DagRow, Run, TaskInstance
 from airtime.scheduler.installation import Installation
 from airtime.timetables.base import Restriction, sample
+from airtime.timetables.simple import Continuous
 
 MAX_RUNS = 100_000
 MAX_TASK_INSTANCES = 1_000_000
@@ -28,6 +29,19 @@ def check_counts(airflow: Installation) -> None:
             f"A simulation holds up to {MAX_RUNS:,} runs and {MAX_TASK_INSTANCES:,} task "
             "instances, and this would need more. Simulate a shorter time."
         )
+    if airflow.db.runs_made % LOOP_SAMPLE == 0:
+        _check_continuous(airflow)
+
+
+def _check_continuous(airflow: Installation) -> None:
+    for row in airflow.agenda.dags:
+        if isinstance(row.dag.timetable, Continuous) and len(row.by_date) >= LOOP_SAMPLE:
+            latest = row.by_date[-LOOP_SAMPLE:]
+            if all(airflow.now - run.created_at < SECOND for run in latest):
+                raise TooMuch(
+                    f"{row.dag_id} is @continuous, and its runs take no time in a simulation, so "
+                    "they would never end. Give it a task that takes time, such as a BashOperator."
+                )
 
 
 def check_retries(airflow: Installation, ti: TaskInstance) -> None:

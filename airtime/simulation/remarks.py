@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from airtime.common.times import SECOND
 from airtime.loading.folder import might_hold_dags
 from airtime.loading.freezing.caveats import UNTOLD, untold
 from airtime.loading.source import DagFile
@@ -14,7 +13,6 @@ from airtime.model.loaded import Loaded, Problem
 from airtime.model.rows import DagRow
 from airtime.scheduler import xcoms
 from airtime.scheduler.installation import Installation
-from airtime.timetables.simple import Continuous
 from airtime.versions import Version
 
 
@@ -90,29 +88,20 @@ def on_timetables(airflow: Installation) -> list[Remark]:
 
 def on_task_code(airflow: Installation) -> list[Remark]:
     """On what has turned out to be unknown only once the tasks ran."""
+    rows = airflow.db.dags.values() if airflow.executor.not_known else ()
     return [
         Remark(row.dag.file, RemarkKind.NOTE, note)
-        for row in airflow.db.dags.values()
+        for row in rows
         for note in _not_known(airflow, row)
     ]
 
 
 def _not_known(airflow: Installation, row: DagRow) -> list[str]:
-    return _never_rests(row) + [
+    return [
         f"Note: the outcome of {task_id} is unknown: {why}. It succeeds, unless behave() says "
         "otherwise, and its XComs are unknown."
         for (dag_id, task_id), why in airflow.executor.not_known.items()
         if dag_id == row.dag_id
-    ]
-
-
-def _never_rests(row: DagRow) -> list[str]:
-    run = row.by_date[-1] if type(row.dag.timetable) is Continuous and row.by_date else None
-    if not (run and run.start_date and run.end_date and run.end_date - run.start_date < SECOND):
-        return []
-    return [
-        f"Note: the runs of {row.dag_id} are unknown. It is @continuous, and its runs take no time "
-        "in a simulation. Airflow would make far more of them."
     ]
 
 

@@ -189,7 +189,7 @@ def test_chance_is_the_same_in_a_replay_and_differs_between_tries():
     assert values(sim) == first
 
 
-def test_a_continuous_dag_whose_runs_take_no_time_says_so(capsys):
+def test_a_continuous_dag_whose_runs_take_no_time_is_refused():
     source = """
 from datetime import datetime
 from airflow import DAG
@@ -197,8 +197,8 @@ from airflow.operators.empty import EmptyOperator
 with DAG("etl", start_date=datetime(2024, 1, 1), schedule="@continuous", max_active_runs=1):
     EmptyOperator(task_id="nothing")
 """
-    airtime.play(source)
-    assert "the runs of etl are unknown" in capsys.readouterr().out
+    with pytest.raises(airtime.AirtimeError, match="take no time"):
+        airtime.play(source)
 
 
 def test_an_xcom_of_the_wrong_type_fails_the_task_that_it_is_given_to():

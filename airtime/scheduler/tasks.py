@@ -15,7 +15,8 @@ def add_missing(airflow: Installation, run: Run, dag: Dag) -> None:
     is_new, version = run.verified is None, run.owner.versions[-1]
     run.verified = dag
     version.runs.append(run)
-    for name, task in dag.tasks.items():
+    for name in dag.file_order or dag.tasks:  # the order of creation breaks ties for a slot
+        task = dag.tasks[name]
         if instances := run.instances_of(name):
             for ti in instances:
                 if task.is_mapped and copies.is_surplus(ti, dag, task):
@@ -29,6 +30,8 @@ def add_missing(airflow: Installation, run: Run, dag: Dag) -> None:
                 ti = copies.new_instance(airflow, run, task, version)
             if not is_new:
                 airflow.log.record_for(ti, Why.TASK_ADDED)
+    if is_new and dag.file_order != tuple(dag.tasks):  # they are listed from the top of the DAG
+        run.tasks = {ti.name: ti for name in dag.tasks for ti in run.instances_of(name)}
 
 
 def follow_edits(airflow: Installation, run: Run) -> None:

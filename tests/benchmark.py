@@ -47,11 +47,16 @@ OPTIONS = [Variable.get(f"v{{n}}", default_var="x") for n in range(3)]
 TOTAL = sum(range({STEPS}))
 """
 TASKFLOW = """from airflow.decorators import task, task_group
-find = task(lambda count: list(range(count)), task_id="find")
-load = task(lambda item: item * 2, task_id="load")
-store = task(lambda item: item + 1, task_id="store")
-total = task(lambda items: sum(items), task_id="total")
-each = task_group(lambda item: store(load(item)), group_id="each")
+@task
+def find(count): return list(range(count))
+@task
+def load(item): return item * 2
+@task
+def store(item): return item + 1
+@task
+def total(items): return sum(items)
+@task_group
+def each(item): return store(load(item))
 """
 MAPPED = {
     "a task": "total(load.expand(item=find({count})))",

@@ -13,6 +13,7 @@ from airtime.reporting import sql
 
 LISTED = {
     "not-registered.2.11": "Airflow crashes after it has written the DAG's row",
+    "map-with-a-built-in.2.11": "Airflow crashes after it has written the DAG's row",
     "backfill-races-the-scheduler.2.11": "two of Airflow's processes race",
     "clear-inside-a-backfill.2.11": "Airflow's own result differs between recordings",
 }

@@ -34,3 +34,22 @@ def test_none_failed_gives_a_total_of_zero_on_a_holiday(lesson):
     text = text.replace("@task\ndef total", '@task(trigger_rule="none_failed")\ndef total')
     sim = airtime.play(text.replace("sum(rows)", "sum(rows or [])"), run_tasks=True)
     assert [row.value for row in sim.rows("xcoms") if row.task_id == "total"] == [0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('"fetch north", "fetch south"', '"fetch south", "fetch north"', "Solved"),
+        ('task_id="fetch"', 'task_id="fetch", max_active_tis_per_dag=1', "Solved"),
+        ('north", "fetch', "north && fetch", "one copy for each"),
+        (
+            '.partial(task_id="fetch").expand(bash_command=commands)',
+            '(task_id="fetch", bash_command=" && ".join(commands))',
+            "must be a mapped task",
+        ),
+        ('task_id="report"', 'task_id="report", trigger_rule="one_success"', "only the copy"),
+    ],
+)
+def test_the_repair_needs_three_copies_and_a_report_that_waits_for_all(old, new, said):
+    repair = airtime.challenge("one_copy_for_each_shop").task
+    assert said in repair.check(repair.solution.replace(old, new)).message

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from airtime.common.errors import AirtimeError
 from airtime.common.times import DAY
 from airtime.course import shop
-from airtime.course.shop import HOUR
+from airtime.course.shop import HOUR, MINUTE
 from airtime.exercises import repair
 from airtime.exercises.catalogue import Lesson
 from airtime.judge import Scene
@@ -49,5 +50,22 @@ def one_copy_for_each_shop(sim: Simulation, file: DagFile) -> Iterator[Scene]:
         yield Scene(f"When a run is triggered with the conf {conf}")
         sim.trigger("takings", sim.now, conf=conf)
         sim.run_until(sim.now + HOUR)
+    yield Scene("When only the copy for the south fails")
+    _fail_one_copy(sim)
     yield Scene("")
     sim.run_until(sim.now + DAY)
+
+
+def _fail_one_copy(sim: Simulation) -> None:
+    """The judge's own troubles fail all the copies of a task together."""
+    sim.trigger("takings", sim.now)
+    end = sim.now + HOUR
+    while sim.now < end:
+        sim.run_until(sim.now + MINUTE / 2)
+        copies = shop.runs(sim)[-1].instances_of("fetch")
+        for ti in copies:
+            if len(copies) == 3 and "south" in (ti.rendered or ""):
+                sim.mark_task("takings", ti.run.run_id, "fetch", "failed", map_index=ti.map_index)
+                sim.run_until(end)
+                return
+    raise AirtimeError("fetch must be a mapped task, with one copy for each of the commands.")

@@ -8,7 +8,7 @@ from airtime.course import shop
 from airtime.course.shop import HOUR, MINUTE
 from airtime.exercises import repair
 from airtime.exercises.catalogue import Lesson
-from airtime.judge import Scene
+from airtime.judge import Free, Scene
 from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
@@ -47,6 +47,7 @@ STARTER = shop.dag("backup", datetime(2024, 1, 1), "@daily", BACKUP, catchup=Fal
     now="2024-01-09 23:00",
     airflow=("2.11", "3.3"),
     picture=Simulation.grid,
+    free=Free(late=MINUTE / 2),  # the brief gives each length to the minute
 )
 def red_when_it_fails(sim: Simulation, file: DagFile) -> Iterator[Scene]:
     sim.deploy(file)

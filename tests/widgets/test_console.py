@@ -150,8 +150,14 @@ def labels(console):
     ("panels", "shown"),
     [
         (["log", "+1 day"], "+1 day, Undo, Reset"),
-        (["graph", "next_event", "trigger"], "Next event, Undo, Reset, DAG, Trigger, Run, show the copies of mapped tasks"),
-        (["log", "+1 hour", "mark_task"], "+1 hour, Undo, Reset, DAG, Run, Task, Copy, Mark task as"),
+        (
+            ["graph", "next_event", "trigger"],
+            "Next event, Undo, Reset, DAG, Trigger, Run, show the copies of mapped tasks",
+        ),
+        (
+            ["log", "+1 hour", "mark_task"],
+            "+1 hour, Undo, Reset, DAG, Run, Task, Copy, Mark task as",
+        ),
         (
             ["log", "backfill"],
             "Next event, +1 hour, +1 day, Undo, Reset, DAG, Date, Trigger, From, to, reprocess, "

@@ -134,6 +134,8 @@ def _store_edit(airflow: Installation, row: DagRow, dag: Dag) -> None:
     latest = row.versions[-1]
     is_first = latest.number == NO_VERSION
     if dag == row.dag and not is_first:
+        if airflow.run_tasks:
+            row.dag = dag  # equal DAGs may still have other code in their functions
         return
     row.dag = dag
     airflow.agenda.wake(row)

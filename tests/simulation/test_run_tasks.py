@@ -207,3 +207,31 @@ def test_an_xcom_of_the_wrong_type_fails_the_task_that_it_is_given_to():
         ExternalTaskSensor(task_id="wait", external_dag_id=task(lambda: [1], task_id="name")())
     """)
     assert states(sim) == {"name": "success", "wait": "failed"}
+
+
+EDITED = """
+from datetime import datetime
+from airflow import DAG
+from airflow.decorators import task
+TOP = 1
+def helper(n): return n * 1
+@task
+def source(): return [TOP, helper(1), 1]
+@task
+def echo(n): return n
+with DAG("edited", start_date=datetime(2024, 1, 1), schedule="@daily", catchup=True):
+    echo.expand(n=source().map(lambda n: n + 0))
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "total"),
+    [("), 1]", "), 5]", 7), ("TOP = 1", "TOP = 3", 5), ("* 1", "* 2", 4), ("+ 0", "+ 1", 6)],
+)
+def test_a_try_runs_the_newest_code_though_the_dag_looks_the_same(airflow, old, new, total):
+    sim = airtime.play(EDITED, airflow=airflow, until="2024-01-02 12:00", run_tasks=True)
+    sim.deploy(EDITED.replace(old, new))
+    sim.run_until("2024-01-03 12:00")
+    newest = sim.rows("dag_runs")[-1].run_id
+    echoes = [it.value for it in sim.rows("xcoms") if (it.run_id, it.task_id) == (newest, "echo")]
+    assert sum(echoes) == total

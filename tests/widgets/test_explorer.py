@@ -171,10 +171,10 @@ def test_the_cron_box_takes_every_preset(typed, code):
     assert "No diagram" not in str(explorer.diagram())
 
 
-def test_a_schedule_that_is_not_simulated_says_so():
+def test_a_schedule_that_airflow_rejects_shows_its_error():
     explorer = airtime.explore()
     explorer.controls["cron"].value = "@continuous"
-    assert "does not simulate @continuous" in str(explorer.diagram())
+    assert "@continuous, a DAG needs max_active_runs=1" in str(explorer.diagram())
     assert "It runs" not in explorer.message.value
 
 

@@ -130,6 +130,8 @@ STYLE = f"""<style>
   .airtime-full .airtime-choices {{ flex: 0 0 max(44%, 370px); }}
   .airtime-full .airtime-result {{ flex: 1 1 0; }}
   .airtime-full .airtime-result > .airtime-file {{ flex: 1 1 0; min-height: 0; }}
+  .airtime-full.airtime-panel .airtime-top {{ height: auto; }}
+  .airtime-full.airtime-panel .airtime-result > .airtime-file {{ flex: none; }}
   .airtime-explorer .airtime-timed {{ {_track(WIDTH)}; height: 22px; }}
   .airtime-zoned .airtime-timed {{ {_track(WIDTH, timezone(timedelta(hours=1)))}; }}
   .airtime-explorer .airtime-time .widget-label {{ grid-area: 1 / 1; line-height: 22px; }}

@@ -23,6 +23,7 @@ class Panel(Frame):
         for name, value in (start or {}).items():
             _move(controls[one_of("control", name, list(controls))], name, value)
         self._lines: list[str] = []
+        self.add_class("airtime-panel")  # its code has a fixed length, so all of it is shown
         for control in controls.values():
             self.watch(control, self._paint)
         self.arrange(

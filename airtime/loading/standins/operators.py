@@ -1,4 +1,4 @@
-"""Operators. They keep their arguments and their arrows, and their code is never run."""
+"""Operators. They keep their arguments and their arrows. Reading a file never runs their code."""
 
 import inspect
 from abc import ABCMeta

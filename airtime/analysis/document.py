@@ -59,7 +59,7 @@ class Table(NamedTuple):
         ]
 
     def html(self) -> str:
-        return f'<div class="wide">{markup.table(self.rows[0], self.rows[1:])}</div>'
+        return markup.table(self.rows[0], self.rows[1:])
 
 
 class Diff(NamedTuple):

@@ -52,7 +52,7 @@ def control_names(wanted: Sequence[str], known: Sequence[str]) -> list[str]:
     return sorted({one_of("control", name, known) for name in names}, key=known.index)
 
 
-def choice(label: str, stops: Sequence[Any], value: object, label_width: str = "122px") -> Any:
+def choice(label: str, stops: Sequence[Any], value: object, label_width: str = "132px") -> Any:
     """A stop is a value, or a text and its value. The readout has room for the longest."""
     slider = labelled(w.SelectionSlider, label, "auto", label_width, options=stops, value=value)
     slider.style.handle_color = GREEN.paper

@@ -28,11 +28,12 @@ def edit(names: Names, line: str, cell: str) -> "Diff":
     _check_name(new, "%%edit faster sales")
     if new == old:
         raise AirtimeError(f"Give the edited file a new name, so that {old} stays as it is.")
-    before = after = names.get(old)
-    if not isinstance(before, DagFile) or not isinstance(after, DagFile):
+    before = names.get(old)
+    if not isinstance(before, DagFile):
         raise AirtimeError(
             f"There is no file {old!r} to edit. Write %%edit NEW OLD, after the cell %%dag OLD."
         )
+    after = before
     for change in re.split(r"\n\s*\n", cell.strip("\n")):
         after = _changed(after, change)
     names[new] = after

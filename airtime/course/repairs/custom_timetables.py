@@ -1,6 +1,7 @@
 """The repairs of lesson 08."""
 
 from airtime.course import shop
+from airtime.course.custom_timetables import CLASS, PLUGIN
 from airtime.course.shop import dag3
 from airtime.exercises import repair
 from airtime.exercises.catalogue import Lesson
@@ -9,23 +10,6 @@ from airtime.loading.source import DagFile
 from airtime.simulation.door import Simulation
 
 LESSON = Lesson("08_custom_timetables")
-CLASS = """from airflow.plugins_manager import AirflowPlugin
-from airflow.timetables.base import DagRunInfo, DataInterval, Timetable
-
-
-class Nightly(Timetable):
-    def next_dagrun_info(self, *, last_automated_data_interval, restriction):
-        last = last_automated_data_interval
-        start = last.end if last else restriction.earliest{skip}
-        end = start.add(days=1)
-        return DagRunInfo(run_after={due}, data_interval=DataInterval(start, end))
-"""
-PLUGIN = """
-
-class ShopPlugin(AirflowPlugin):
-    name = "shop"
-    timetables = [Nightly]
-"""
 
 
 def _plugin(due: str = "end", closed: str = "", registered: bool = True) -> DagFile:
